@@ -1,0 +1,6 @@
+# Snakemake reads this for every run of the Snakefile.
+nolock: true # the workflow holds its own lock, which cannot outlive a killed run
+rerun-incomplete: true
+rerun-triggers: [mtime] # every other change gives an output a new name
+scheduler: greedy
+quiet: [host, reason]

@@ -1,0 +1,3 @@
+from skewbench.cli import main
+
+main()

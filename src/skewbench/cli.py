@@ -1,0 +1,96 @@
+"""The skewbench command."""
+
+import argparse
+import os
+import sys
+from pathlib import Path
+
+from skewbench import __version__
+from skewbench.errors import UserError
+from skewbench.study.datasets import GENERATED, REAL
+from skewbench.study.methods import MODELS, TECHNIQUES
+from skewbench.study.metrics import METRICS
+from skewbench.workflow.command import snakemake_command
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="skewbench", description="Compare ways of handling class imbalance.", allow_abbrev=False
+    )
+    parser.add_argument("--version", action="version", version=f"skewbench {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True)
+    commands.add_parser(
+        "run",
+        help="build a study's report in this folder",
+        usage="skewbench run [STUDY.yaml] [tables | all] [snakemake flags]",
+        description="Without a study, the default one. All cores are used unless --cores is given.",
+    )
+    init = commands.add_parser("init", help="write a study.yaml for a data file")
+    init.add_argument("file", type=Path)
+    init.add_argument("--target", required=True, help="the labels' column: a name or 0-based position")
+    init.add_argument("--output", type=Path, default=Path("study.yaml"))
+    init.add_argument(
+        "--set", action="append", default=[], metavar="KEY=VALUE", help="a dataset key, as in sheet=Data"
+    )
+    commands.add_parser("list", help="show the built-in names")
+    verify = commands.add_parser(
+        "verify",
+        help="recompute a report and compare",
+        epilog="Other flags go to Snakemake.",
+        allow_abbrev=False,
+    )
+    verify.add_argument("report", type=Path)
+    verify.add_argument("--datasets", nargs="+", default=[], help="recompute only these")
+    verify.add_argument("--techniques", nargs="+", default=[], help="recompute only these")
+    verify.add_argument("--tolerance", type=float, default=1e-6, help="default: 1e-6")
+    verify.add_argument("--study-folder", type=Path, help="where the study's files are now")
+    return parser
+
+
+def _run(words: list[str]) -> None:
+    study = None
+    if words and not words[0].startswith("-") and words[0] not in ("all", "tables"):
+        study = Path(words.pop(0))
+    command, environment = snakemake_command(study, words)
+    # Replacing this process passes on signals and the exit status.
+    os.execve(command[0], command, environment)
+
+
+def _list() -> None:
+    sections = {
+        "Datasets": GENERATED | {name: real.about for name, real in REAL.items()},
+        "Techniques": {name: method.does for name, method in TECHNIQUES.items()},
+        "Models": {name: method.does for name, method in MODELS.items()},
+        "Metrics": {name: metric.meaning for name, metric in METRICS.items()},
+    }
+    for title, entries in sections.items():
+        print(title, *(f"  {name:<24} {line}" for name, line in entries.items()), "", sep="\n")
+
+
+def main() -> None:
+    parser = _parser()
+    if sys.argv[1:2] == ["run"] and not {"-h", "--help"} & set(sys.argv):
+        _run(sys.argv[2:])
+    options, flags = parser.parse_known_args()
+    if flags and options.command != "verify":
+        parser.error(f"unrecognized arguments: {' '.join(flags)}")
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        # The imports wait until here because they load pandas, which `list` and `run` do without.
+        if options.command == "init":
+            from skewbench.data.starter import start_study
+
+            print(start_study(options.file, options.target, options.set, options.output))
+        elif options.command == "verify":
+            from skewbench.workflow.verify import Subset, verify
+
+            subset = Subset(options.datasets, options.techniques)
+            holds, lines = verify(options.report, subset, options.tolerance, options.study_folder, flags)
+            print(*lines, sep="\n")
+            sys.exit(not holds)
+        else:
+            _list()
+    except (UserError, OSError) as error:
+        sys.exit(f"skewbench: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)

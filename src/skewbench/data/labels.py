@@ -1,0 +1,58 @@
+"""From the target column to classes 0..k-1."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from skewbench import limits
+from skewbench.arrays import Array
+from skewbench.data.cells import level_key, looks_numeric, read_levels
+from skewbench.errors import UserError, suggest
+from skewbench.study.schema import Dataset
+
+_SAME_ANSWER = ({"true", "yes", "1"}, {"false", "no", "0"})
+
+
+@dataclass(frozen=True)
+class Labels:
+    y: Array
+    names: list[str]
+    minority: int
+    notes: list[str]
+
+
+def read_labels(cells: pd.Series, spec: Dataset, where: str) -> Labels:
+    codes, names, merged = read_levels(cells)
+    y = codes.astype(np.int64)
+    where = f"{where}: target {cells.name!r}"
+    notes = [f"{merged} other spelling(s) of the labels were merged."] * bool(merged)
+    numeric = all(map(looks_numeric, names))
+    fractional = numeric and any("." in name or "," in name for name in names)
+    if len(names) < 2:
+        found = f"only the class {names[0]!r}" if names else "no labels"
+        raise UserError(f"{where} has {found}. Name a column with two classes or more.")
+    if spec.minority is None and (len(names) > limits.CLASSES or (fractional and len(names) > 10)):
+        kind = "looks continuous" if numeric else "is past the limit"
+        raise UserError(
+            f"{where} {kind}: it has {len(names):,} values, and at most {limits.CLASSES} classes "
+            "are taken. Name a column of classes, bin this one, or set minority to one value."
+        )
+    counts = np.bincount(y)
+    if spec.minority is None:
+        # Of two equally rare labels the later is taken: 1 before 0, yes before no.
+        return Labels(y, names, len(names) - 1 - int(counts[::-1].argmin()), notes)
+    minority = _position(spec.minority, names, where)
+    if len(names) == 2:
+        return Labels(y, names, minority, notes)
+    notes.append(f"{names[minority]!r} is set against the {len(names) - 1} other classes together.")
+    return Labels((y == minority).astype(np.int64), [f"not {names[minority]}", names[minority]], 1, notes)
+
+
+def _position(wanted: object, names: list[str], where: str) -> int:
+    keys = [level_key(name) for name in names]
+    key = level_key(wanted)
+    for candidate in (key, *(word for same in _SAME_ANSWER if key in same for word in sorted(same))):
+        if candidate in keys:
+            return keys.index(candidate)
+    raise UserError(f"{where}: minority: there is no label {wanted!r}. {suggest(wanted, names)}")

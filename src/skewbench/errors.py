@@ -1,0 +1,22 @@
+"""The one error type that users see."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class UserError(Exception):
+    """A mistake that the user can mend. It is printed as one message, with no traceback."""
+
+
+def suggest(word: object, choices: Iterable[str]) -> str:
+    """A sentence that offers the nearest choice, or lists the first few."""
+    names = list(choices)
+    if close := get_close_matches(str(word), names, n=1):
+        return f"Did you mean {close[0]!r}?"
+    more = ", ..." if len(names) > 25 else "."
+    return "Choose from: " + ", ".join(name[:40] for name in names[:25]) + more
+
+
+def describe(error: BaseException) -> str:
+    """Someone else's exception on one line."""
+    return " ".join(f"{type(error).__name__}: {error}".split())[:400]

@@ -1,0 +1,1 @@
+"""Fits on training rows, and the predictions that they leave."""

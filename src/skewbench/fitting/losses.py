@@ -1,0 +1,63 @@
+"""Custom XGBoost objectives. Each takes labels and margins, and gives gradients and Hessians.
+
+With two classes the minority is label 1 and the margin is its log odds. With more, margins are
+rows x classes.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import softmax
+
+from skewbench.arrays import Array
+from skewbench.fitting.outcomes import Unusable
+
+Objective = Callable[[Array, Array], tuple[Array, Array]]
+
+
+@dataclass(frozen=True)
+class FocalLoss:
+    """-weight * (1 - p) ** gamma * log(p), for the true class's p. At gamma 0, the log loss."""
+
+    class_weights: Array
+    gamma: float
+
+    def derivatives(self, y: Array, margin: Array) -> tuple[Array, Array]:
+        if margin.ndim == 1:
+            gradient, hessian = self.derivatives(y, np.column_stack([0 * margin, margin]))
+            return gradient[:, 1], hessian[:, 1]
+        probabilities = softmax(margin.astype(float), axis=1)
+        is_true = y[:, None] == np.arange(margin.shape[1])
+        p = np.clip(probabilities[is_true], 1e-15, 1 - 1e-15)[:, None]
+        gamma, miss, log_p = self.gamma, 1 - p, np.log(p)
+        # The first and second derivative of the loss with respect to log(p).
+        first = gamma * p * miss ** (gamma - 1) * log_p - miss**gamma
+        second = gamma * p * miss ** (gamma - 2) * (2 * miss + log_p * (1 - gamma * p))
+        error = is_true - probabilities
+        weight = self.class_weights[y][:, None]
+        curvature = second * error**2 - first * probabilities * (1 - probabilities)
+        return weight * first * error, weight * curvature
+
+    def __call__(self, y: Array, margin: Array) -> tuple[Array, Array]:
+        gradient, hessian = self.derivatives(y, margin)
+        # XGBoost's own softmax doubles the diagonal. The focal loss is not convex everywhere, and
+        # a negative Hessian would step uphill.
+        return gradient, np.maximum(hessian * (2 if margin.ndim > 1 else 1), 1e-16)
+
+
+@dataclass(frozen=True)
+class ForMinority:
+    """Turns an objective that expects the minority as label 1 into one for the true labels."""
+
+    objective: Objective
+    minority: int
+
+    def __call__(self, y: Array, margin: Array) -> tuple[Array, Array]:
+        y, flip = y.astype(np.int64), margin.ndim == 1 and self.minority == 0
+        found = self.objective(1 - y, -margin) if flip else self.objective(y, margin.copy())
+        gradient, hessian = (np.asarray(part, dtype=float) for part in found)
+        for part in (gradient, hessian):
+            if part.shape != margin.shape or not np.isfinite(part).all():
+                raise Unusable("The objective must give a finite gradient and Hessian a margin.")
+        return -gradient if flip else gradient, hessian

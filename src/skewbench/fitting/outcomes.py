@@ -1,0 +1,39 @@
+"""The ways in which a fit ends without predictions, and how each is put to the user."""
+
+import re
+
+from skewbench.errors import describe
+
+
+class NotApplicable(Exception):
+    """The technique has no meaning for this model or this data."""
+
+
+class Unusable(Exception):
+    """A sampler or a model returned something that cannot be scored."""
+
+
+_ADVICE = {
+    "n_neighbors <= n_samples_fit": "A class has too few training rows for this many neighbours: "
+    "lower k_neighbors or n_neighbors, or use random_over.",
+    "Not any neigbours belong to the majority": "The classes are too well separated for ADASYN: "
+    "use smote.",
+    "No samples will be generated": "The classes are too nearly balanced for this sampler.",
+    "No clusters found with sufficient samples": "No cluster is mostly minority: lower "
+    "cluster_balance_threshold.",
+    "All support vectors are considered as noise": "Every minority support vector lies among the "
+    "majority: use smote.",
+    "does not support multiclass": "This solver takes two classes only: use lbfgs.",
+    "can be a float only when": "With more than two classes, give sampling_strategy as a "
+    "mapping from label to rows.",
+    "worse than random": "The first boosting round did no better than chance: raise max_depth.",
+}
+# Stack traces, clock times, addresses and folders would make two runs' tables differ.
+_VARYING = re.compile(r"Stack trace:.*|\[\d\d:\d\d:\d\d\] | at 0x[0-9a-f]+|(?<![\w.)])/[^:'\"]*/")
+
+
+def reason_for(error: BaseException) -> str:
+    if isinstance(error, NotApplicable | Unusable):
+        return str(error)
+    advice = [text for symptom, text in _ADVICE.items() if symptom in str(error)]
+    return " ".join([*advice[:1], _VARYING.sub("", describe(error)).strip()])

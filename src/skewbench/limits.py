@@ -1,0 +1,13 @@
+"""Sizes past which input is refused. docs/study.md lists them for users."""
+
+STUDY_BYTES = 256 * 1024
+STUDY_DEPTH = 20
+STUDY_VALUES = 100_000
+FITS = 1_000_000
+FIT_JOBS = 50_000
+SEEDS = 1_000
+REPEATS = 100
+TUNING_CANDIDATES = 1_000
+FILE_BYTES = 4 * 1024**3
+ENCODED_COLUMNS = 20_000
+CLASSES = 30

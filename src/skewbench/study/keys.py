@@ -1,0 +1,56 @@
+"""Fingerprints of all that decides a fit, apart from its rows and its seed."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+from skewbench.files import fingerprint
+from skewbench.study.methods import MODELS, TECHNIQUES
+from skewbench.study.metrics import METRICS
+from skewbench.study.schema import Estimator, Model, Study, Technique
+from skewbench.study.sources import NUMERICAL, code_key, sources_of, versions
+
+
+def definition(entry: Estimator) -> dict[str, Any]:
+    """What an entry means once built-in names are looked up."""
+    known = (MODELS if isinstance(entry, Model) else TECHNIQUES).get(entry.use)
+    return {
+        "use": (known and known.target) or entry.use,
+        "params": (known.defaults if known else {}) | entry.params,
+        "tune": entry.tune,
+    }
+
+
+class FitKeys:
+    def __init__(self, study: Study, folder: Path) -> None:
+        self.study, self.folder = study, folder
+        self.known: dict[tuple[type, str], Any] = {}
+        self.environment = (
+            code_key("fitting", "data/split.py", "data/prepared.py", "study/plugins.py", "arrays.py"),
+            versions(*NUMERICAL.values()),
+            sys.version_info[:2],
+        )
+
+    def of(self, technique: Technique, model: Model | None) -> str:
+        aims = []
+        if technique.tune or (model and model.tune):
+            aims.append(self._aim(self.study.metric))
+        if technique.moves_threshold:
+            aims.append(self._aim(self.study.decision_metric))
+        entries = self._entry(technique), model and self._entry(model)
+        flags = technique.calibrate, technique.moves_threshold
+        return fingerprint(self.environment, entries, flags, aims)
+
+    def _entry(self, entry: Estimator) -> Any:
+        key = type(entry), entry.name
+        if key not in self.known:
+            self.known[key] = entry.use, definition(entry), sources_of(entry, self.folder)
+        return self.known[key]
+
+    def _aim(self, metric: str) -> Any:
+        settings = {
+            "cost": self.study.costs and self.study.costs.model_dump(),
+            "recall_at_precision": self.study.fixed_precision,
+            "recall_at_budget": self.study.alert_budget,
+        }
+        return metric, METRICS[metric].direction, settings.get(metric), code_key("metrics")
