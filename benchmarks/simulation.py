@@ -79,9 +79,14 @@ def part(predictions: Predictions, chosen: Array) -> Predictions:
     return Predictions(predictions.classes[chosen], predictions.scores[chosen], True)
 
 
-def percentile_widths(y: Array, runs: list[Predictions], rng: np.random.Generator) -> dict[str, float]:
+def percentile_widths(
+    y: Array, runs: list[Predictions], rng: np.random.Generator
+) -> dict[str, float]:
     """The usual interval: test rows drawn with replacement in each class, 200 times."""
-    picks = [np.concatenate([rng.choice(np.flatnonzero(y == c), (y == c).sum()) for c in (0, 1)]) for _ in range(200)]
+    picks = [
+        np.concatenate([rng.choice(np.flatnonzero(y == c), (y == c).sum()) for c in (0, 1)])
+        for _ in range(200)
+    ]
     drawn = pd.DataFrame([observed(y[pick], part(run, pick)) for pick in picks for run in runs])
     means = drawn.groupby(np.arange(len(drawn)) // len(runs)).mean()
     return dict(means.quantile(0.975) - means.quantile(0.025))
@@ -103,12 +108,18 @@ def one_training_set(model: str, number: int, sizes: list[int], effort: Effort) 
     for size in sizes:
         for draw in range(effort.draws_each):
             majority = round(TEST_SHARE * majority_beside(rng, round(size / TEST_SHARE)))
-            chosen = np.append(rng.integers(positives, size=size), rng.integers(positives, len(y), majority))
+            chosen = np.append(
+                rng.integers(positives, size=size), rng.integers(positives, len(y), majority)
+            )
             test = y[chosen]
-            design = Design([(test, np.arange(len(test)))], SCORING, round(len(test) / TEST_SHARE), True)
+            design = Design(
+                [(test, np.arange(len(test)))], SCORING, round(len(test) / TEST_SHARE), True
+            )
 
             def take(name: str, chosen: Array = chosen) -> list[Any]:
-                return [part(pools[name][n], chosen) for n in rng.integers(len(pools[name]), size=SEEDS)]
+                return [
+                    part(pools[name][n], chosen) for n in rng.integers(len(pools[name]), size=SEEDS)
+                ]
 
             runs = {name: take(name) for name in truth}
             found = {name: evaluate([runs[name]], design) for name in truth}
@@ -120,13 +131,17 @@ def one_training_set(model: str, number: int, sizes: list[int], effort: Effort) 
             # Fifteen copies of one technique, each with its own seeds, are truly equal.
             equal = [evaluate([take("under")], design) for _ in range(15)]
             for metric in DIRECTED:
-                verdicts = {compare(e, equal[0], metric, design, Rules(), 14).verdict for e in equal[1:]}
+                verdicts = {
+                    compare(e, equal[0], metric, design, Rules(), 14).verdict for e in equal[1:]
+                }
                 hit = bool(verdicts & {"better", "worse"})
                 records.append(about | {"what": "false", "metric": metric, "hit": hit})
     return records
 
 
-def _scores(about: dict[str, Any], found: Any, design: Design, truth: Any, usual: dict[str, float]) -> Records:
+def _scores(
+    about: dict[str, Any], found: Any, design: Design, truth: Any, usual: dict[str, float]
+) -> Records:
     records = []
     for metric in NAMES:
         if (estimate := found.metrics.get(metric)) and len(estimate.shifts):
@@ -148,7 +163,11 @@ def _differences(about: dict[str, Any], found: Any, design: Design, truth: Any) 
         gap = truth["smote"][metric] - truth["none"][metric]
         result = compare(found["smote"], found["none"], metric, design, Rules(), 14)
         right = "better" if gap * METRICS[metric].direction > 0 else "worse"
-        measured = {"hit": result.low <= gap <= result.high, "found": result.verdict == right, "gap": gap}
+        measured = {
+            "hit": result.low <= gap <= result.high,
+            "found": result.verdict == right,
+            "gap": gap,
+        }
         records.append(about | {"what": "difference", "metric": metric} | measured)
     return records
 
@@ -159,7 +178,8 @@ def repeated_splits(model: str, repeats: int, effort: Effort) -> Records:
     positives = round(effort.population * PREVALENCE / 4)
     X_new, y_new = rows(rng, positives, 15 * positives)
     samplers = {"none": None, "smote": SMOTE}
-    studies, true_scores = [], {name: [] for name in samplers}
+    studies = []
+    true_scores: dict[str, Records] = {name: [] for name in samplers}
     for number in range(effort.repeated):
         X, y = rows(rng, 100, majority_beside(rng, 100))
         units = np.arange(len(y))
@@ -171,7 +191,10 @@ def repeated_splits(model: str, repeats: int, effort: Effort) -> Records:
                 [fit(model, sampler, X[train], y[train], 2 * number + seed) for seed in range(2)]
                 for train, _ in splits
             ]
-            runs = [[predict(m, X[test], 2) for m in ms] for ms, (_, test) in zip(models, splits, strict=True)]
+            runs = [
+                [predict(m, X[test], 2) for m in ms]
+                for ms, (_, test) in zip(models, splits, strict=True)
+            ]
             found[name] = evaluate(runs, design)
             true_scores[name].append(observed(y_new, predict(models[0][0], X_new, 2)))
         design.units  # noqa: B018
@@ -188,8 +211,14 @@ def repeated_splits(model: str, repeats: int, effort: Effort) -> Records:
 
 
 def simulate(effort: Effort, sizes: list[int], models: list[str], jobs: int = 1) -> pd.DataFrame:
-    tasks = [delayed(repeated_splits)(m, r, effort) for m in models for r in (3, 10) if effort.repeated]
-    tasks += [delayed(one_training_set)(m, n, sizes, effort) for m in models for n in range(effort.training_sets)]
+    tasks = [
+        delayed(repeated_splits)(m, r, effort) for m in models for r in (3, 10) if effort.repeated
+    ]
+    tasks += [
+        delayed(one_training_set)(m, n, sizes, effort)
+        for m in models
+        for n in range(effort.training_sets)
+    ]
     return pd.DataFrame([record for records in Parallel(jobs)(tasks) for record in records])
 
 
@@ -215,13 +244,18 @@ def tables(found: pd.DataFrame) -> dict[str, pd.DataFrame]:
 
 
 def broken_promises(made: dict[str, pd.DataFrame]) -> list[str]:
-    differences, widths = made["Coverage of differences"], made["Width against the percentile bootstrap"]
+    differences, widths = (
+        made["Coverage of differences"],
+        made["Width against the percentile bootstrap"],
+    )
     kept = {
         "scores cover 92%": made["Coverage of scores"].min().min() >= 0.92,
         "differences cover 90% (88% at 7 rows)": all(
             cells.min() >= (0.88 if size == 7 else 0.9) for (_, size), cells in differences.items()
         ),
-        "mean width at most 1.4": all(cells.mean() <= 1.4 for (_, n), cells in widths.items() if n >= 30),
+        "mean width at most 1.4": all(
+            cells.mean() <= 1.4 for (_, n), cells in widths.items() if n >= 30
+        ),
         "false verdicts in at most 7%": made["Studies with a false verdict"].max().max() <= 0.07,
     }
     return [promise for promise, holds in kept.items() if not holds]

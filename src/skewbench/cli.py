@@ -15,7 +15,9 @@ from skewbench.workflow.command import snakemake_command
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
-        prog="skewbench", description="Compare ways of handling class imbalance.", allow_abbrev=False
+        prog="skewbench",
+        description="Compare ways of handling class imbalance.",
+        allow_abbrev=False,
     )
     parser.add_argument("--version", action="version", version=f"skewbench {__version__}")
     commands = parser.add_subparsers(dest="command", required=True)
@@ -27,10 +29,16 @@ def _parser() -> argparse.ArgumentParser:
     )
     init = commands.add_parser("init", help="write a study.yaml for a data file")
     init.add_argument("file", type=Path)
-    init.add_argument("--target", required=True, help="the labels' column: a name or 0-based position")
+    init.add_argument(
+        "--target", required=True, help="the labels' column: a name or 0-based position"
+    )
     init.add_argument("--output", type=Path, default=Path("study.yaml"))
     init.add_argument(
-        "--set", action="append", default=[], metavar="KEY=VALUE", help="a dataset key, as in sheet=Data"
+        "--set",
+        action="append",
+        default=[],
+        metavar="KEY=VALUE",
+        help="a dataset key, as in sheet=Data",
     )
     commands.add_parser("list", help="show the built-in names")
     verify = commands.add_parser(
@@ -85,7 +93,9 @@ def main() -> None:
             from skewbench.workflow.verify import Subset, verify
 
             subset = Subset(options.datasets, options.techniques)
-            holds, lines = verify(options.report, subset, options.tolerance, options.study_folder, flags)
+            holds, lines = verify(
+                options.report, subset, options.tolerance, options.study_folder, flags
+            )
             print(*lines, sep="\n")
             sys.exit(not holds)
         else:

@@ -78,7 +78,9 @@ def _bare(text: pd.Series) -> pd.Series:
     """Without currency signs, a unit that all share, and accountants' ways to write minus."""
     text = text.str.normalize("NFKC").str.replace("\u2212", "-")
     text = text.str.replace(rf" ?{_CURRENCY} ?", "", regex=True)
-    unit = re.fullmatch(r"[-+(]?[\d., ]*\d\)?( ?%| ?[^\W\d][^\d]{0,11})", next(iter(text.dropna()), ""))
+    unit = re.fullmatch(
+        r"[-+(]?[\d., ]*\d\)?( ?%| ?[^\W\d][^\d]{0,11})", next(iter(text.dropna()), "")
+    )
     if unit and text.dropna().str.endswith(unit[1]).all():
         text = text.str.removesuffix(unit[1])
     text = text.str.replace(r"^\(([\d., ]+)\)$", r"-\1", regex=True)
@@ -124,7 +126,10 @@ def read_dates(cells: pd.Series, day_first: bool | None, where: str) -> pd.Serie
     with warnings.catch_warnings(action="ignore"):
         moments = pd.concat(
             pd.to_datetime(part, format="mixed", dayfirst=leads, utc=True, errors="coerce")
-            for part, leads in ((text[parts.index], bool(day_first)), (text.drop(parts.index), False))
+            for part, leads in (
+                (text[parts.index], bool(day_first)),
+                (text.drop(parts.index), False),
+            )
         )
     if moments.isna().mean() > 0.5:
         return None

@@ -61,7 +61,15 @@ _OPENERS: dict[str, Callable[[Path], Any]] = {
     ".xz": lzma.open,
     ".zip": _only_member,
 }
-_DAMAGE = (OSError, EOFError, ValueError, CalamineError, zipfile.BadZipFile, lzma.LZMAError, zlib.error)
+_DAMAGE = (
+    OSError,
+    EOFError,
+    ValueError,
+    CalamineError,
+    zipfile.BadZipFile,
+    lzma.LZMAError,
+    zlib.error,
+)
 
 
 def _read_within_limit(file: IO[bytes], where: str) -> bytes:
@@ -102,7 +110,9 @@ def _read_workbook(path: Path, where: str, spec: Dataset) -> Table:
     if spec.sheet is not None:
         by_position = isinstance(spec.sheet, int) and 0 <= spec.sheet < len(names)
         if not by_position and str(spec.sheet) not in names:
-            raise UserError(f"{where}: sheet: no sheet {spec.sheet!r}. {suggest(spec.sheet, names)}")
+            raise UserError(
+                f"{where}: sheet: no sheet {spec.sheet!r}. {suggest(spec.sheet, names)}"
+            )
         names = [names[int(spec.sheet)] if by_position else str(spec.sheet)]
     sheets = {
         name: [list(map(_as_text, row)) for row in rows]

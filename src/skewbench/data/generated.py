@@ -13,13 +13,13 @@ from skewbench.study.schema import Section
 
 
 class Family(Section):
-    rows: int = Field(1000, ge=10)
-    features: int = Field(2, ge=2, le=limits.ENCODED_COLUMNS)
-    classes: int = Field(2, ge=2, le=limits.CLASSES)
-    ratio: float = Field(10, ge=1)
-    overlap: float = Field(0.5, gt=0)
-    noise: float = Field(0, ge=0, lt=1)
-    seed: int = Field(0, ge=0)
+    rows: int = Field(default=1000, ge=10)
+    features: int = Field(default=2, ge=2, le=limits.ENCODED_COLUMNS)
+    classes: int = Field(default=2, ge=2, le=limits.CLASSES)
+    ratio: float = Field(default=10, ge=1)
+    overlap: float = Field(default=0.5, gt=0)
+    noise: float = Field(default=0, ge=0, lt=1)
+    seed: int = Field(default=0, ge=0)
 
 
 def generate(name: str, params: dict[str, Any]) -> tuple[Array, Array]:

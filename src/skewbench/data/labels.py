@@ -46,13 +46,18 @@ def read_labels(cells: pd.Series, spec: Dataset, where: str) -> Labels:
     if len(names) == 2:
         return Labels(y, names, minority, notes)
     notes.append(f"{names[minority]!r} is set against the {len(names) - 1} other classes together.")
-    return Labels((y == minority).astype(np.int64), [f"not {names[minority]}", names[minority]], 1, notes)
+    return Labels(
+        (y == minority).astype(np.int64), [f"not {names[minority]}", names[minority]], 1, notes
+    )
 
 
 def _position(wanted: object, names: list[str], where: str) -> int:
     keys = [level_key(name) for name in names]
     key = level_key(wanted)
-    for candidate in (key, *(word for same in _SAME_ANSWER if key in same for word in sorted(same))):
+    for candidate in (
+        key,
+        *(word for same in _SAME_ANSWER if key in same for word in sorted(same)),
+    ):
         if candidate in keys:
             return keys.index(candidate)
     raise UserError(f"{where}: minority: there is no label {wanted!r}. {suggest(wanted, names)}")

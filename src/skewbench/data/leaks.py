@@ -11,12 +11,15 @@ _NEAR_PERFECT = 0.99
 _ROWS_A_CLASS = 10_000
 
 
-def giveaways(columns: list[Column], is_minority: Array) -> list[str]:
-    rng = np.random.default_rng(0)
-    rows = np.concatenate(
-        [rng.permutation(np.flatnonzero(is_minority == side))[:_ROWS_A_CLASS] for side in (0, 1)]
-    )
-    scores = {column.name: _alone(column, rows, is_minority[rows]) for column in columns}
+def giveaways(columns: list[Column], y: Array) -> list[str]:
+    rng, labels = np.random.default_rng(0), np.unique(y)
+    rows = np.concatenate([rng.permutation(np.flatnonzero(y == c))[:_ROWS_A_CLASS] for c in labels])
+    # Among many classes, one is often easy to tell apart; a leak tells them all.
+    sides = [y[rows] == label for label in (labels if len(labels) > 2 else labels[1:])]
+    scores = {
+        column.name: float(np.mean([_alone(column, rows, side) for side in sides]))
+        for column in columns
+    }
     strong = [name for name, score in scores.items() if score >= _NEAR_PERFECT]
     return [
         f"The column {name!r} alone predicts the label almost perfectly (ROC AUC "

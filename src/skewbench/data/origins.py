@@ -111,9 +111,9 @@ def _call_function(spec: Dataset, folder: Path) -> tuple[Any, Any]:
     listening = True
 
     def listen(event: str, arguments: tuple[Any, ...]) -> None:
-        if listening and event == "open" and isinstance(arguments[0], str | Path):
-            if arguments[2] & os.O_ACCMODE == os.O_RDONLY:
-                opened.append(os.path.abspath(arguments[0]))
+        by_name = listening and event == "open" and isinstance(arguments[0], str | Path)
+        if by_name and arguments[2] & os.O_ACCMODE == os.O_RDONLY:
+            opened.append(os.path.abspath(arguments[0]))
 
     sys.addaudithook(listen)
     random.seed(0)

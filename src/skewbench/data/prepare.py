@@ -62,7 +62,7 @@ def prepare(spec: Dataset, folder: Path) -> Prepared:
             f"{where}: {card['encoded_columns']:,} columns after encoding; there must be from 1 "
             f"to the limit of {limits.ENCODED_COLUMNS:,}. Change drop."
         )
-    card["warnings"] = giveaways(features, labels.y == labels.minority)
+    card["warnings"] = giveaways(features, labels.y)
     card["feature_names"] = [column.name for column in features]
     return Prepared(layout, card, X, labels.y, protocol.units, time, protocol.splits)
 
@@ -93,9 +93,10 @@ def _read_columns(reader: ColumnReader, target: str, inspect: bool) -> list[Colu
 def _time_column(reader: ColumnReader, name: str) -> Column:
     column, cells = reader.read(name), reader.cells(name)
     where = f"{reader.table.where}: time: the column {name!r}"
-    in_order = column.kind != "categorical" or cells.dropna().astype("str").str.fullmatch(
-        r"\d+|\d{4}-(\d\d|Q\d|W\d\d)"
-    ).all()
+    in_order = (
+        column.kind != "categorical"
+        or cells.dropna().astype("str").str.fullmatch(r"\d+|\d{4}-(\d\d|Q\d|W\d\d)").all()
+    )
     if not in_order:
         raise UserError(f"{where} holds neither dates nor numbers. Write dates as 2024-01-31.")
     if (blank := np.isnan(column.values)).any():
@@ -107,11 +108,12 @@ def _with_evident_group(columns: list[Column]) -> list[Column]:
     """A repeating patient or customer number would leak if it were taken for a feature."""
     for position, column in enumerate(columns):
         is_key = column.kind in ("categorical", "identifier") and not column.stated
-        if is_key and names_people(column.name):
-            if _FEWEST_GROUPS <= column.distinct < (~np.isnan(column.values)).sum():
-                note = "It names people and repeats. To prevent this, list it under drop."
-                columns[position] = replace(column, kind="group", note=note)
-                break
+        if not is_key or not names_people(column.name):
+            continue
+        if _FEWEST_GROUPS <= column.distinct < (~np.isnan(column.values)).sum():
+            note = "It names people and repeats. To prevent this, list it under drop."
+            columns[position] = replace(column, kind="group", note=note)
+            break
     return columns
 
 
@@ -140,7 +142,9 @@ def _as_used(columns: list[Column], roles: tuple[Array, Array]) -> list[Column]:
     return used
 
 
-def _card(columns: list[Column], labels: Labels, protocol: Protocol, notes: list[str]) -> dict[str, Any]:
+def _card(
+    columns: list[Column], labels: Labels, protocol: Protocol, notes: list[str]
+) -> dict[str, Any]:
     train, test = protocol.splits[0]
     described = [
         {
@@ -154,7 +158,9 @@ def _card(columns: list[Column], labels: Labels, protocol: Protocol, notes: list
     ]
     categorical = [column for column in columns if column.kind == "categorical"]
     numeric = sum(column.kind in ("numeric", "date") for column in columns)
-    grouped = [f"Rows with the same {c.name!r} stay on one side." for c in columns if c.kind == "group"]
+    grouped = [
+        f"Rows with the same {c.name!r} stay on one side." for c in columns if c.kind == "group"
+    ]
     return {
         "rows": len(labels.y),
         "labels": labels.names,
@@ -164,7 +170,9 @@ def _card(columns: list[Column], labels: Labels, protocol: Protocol, notes: list
         "numeric_features": numeric,
         "categorical_features": len(categorical),
         "encoded_columns": numeric + sum(min(c.distinct, MOST_LEVELS + 1) for c in categorical),
-        "missing_cells": sum(int(np.isnan(c.values).sum()) for c in columns if c.kind in FEATURE_KINDS),
+        "missing_cells": sum(
+            int(np.isnan(c.values).sum()) for c in columns if c.kind in FEATURE_KINDS
+        ),
         "train_rows": len(train),
         "test_rows": len(test),
         "test_minority_rows": int((labels.y[test] == labels.minority).sum()),

@@ -66,7 +66,9 @@ class Prepared:
         return cls(
             Layout(**facts["layout"]),
             facts["card"],
-            *(arrays[name] for name in ("X", "y", "units")),
+            arrays["X"],
+            arrays["y"],
+            arrays["units"],
             arrays.get("time"),
             [(arrays[f"train{n}"], arrays[f"test{n}"]) for n in repeats],
         )

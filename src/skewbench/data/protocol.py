@@ -69,7 +69,9 @@ def choose_splits(
     for train, test in protocol.splits:
         for rows, least, side in ((train, 2, "to train on"), (test, 1, "to test on")):
             counts = np.bincount(y[rows], minlength=len(labels.names))
-            _require_rows(labels, counts, least, side, f"{least} must be, with {protocol.description}")
+            _require_rows(
+                labels, counts, least, side, f"{least} must be, with {protocol.description}"
+            )
     return protocol
 
 

@@ -69,7 +69,9 @@ def split_in_time(time: Array, units: Array, start: float, end: float = np.inf) 
     return np.flatnonzero(in_train), np.flatnonzero(in_test)
 
 
-def inner_folds(y: Array, units: Array, time: Array | None, seed: int, folds: int = 5) -> list[Rows]:
+def inner_folds(
+    y: Array, units: Array, time: Array | None, seed: int, folds: int = 5
+) -> list[Rows]:
     """Cross-validation folds of training rows, under the same rules as the test split."""
     if time is not None:
         edges = [*np.quantile(time, np.linspace(0.4, 1, folds + 1)[:-1], method="higher"), np.inf]

@@ -60,9 +60,8 @@ def from_frame(frame: pd.DataFrame, where: str) -> Table:
     for name, (_, column) in zip(names, frame.items(), strict=True):
         if isinstance(column.dtype, pd.CategoricalDtype):
             declared.add(name)
-        if column.dtype.kind == "f":
-            cells[name] = column.astype(float)
-        elif column.dtype.kind in "iu" and not (column.abs() > 2**53).any():
+        is_exact = column.dtype.kind in "iu" and not (column.abs() > 2**53).any()
+        if column.dtype.kind == "f" or is_exact:
             cells[name] = column.astype(float)
         else:
             cells[name] = column.astype("str").fillna("").str.strip()

@@ -49,7 +49,9 @@ class Threshold:
         self.minority = scoring.minority
         self.shares = np.bincount(y) / len(y)
         if scoring.classes == 2:
-            candidates, confusion = threshold_sweep(held_out.scores[:, self.minority], y, self.minority)
+            candidates, confusion = threshold_sweep(
+                held_out.scores[:, self.minority], y, self.minority
+            )
         else:
             candidates, weights = np.linspace(-1, 2, 61), Weights.observed(y, scoring.classes)
             errors = (Errors(y, self._decide(held_out, c), scoring.classes) for c in candidates)

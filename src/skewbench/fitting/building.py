@@ -31,7 +31,9 @@ class Built:
     thing: Any  # for our own techniques, their settings
 
 
-def build(entry: Estimator, folder: Path, chosen: dict[str, Any], seed: int, labels: list[str]) -> Built:
+def build(
+    entry: Estimator, folder: Path, chosen: dict[str, Any], seed: int, labels: list[str]
+) -> Built:
     meaning = definition(entry)
     params = deepcopy(meaning["params"] | chosen)
     if entry.use in _OURS:
@@ -95,7 +97,9 @@ def _check_xgboost_names(target: Any, params: dict[str, Any]) -> None:
 
 def _required(function: Any) -> list[str]:
     parameters = inspect.signature(function).parameters.values()
-    return [p.name for p in parameters if p.default is p.empty and p.kind <= p.POSITIONAL_OR_KEYWORD]
+    return [
+        p.name for p in parameters if p.default is p.empty and p.kind <= p.POSITIONAL_OR_KEYWORD
+    ]
 
 
 def _seed_and_confine(thing: Any, seed: int) -> None:

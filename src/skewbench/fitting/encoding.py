@@ -41,7 +41,9 @@ class Encoder:
         for column, levels in zip(self.categorical, self.levels, strict=True):
             values = _levels(X[:, column])
             # Any other level goes to the pooled indicator if there is one, and else sets none.
-            codes.append(np.where(np.isin(values, levels), np.searchsorted(levels, values), len(levels)))
+            codes.append(
+                np.where(np.isin(values, levels), np.searchsorted(levels, values), len(levels))
+            )
         return self.expand(np.column_stack([numbers, *codes]))
 
     def compact(self, encoded: Array) -> Array:

@@ -42,7 +42,8 @@ class FitJob:
 
     def run(self, keys: FitKeys, store: Path, own_model: bool) -> list[dict[str, Any]]:
         """Do the fits that `store` lacks, and list the file of every fit."""
-        card, listed = self.data.card, []
+        card = self.data.card
+        listed: list[dict[str, Any]] = []
         cells: dict[Path, Cell] = {}
         models = [None] if own_model else self.study.models_for(self.technique)
         for repeat, split in enumerate(card["checksums"]["splits"]):
@@ -57,7 +58,9 @@ class FitJob:
                     drawn = repeat == 0 and seed == self.study.seeds[0]
                     cells.setdefault(path, Cell(model, repeat, seed, drawn))
                     name = model.name if model else OWN_MODEL
-                    listed.append({"model": name, "repeat": repeat, "seed": seed, "file": path.name})
+                    listed.append(
+                        {"model": name, "repeat": repeat, "seed": seed, "file": path.name}
+                    )
         wanted = {path: cell for path, cell in cells.items() if not self._is_stored(path, cell)}
         outcomes = run_isolated(self._fit, list(wanted.values()), self.study.time_limit)
         for path, outcome in zip(wanted, outcomes, strict=True):
@@ -82,7 +85,9 @@ class FitJob:
     def _training(self, repeat: int) -> Training:
         if repeat not in self.training:
             data = self.data
-            whole = Training(data.X, data.y, data.units, data.time, data.layout, data.card["labels"])
+            whole = Training(
+                data.X, data.y, data.units, data.time, data.layout, data.card["labels"]
+            )
             self.training = {repeat: whole.subset(data.splits[repeat][0])}
         return self.training[repeat]
 

@@ -38,7 +38,9 @@ class Training:
 
     def subset(self, rows: Array) -> "Training":
         time = None if self.time is None else self.time[rows]
-        return Training(self.X[rows], self.y[rows], self.units[rows], time, self.layout, self.labels)
+        return Training(
+            self.X[rows], self.y[rows], self.units[rows], time, self.layout, self.labels
+        )
 
     @cached_property
     def encoder(self) -> Encoder:
@@ -104,7 +106,9 @@ class Pipeline:
 
     def _fit_plain(self, training: Training, setting: Setting) -> Fitted:
         self._reseed()
-        technique = build(self.technique, self.folder, setting.technique, self.seed, training.labels)
+        technique = build(
+            self.technique, self.folder, setting.technique, self.seed, training.labels
+        )
         sample = training.encoded
         if technique.kind == "sampler":
             key = repr((setting.technique, None if ignores_seed(self.technique) else self.seed))
@@ -128,7 +132,9 @@ class Pipeline:
     def _scoring(self, training: Training) -> Scoring:
         return Scoring.of(self.study, training.layout.classes, training.layout.minority)
 
-    def _cross_validate(self, training: Training, setting: Setting) -> tuple[list[Any], Predictions, Array]:
+    def _cross_validate(
+        self, training: Training, setting: Setting
+    ) -> tuple[list[Any], Predictions, Array]:
         """The adjustments learned from held-out rows, their adjusted predictions, their labels."""
         folds = inner_folds(training.y, training.units, training.time, self.seed)
         y = np.concatenate([training.y[:0], *(training.y[held] for _, held in folds)])
@@ -156,7 +162,9 @@ class Pipeline:
             pooled = adjustments[-1](pooled)
         return adjustments, pooled, y
 
-    def _tune(self, training: Training, grid: list[Setting]) -> tuple[Setting, list[Any], list[str]]:
+    def _tune(
+        self, training: Training, grid: list[Setting]
+    ) -> tuple[Setting, list[Any], list[str]]:
         scoring = self._scoring(training)
         metric = leading(self.study.metric, scoring.classes)
         tried, errors = [], []
@@ -169,9 +177,13 @@ class Pipeline:
             found = Scorer(y, pooled, scoring).metrics(Weights.observed(y, scoring.classes))
             if metric not in found:
                 raise NotApplicable(f"This model gives no {metric} to tune on: change metric.")
-            tried.append((METRICS[metric].direction * round(found[metric][0], 12), setting, adjustments))
+            tried.append(
+                (METRICS[metric].direction * round(found[metric][0], 12), setting, adjustments)
+            )
         if not tried:
             raise errors[0]
         _, setting, adjustments = max(tried, key=lambda trial: trial[0])
-        notes = [f"{len(errors)} of {len(grid)} settings failed: {reason_for(e)}" for e in errors[:1]]
+        notes = [
+            f"{len(errors)} of {len(grid)} settings failed: {reason_for(e)}" for e in errors[:1]
+        ]
         return setting, adjustments, notes

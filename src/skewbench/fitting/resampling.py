@@ -73,7 +73,9 @@ def _categorical_smote(sampler: Any, before: Sample, encoder: Encoder) -> Sample
     elif isinstance(sampler, SMOTEENN):
         cleaner = sampler.enn or EditedNearestNeighbours(sampling_strategy="all")
     given = (getattr(sampler, "smote", None) or sampler).get_params()
-    shared = {k: given[k] for k in ("sampling_strategy", "random_state", "k_neighbors") if k in given}
+    shared = {
+        k: given[k] for k in ("sampling_strategy", "random_state", "k_neighbors") if k in given
+    }
     numeric = len(encoder.numeric)
     positions = list(range(numeric, numeric + len(encoder.blocks)))
     smote = SMOTENC(positions, **shared) if numeric else SMOTEN(**shared)

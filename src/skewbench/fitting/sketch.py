@@ -1,4 +1,4 @@
-"""What the figures need from a fit while it is still in memory. Its size does not grow with the rows."""
+"""What the figures need from a fit while it is in memory. Its size does not grow with the rows."""
 
 import numpy as np
 import pandas as pd
@@ -10,6 +10,7 @@ from skewbench.fitting.resampling import Sample
 
 _GRID = 160
 _POINTS_A_KIND = 400
+_MOST_ROWS_PLACED = 5000
 
 
 def sketch(fitted: Fitted, training: Training, X: Array, with_points: bool) -> dict[str, Array]:
@@ -34,11 +35,14 @@ def _boundary(fitted: Fitted, X: Array) -> dict[str, Array]:
     low, high = np.nanmin(X[:, columns], axis=0), np.nanmax(X[:, columns], axis=0)
     margin = np.where(high > low, 0.05 * (high - low), 1)
     extent = np.column_stack([low - margin, high + margin])
-    axes = np.meshgrid(*(np.linspace(*ends, _GRID) for ends in extent))
+    axes = np.meshgrid(*(np.linspace(start, stop, _GRID) for start, stop in extent))
     grid = np.zeros((_GRID**2, X.shape[1]))
     grid[:, columns] = np.column_stack([axis.ravel() for axis in axes])
     decided = fitted.predict(grid).classes.reshape(_GRID, _GRID)
-    return {"extent": extent, "columns": columns, "grid": decided.astype(np.uint8)}
+    found = {"extent": extent, "columns": columns, "grid": decided.astype(np.uint8)}
+    if len(X) <= _MOST_ROWS_PLACED:
+        found["sides"] = fitted.predict(X).classes
+    return found
 
 
 def _points(before: Sample, after: Sample) -> dict[str, Array]:
@@ -54,7 +58,9 @@ def _points(before: Sample, after: Sample) -> dict[str, Array]:
     y = np.concatenate([before.y, after.y])[first]
     kind = 3 * y + np.where(was == 0, 2, now == 0)
     shuffled = np.random.default_rng(0).permutation(len(first))
-    shown = np.sort(np.concatenate([shuffled[kind[shuffled] == k][:_POINTS_A_KIND] for k in np.unique(kind)]))
+    shown = np.sort(
+        np.concatenate([shuffled[kind[shuffled] == k][:_POINTS_A_KIND] for k in np.unique(kind)])
+    )
     rows = first[shown]
     return {
         "points": np.vstack([before.X[rows[rows < cut]], after.X[rows[rows >= cut] - cut]]),

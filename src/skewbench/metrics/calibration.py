@@ -1,4 +1,4 @@
-"""Calibration slope and intercept: logistic regressions of the outcome on the predicted log odds."""
+"""Calibration slope and intercept: logistic regressions of the outcome on predicted log odds."""
 
 from dataclasses import dataclass
 
@@ -22,7 +22,10 @@ def calibration(risk: Array, positive: Array) -> dict[str, Coefficient]:
     ones = np.ones(len(odds))
     found = {"calibration_intercept": _last_coefficient(ones[:, None], positive, odds)}
     # Where the classes' scores do not overlap, the slope is infinite or undefined.
-    if odds[positive].min() < odds[~positive].max() and odds[~positive].min() < odds[positive].max():
+    if (
+        odds[positive].min() < odds[~positive].max()
+        and odds[~positive].min() < odds[positive].max()
+    ):
         design = np.column_stack([ones, odds - odds.mean()])
         found["calibration_slope"] = _last_coefficient(design, positive, 0 * odds)
     return {name: fit for name, fit in found.items() if fit}

@@ -42,7 +42,9 @@ class Scorer:
             if predictions.are_probabilities:
                 self.means = row_means(scores, y, scoring.minority)
 
-    def decisions(self, confusion: Array, weights: Weights, as_baseline: bool = False) -> dict[str, Array]:
+    def decisions(
+        self, confusion: Array, weights: Weights, as_baseline: bool = False
+    ) -> dict[str, Array]:
         confusion = with_imagined(confusion, weights, as_baseline)
         return decision_metrics(confusion, self.scoring.minority, self.scoring.costs)
 

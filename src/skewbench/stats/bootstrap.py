@@ -1,4 +1,4 @@
-"""A Bayesian bootstrap of the test rows, with a few imagined rows for what a small set has not met."""
+"""A Bayesian bootstrap of the test rows, with imagined rows for what a small set has not met."""
 
 from collections.abc import Iterator
 from functools import cached_property

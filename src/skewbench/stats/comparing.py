@@ -48,7 +48,9 @@ def compare(
     shifts = ours.shifts - theirs.baseline_shifts
     if about.kind == "ranking" and method.ordering == baseline.ordering and "macro" not in metric:
         shifts = np.zeros_like(shifts)
-    elif about.kind == "ranking" and np.ptp(shifts) < 1e-12 and method.ordering != baseline.ordering:
+    elif (
+        about.kind == "ranking" and np.ptp(shifts) < 1e-12 and method.ordering != baseline.ordering
+    ):
         # Both are perfect on these rows, which does not make them equal: take them as unpaired.
         shifts = ours.shifts - np.roll(theirs.shifts, 1)
     # Imagined rows that may disagree already widen a difference of decisions.

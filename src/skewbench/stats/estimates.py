@@ -1,6 +1,7 @@
 """A method's scores, and how they move when the test rows are drawn again."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -15,7 +16,7 @@ from skewbench.metrics.scorer import Predictions, Scorer, Scoring
 from skewbench.metrics.weights import Weights
 from skewbench.stats.bootstrap import DRAWS, RowBootstrap
 
-Runs = list[list[Predictions | None]]  # by repeat, then seed; None where the fit did not succeed
+Runs = Sequence[Sequence[Predictions | None]]  # by repeat, then seed; None where a fit failed
 _STEPWISE = ("recall_at_precision", "recall_at_budget")
 
 
@@ -34,7 +35,9 @@ class Design:
         # The repeats share the draws, so that their number does not multiply time and memory.
         draws = max(self.draws // len(self.tests), 50)
         return [
-            RowBootstrap(y, units, self.scoring.classes, self.rows if self.stratified else len(y), draws, n)
+            RowBootstrap(
+                y, units, self.scoring.classes, self.rows if self.stratified else len(y), draws, n
+            )
             for n, (y, units) in enumerate(self.tests)
         ]
 
@@ -93,7 +96,11 @@ def evaluate(runs: Runs, design: Design) -> Evaluation:
         for seed, predictions in enumerate(by_seed):
             if predictions is None:
                 continue
-            key = "".join(digest(a.tobytes()) for a in (predictions.classes, predictions.scores) if a is not None)
+            key = "".join(
+                digest(a.tobytes())
+                for a in (predictions.classes, predictions.scores)
+                if a is not None
+            )
             if key not in distinct:
                 distinct[key] = _Run(y, predictions, design.scoring)
             done.append(run := distinct[key])
@@ -106,7 +113,9 @@ def evaluate(runs: Runs, design: Design) -> Evaluation:
                 shifts[name].append(shift)
     repeats = len({repeat for repeat, _ in confusions})
     metrics = {
-        name: Estimate(scores[name], *np.concatenate(shifts.get(name) or [np.empty((2, 0))], axis=1))
+        name: Estimate(
+            scores[name], *np.concatenate(shifts.get(name) or [np.empty((2, 0))], axis=1)
+        )
         if len(shifts.get(name, [])) == repeats
         else Estimate(scores[name], np.empty(0), np.empty(0))
         for name in scores
@@ -122,7 +131,10 @@ def _shifts(shares: dict[_Run, float], bootstrap: RowBootstrap) -> dict[str, Arr
     # These are linear in the rows, so the seeds are averaged before the draws, not in each.
     means = {
         name: RowMean(
-            *(portion @ [getattr(run.scorer.means[name], part) for run in runs] for part in ("rows", "right", "wrong"))
+            *(
+                portion @ [getattr(run.scorer.means[name], part) for run in runs]
+                for part in ("rows", "right", "wrong")
+            )
         )
         for name in scorer.means
         if name in names
@@ -139,13 +151,19 @@ def _shifts(shares: dict[_Run, float], bootstrap: RowBootstrap) -> dict[str, Arr
         tiled = Weights(weights.rows, weights.totals, np.tile(weights.imagined, len(runs)))
         sides = [scorer.decisions(confusion, tiled, as_baseline) for as_baseline in (False, True)]
         for name in sides[0]:
-            parts[name].append(np.array([portion @ side[name].reshape(len(runs), -1) for side in sides]))
+            parts[name].append(
+                np.array([portion @ side[name].reshape(len(runs), -1) for side in sides])
+            )
         ranks = [run.scorer.ranks(weights) for run in runs]
-        smooth = {name: portion @ [found[name] for found in ranks] for name in ranks[0] if name in names}
+        smooth = {
+            name: portion @ [found[name] for found in ranks] for name in ranks[0] if name in names
+        }
         smooth |= {name: mean.value(weights) for name, mean in means.items()}
         smooth |= {name: rows @ weights.rows - rows.sum() for name, rows in influences.items()}
         # Two methods can agree on every row seen and yet differ on a recall at a cut.
-        found, found_by_baseline = (weights.right_and_wrong(side)[0][minority] for side in (False, True))
+        found, found_by_baseline = (
+            weights.right_and_wrong(side)[0][minority] for side in (False, True)
+        )
         positives = weights.totals[minority] + weights.imagined[minority].sum(axis=0)
         for name, values in smooth.items():
             disagreement = (found_by_baseline - found) / positives if name in _STEPWISE else 0

@@ -27,7 +27,7 @@ class Spread:
         low, high = np.quantile(shifts, [tail, 1 - tail])
         by_repeat, by_seed = _means(scores, axis=1), _means(scores, axis=0)
         repeats, tested = len(by_repeat), design.test_share
-        # Test sets of repeated splits overlap, so their mean is less sure than independence implies.
+        # Repeated test sets overlap, so their mean is less sure than independence implies.
         kept = tested + (1 - tested) / repeats
         variances = [(kept * shifts.var(), max(units - 1, 1))]
         if repeats > 1:
@@ -55,7 +55,9 @@ def _means(scores: Array, axis: int) -> Array:
     return np.nansum(scores, axis=axis)[counts > 0] / counts[counts > 0]
 
 
-def score_interval(name: str, estimate: Estimate, design: Design, level: float) -> tuple[float, float]:
+def score_interval(
+    name: str, estimate: Estimate, design: Design, level: float
+) -> tuple[float, float]:
     metric = METRICS[name.partition(":")[0]]
     # Bounded scores owe their caution to the imagined rows; the others need Student's t as well.
     units = design.units.min() if name.startswith("calibration") else design.units.sum()

@@ -37,7 +37,9 @@ def friedman(ranks: Array) -> Friedman:
     return Friedman(chi_square, stats.chi2.sf(chi_square, methods - 1), statistic, p_value)
 
 
-def critical_difference(methods: int, datasets: int, alpha: float, freedom: float = np.inf) -> float:
+def critical_difference(
+    methods: int, datasets: int, alpha: float, freedom: float = np.inf
+) -> float:
     """Nemenyi's: mean ranks closer than this cannot be told apart."""
     studentised = stats.studentized_range.ppf(1 - alpha, methods, freedom) / np.sqrt(2)
     return float(studentised * np.sqrt(methods * (methods + 1) / (6 * datasets)))
@@ -51,7 +53,7 @@ def rank_sums(gains: Array) -> tuple[float, float]:
 
 
 def wilcoxon(gains: Array) -> float:
-    """The exact two-sided p, also with ties and zeros, where SciPy would approximate or resample."""
+    """The exact two-sided p, also with ties and zeros, where SciPy would approximate."""
     doubled = (2 * stats.rankdata(np.abs(gains))).astype(int)
     chances = np.ones(1)
     for rank in doubled[gains != 0]:

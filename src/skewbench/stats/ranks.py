@@ -27,7 +27,9 @@ def rank_rows(study: Study, runs: pd.DataFrame, summary: pd.DataFrame) -> dict[s
     rows: dict[str, list[Row]] = {"ranks": [], "friedman": []}
     if len(study.datasets) < 2:
         return rows
-    plain = {technique.name: study.plain_model(technique) for technique in study.technique_variants()}
+    plain = {
+        technique.name: study.plain_model(technique) for technique in study.technique_variants()
+    }
     partial = runs[runs.status == "not_applicable"]
     left_out = set(zip(partial.technique, partial.model, strict=True))
     summary = with_macro_leading(summary)
@@ -47,7 +49,9 @@ def rank_rows(study: Study, runs: pd.DataFrame, summary: pd.DataFrame) -> dict[s
         if len(table) >= rank_tests.FEWEST_DATASETS:
             distance = _critical_difference(table.shape[1], len(table), 1 - study.level)
             test = asdict(rank_tests.friedman(ranks))
-            rows["friedman"].append(about | test | {"methods": table.shape[1], "critical_difference": distance})
+            rows["friedman"].append(
+                about | test | {"methods": table.shape[1], "critical_difference": distance}
+            )
     return rows
 
 
@@ -55,12 +59,21 @@ def _against_none(table: pd.DataFrame, mean_ranks: Any, model: str) -> list[Row]
     baseline = table["none", model].to_numpy()
     rows = []
     for (key, scores), mean_rank in zip(table.items(), mean_ranks, strict=True):
-        row = {"technique": key[0], "model": key[1], "mean_rank": mean_rank, "failed": scores.isna().sum()}
+        row = {
+            "technique": key[0],
+            "model": key[1],
+            "mean_rank": mean_rank,
+            "failed": scores.isna().sum(),
+        }
         if key[0] != "none":
             # A failure is the worst of losses. A failure of the baseline alone is a bare win.
             gains = np.nan_to_num(np.round(scores.to_numpy() - baseline, 12), nan=1e-13)
             gains = np.where(scores.isna(), -np.inf, gains)
-            row |= {"wins": (gains > 0).sum(), "ties": (gains == 0).sum(), "losses": (gains < 0).sum()}
+            row |= {
+                "wins": (gains > 0).sum(),
+                "ties": (gains == 0).sum(),
+                "losses": (gains < 0).sum(),
+            }
             if len(table) >= rank_tests.FEWEST_DATASETS:
                 row["raw_p_value"] = rank_tests.wilcoxon(gains)
                 row["ranks_for"], row["ranks_against"] = rank_tests.rank_sums(gains)
@@ -68,6 +81,8 @@ def _against_none(table: pd.DataFrame, mean_ranks: Any, model: str) -> list[Row]
             row |= {"wins": 0, "ties": len(table) - row["failed"], "losses": row["failed"]}
         rows.append(row)
     tested = [row for row in rows if "raw_p_value" in row]
-    for row, p_value in zip(tested, rank_tests.holm(np.array([r["raw_p_value"] for r in tested])), strict=True):
+    for row, p_value in zip(
+        tested, rank_tests.holm(np.array([r["raw_p_value"] for r in tested])), strict=True
+    ):
         row["p_value"] = p_value
     return rows

@@ -65,7 +65,9 @@ class DatasetTables:
                 for baseline in sorted({"none", *self.study.baselines})
                 for row in self._comparisons(baseline, directed)
             ],
-            "beyond_threshold": [row for name in moved[:1] for row in self._comparisons(name, [decision])],
+            "beyond_threshold": [
+                row for name in moved[:1] for row in self._comparisons(name, [decision])
+            ],
             "best": [row for metric in sorted({lead, decision}) for row in self._best(metric)],
             "gains": list(self._gains(decision)) if len(self.labels) == 2 else [],
         }
@@ -82,7 +84,9 @@ class DatasetTables:
                 if fit["status"] == "ok":
                     row["train_minority"] = fit["class_rows"][minority]
                     row["train_majority"] = sum(fit["class_rows"]) - row["train_minority"]
-                    row["chosen"] = json.dumps(fit["chosen"], ensure_ascii=False) if fit["chosen"] else ""
+                    row["chosen"] = (
+                        json.dumps(fit["chosen"], ensure_ascii=False) if fit["chosen"] else ""
+                    )
                     row |= counts_of(found.confusions[repeat, position], minority)
                     for name in found.metrics.keys() & self.metrics:
                         row[name] = found.metrics[name].scores[repeat, position]
@@ -104,7 +108,11 @@ class DatasetTables:
                 if row:
                     across = seed_interval(found.metrics[name], self.study.level)
                     row |= dict(zip(("seed_sd", "seed_low", "seed_high"), across, strict=True))
-                yield _named(key) | row | {"metric": name, "runs_ok": len(found.confusions), "runs": runs}
+                yield (
+                    _named(key)
+                    | row
+                    | {"metric": name, "runs_ok": len(found.confusions), "runs": runs}
+                )
 
     def _classes(self) -> Iterator[Row]:
         for key in self.found:
@@ -116,8 +124,14 @@ class DatasetTables:
     def _confusion(self) -> Iterator[Row]:
         for key, found in self.found.items():
             if found.confusions:
-                for (actual, called), rows in np.ndenumerate(np.mean(list(found.confusions.values()), axis=0)):
-                    yield _named(key) | {"label": self.labels[actual], "predicted": self.labels[called], "rows": rows}
+                for (actual, called), rows in np.ndenumerate(
+                    np.mean(list(found.confusions.values()), axis=0)
+                ):
+                    yield _named(key) | {
+                        "label": self.labels[actual],
+                        "predicted": self.labels[called],
+                        "rows": rows,
+                    }
 
     def _partner(self, key: Key, baseline: str) -> Key | None:
         technique, model = key
@@ -133,8 +147,14 @@ class DatasetTables:
         pairs = self._pairs(baseline)
         for key, other in pairs:
             for metric in metrics:
-                result = compare(self.found[key], self.found[other], metric, self.design, self.rules, len(pairs))
-                yield _named(key) | {"metric": metric, "baseline": baseline, "baseline_model": other[1]} | asdict(result)
+                result = compare(
+                    self.found[key], self.found[other], metric, self.design, self.rules, len(pairs)
+                )
+                yield (
+                    _named(key)
+                    | {"metric": metric, "baseline": baseline, "baseline_model": other[1]}
+                    | asdict(result)
+                )
 
     def _best(self, metric: str) -> Iterator[Row]:
         def merit(key: Key) -> tuple[float, int, bool]:
@@ -148,8 +168,17 @@ class DatasetTables:
         for key in self.applicable:
             row = {"standing": "best" if key == best else "unranked"}
             if best and key in rivals and key != best:
-                result = compare(self.found[key], self.found[best], metric, self.design, self.rules, len(rivals) - 1)
-                row = asdict(result) | {"standing": "behind" if result.verdict == "worse" else "tied"}
+                result = compare(
+                    self.found[key],
+                    self.found[best],
+                    metric,
+                    self.design,
+                    self.rules,
+                    len(rivals) - 1,
+                )
+                row = asdict(result) | {
+                    "standing": "behind" if result.verdict == "worse" else "tied"
+                }
             yield _named(key) | {"metric": metric} | row
 
     def _gains(self, decision: str) -> Iterator[Row]:
@@ -162,7 +191,9 @@ class DatasetTables:
                 continue
             for metric in sorted({"recall", "precision", "f1", decision}):
                 ranking = compare(method, moved, metric, self.design, self.rules, len(pairs))
-                gain = round(method.metrics[metric].mean - self.found[other].metrics[metric].mean, 12)
+                gain = round(
+                    method.metrics[metric].mean - self.found[other].metrics[metric].mean, 12
+                )
                 yield _named(key) | {
                     "metric": metric,
                     "gain": gain,

@@ -38,7 +38,8 @@ LAYOUT = {
         "confusion": (f"{_METHOD} label predicted", "rows"),
         "ranks": (
             "technique model metric",
-            "mean_rank wins ties losses p_value raw_p_value ranks_for ranks_against failed datasets among",
+            "mean_rank wins ties losses p_value raw_p_value ranks_for ranks_against "
+            "failed datasets among",
         ),
         "friedman": (
             "among metric",
@@ -85,7 +86,11 @@ def _inert(text: str) -> str:
 def from_csv(content: bytes) -> pd.DataFrame:
     kinds = defaultdict(lambda: "float", dict.fromkeys(TEXT, "str"))
     frame = pd.read_csv(
-        io.BytesIO(content), dtype=kinds, keep_default_na=False, na_values=[""], float_precision="round_trip"
+        io.BytesIO(content),
+        dtype=kinds,
+        keep_default_na=False,
+        na_values=[""],
+        float_precision="round_trip",
     )
     for column in TEXT.intersection(frame.columns):
         frame[column] = frame[column].fillna("").str.removeprefix("'")
@@ -95,6 +100,8 @@ def from_csv(content: bytes) -> pd.DataFrame:
 def read_tables(files: Mapping[str, bytes]) -> dict[str, pd.DataFrame]:
     """Every table, empty where its file is absent."""
     return {
-        name: from_csv(files[path]) if (path := f"tables/{name}.csv") in files else to_frame(name, [])
+        name: from_csv(files[path])
+        if (path := f"tables/{name}.csv") in files
+        else to_frame(name, [])
         for name in LAYOUT
     }

@@ -26,7 +26,9 @@ class FitKeys:
         self.study, self.folder = study, folder
         self.known: dict[tuple[type, str], Any] = {}
         self.environment = (
-            code_key("fitting", "data/split.py", "data/prepared.py", "study/plugins.py", "arrays.py"),
+            code_key(
+                "fitting", "data/split.py", "data/prepared.py", "study/plugins.py", "arrays.py"
+            ),
             versions(*NUMERICAL.values()),
             sys.version_info[:2],
         )

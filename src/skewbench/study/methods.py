@@ -34,8 +34,14 @@ MODELS = {
         # Left on "auto", oversampling past 10,000 rows would switch it on for some techniques.
         defaults={"early_stopping": False},
     ),
-    "knn": Method("sklearn.neighbors:KNeighborsClassifier", "Five nearest neighbours.", quadratic=True),
-    "svm": Method("sklearn.svm:SVC", "An RBF support vector machine; it gives no probabilities.", quadratic=True),
+    "knn": Method(
+        "sklearn.neighbors:KNeighborsClassifier", "Five nearest neighbours.", quadratic=True
+    ),
+    "svm": Method(
+        "sklearn.svm:SVC",
+        "An RBF support vector machine; it gives no probabilities.",
+        quadratic=True,
+    ),
     "naive_bayes": Method("sklearn.naive_bayes:GaussianNB", "Gaussian naive Bayes."),
 }
 DEFAULT_MODELS = ("logistic_regression", "random_forest", "xgboost")

@@ -37,7 +37,9 @@ METRICS = {
     "recall_at_budget": Metric(
         "recall at alert budget", "Recall when the top alert_budget of rows is flagged.", "ranking"
     ),
-    "brier": Metric("Brier score", "Mean squared error of probabilities.", "probability", -1, (0, 2)),
+    "brier": Metric(
+        "Brier score", "Mean squared error of probabilities.", "probability", -1, (0, 2)
+    ),
     "log_loss": Metric("log loss", "Mean negative log likelihood.", "probability", -1, _POSITIVE),
     "calibration_slope": Metric(
         "calibration slope", "1 is ideal; less is overconfident.", "probability", 0, _ANY

@@ -84,7 +84,7 @@ class Split(Section):
     test_size: Share = 0.3
     seed: Seed = 42
     stratify: bool = True
-    repeats: int = Field(1, ge=1, le=limits.REPEATS)
+    repeats: int = Field(default=1, ge=1, le=limits.REPEATS)
     keep_copies_together: bool = True
 
 
@@ -181,7 +181,9 @@ class Estimator(Entry):
             raise ValueError("random_state is set from the study's seeds; remove it here")
         for key, grid in (("sweep", self.sweep), ("tune", self.tune)):
             if math.prod(map(len, grid.values())) > limits.TUNING_CANDIDATES:
-                raise ValueError(f"{key} is past the limit of {limits.TUNING_CANDIDATES:,} settings")
+                raise ValueError(
+                    f"{key} is past the limit of {limits.TUNING_CANDIDATES:,} settings"
+                )
         return self
 
     def swept(self) -> list[Self]:
@@ -237,13 +239,13 @@ class Study(Section):
     seeds: list[Seed] = Field([0, 1, 2, 3, 4], min_length=1, max_length=limits.SEEDS)
     metric: str = "average_precision"
     threshold_metric: str | None = None
-    level: float = Field(0.95, ge=0.5, le=0.99)
-    margin: float = Field(0.01, ge=0, lt=1)
-    relative_margin: float = Field(0.05, ge=0, lt=1)
+    level: float = Field(default=0.95, ge=0.5, le=0.99)
+    margin: float = Field(default=0.01, ge=0, lt=1)
+    relative_margin: float = Field(default=0.05, ge=0, lt=1)
     fixed_precision: Share = 0.5
     alert_budget: Share = 0.05
     costs: Costs | None = None
-    time_limit: float = Field(1800, gt=0, le=1e6)
+    time_limit: float = Field(default=1800, gt=0, le=1e6)
     figures: Literal["all", "overview"] = "all"
     baselines: Names = []
     split: Split = Split()
@@ -296,7 +298,9 @@ class Study(Section):
         resolved = []
         for dataset in datasets:
             teaching = dataset.use == "blobs"
-            split = {"stratify": not teaching} | shared | dataset.split.model_dump(exclude_unset=True)
+            split = (
+                {"stratify": not teaching} | shared | dataset.split.model_dump(exclude_unset=True)
+            )
             scale = dataset.scale if "scale" in dataset.model_fields_set else not teaching
             resolved.append(dataset.model_copy(update={"split": Split(**split), "scale": scale}))
         return _in_order(resolved)
@@ -345,7 +349,9 @@ class Study(Section):
             (len(self.datasets) * techniques, limits.FIT_JOBS, "pairs of dataset and technique"),
         ):
             if count > limit:
-                raise ValueError(f"{count:,} {what} is past the limit of {limit:,}; split the study")
+                raise ValueError(
+                    f"{count:,} {what} is past the limit of {limit:,}; split the study"
+                )
 
     def technique_variants(self) -> list[Technique]:
         return [variant for entry in self.techniques for variant in entry.swept()]

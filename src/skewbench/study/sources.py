@@ -66,7 +66,7 @@ def sources_of(entry: Entry, folder: Path) -> dict[str, str]:
             files |= {data for script in files for data in _named_data(script, folder)}
         files |= {folder / text for text in _texts(entry.params) if _is_data(folder / text)}
     return {Path(os.path.relpath(path, folder)).as_posix(): checksum(path) for path in files} | {
-        f"package {name}": key for name in packages if (key := _package_key(name))
+        f"package {name}": source for name in packages if (source := _package_key(name))
     }
 
 

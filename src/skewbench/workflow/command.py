@@ -16,7 +16,9 @@ def snakemake_command(study: Path | None, flags: list[str]) -> tuple[list[str], 
     for position, flag in enumerate(flags[1:], 1):
         if flags[position - 1] == "--profile" and flag == "slurm" and not Path(flag).is_dir():
             flags[position] = str(HOME / "profiles" / "slurm")
-    has_cores = any(re.match(r"--cores|--jobs|--profile|--executor|-[a-zA-Z]*[cj]", f) for f in flags)
+    has_cores = any(
+        re.match(r"--cores|--jobs|--profile|--executor|-[a-zA-Z]*[cj]", f) for f in flags
+    )
     command = [
         *(sys.executable, "-P", "-m", "snakemake"),
         *([] if has_cores else ["--cores", "all"]),
@@ -24,5 +26,9 @@ def snakemake_command(study: Path | None, flags: list[str]) -> tuple[list[str], 
         *("--workflow-profile", str(HOME / "profiles" / "default")),
         *flags,
     ]
-    environment = {k: v for k, v in os.environ.items() if k not in (STUDY_VARIABLE, FOLDER_VARIABLE)}
-    return command, environment | ({STUDY_VARIABLE: str(study)} if study else {}) | {"PYTHONUTF8": "1"}
+    environment = {
+        k: v for k, v in os.environ.items() if k not in (STUDY_VARIABLE, FOLDER_VARIABLE)
+    }
+    return command, environment | ({STUDY_VARIABLE: str(study)} if study else {}) | {
+        "PYTHONUTF8": "1"
+    }

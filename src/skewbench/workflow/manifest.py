@@ -19,11 +19,15 @@ Manifest = dict[str, Any]
 
 def report_fingerprint(files: Mapping[str, bytes]) -> str:
     """It covers the tables alone, so restyling a report does not change what was cited."""
-    return fingerprint({name: digest(file) for name, file in files.items() if name.endswith(".csv")})
+    return fingerprint(
+        {name: digest(file) for name, file in files.items() if name.endswith(".csv")}
+    )
 
 
 def make_manifest(plan: Plan, cards: dict[str, Any], files: Mapping[str, bytes]) -> Manifest:
-    has_files = any(not name.startswith("package ") for found in plan.sources.values() for name in found)
+    has_files = any(
+        not name.startswith("package ") for found in plan.sources.values() for name in found
+    )
     folder = Path(os.path.relpath(plan.folder, plan.report.resolve())).as_posix()
     return {
         "format_version": FORMAT_VERSION,
@@ -49,7 +53,9 @@ def read_manifest(report: Path) -> Manifest | None:
         return None
     if version > FORMAT_VERSION:
         raise UserError(f"{report} has format version {version}, from a later skewbench. Upgrade.")
-    inside = all(not name.startswith("/") and ".." not in PurePosixPath(name).parts for name in outputs)
+    inside = all(
+        not name.startswith("/") and ".." not in PurePosixPath(name).parts for name in outputs
+    )
     return manifest if inside else None
 
 

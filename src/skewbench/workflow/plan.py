@@ -51,7 +51,11 @@ class Plan:
 
     def save(self) -> None:
         jobs = {output: asdict(job) for output, job in self.jobs.items()}
-        stored = vars(self) | {"study": self.study.resolved(), "folder": str(self.folder), "jobs": jobs}
+        stored = vars(self) | {
+            "study": self.study.resolved(),
+            "folder": str(self.folder),
+            "jobs": jobs,
+        }
         with replacing(self.results / "plan.json") as file:
             file.write(json.dumps(stored).encode())
 
@@ -106,30 +110,46 @@ def make_plan(study: Study, folder: Path) -> Plan:
         return {key: value for key, value in resolved.items() if key not in ignored}
 
     fit_keys = {
-        technique.name: fingerprint({m.name: keys.of(technique, m) for m in study.models_for(technique)})
+        technique.name: fingerprint(
+            {m.name: keys.of(technique, m) for m in study.models_for(technique)}
+        )
         for technique in study.technique_variants()
     }
     prepared, scores, figures = {}, {}, {}
     for dataset in study.datasets:
         name, stem = dataset.name, slug(dataset.name)
         origin = dataset.model_dump(mode="json"), plan.sources.get(label(dataset))
-        prepared[name] = add(Job("prepare", {}, name), f"data/{stem}", origin, code["data"], numerical, readers)
+        prepared[name] = add(
+            Job("prepare", {}, name), f"data/{stem}", origin, code["data"], numerical, readers
+        )
         data = {"data": prepared[name]}
         fits = {
             f"fit {technique}": add(
-                Job("fit", data, name, technique), f"fits/{stem}/{slug(technique)}/list", key, study.seeds, study.time_limit
+                Job("fit", data, name, technique),
+                f"fits/{stem}/{slug(technique)}/list",
+                key,
+                study.seeds,
+                study.time_limit,
             )
             for technique, key in fit_keys.items()
         }
         scoring = settings("datasets", "split", "title", "figures"), code["statistics"]
         scores[name] = add(Job("score", data | fits, name), f"scores/{stem}", scoring)
         drawing = Job("draw", data | fits | {"scores": scores[name]}, name)
-        figures[f"figures {name}"] = add(drawing, f"figures/{stem}", study.figures, code["figures"], renderers)
+        figures[f"figures {name}"] = add(
+            drawing, f"figures/{stem}", study.figures, code["figures"], renderers
+        )
 
     plan.goals["check"] = add(Job("check", prepared), "checked/study", fit_keys)
     tables = {"tables": add(Job("tabulate", scores), "tables/study")}
-    figures["overview"] = add(Job("draw_overview", tables), "overview/study", code["figures"], renderers)
-    pages = {"pages": add(Job("render", tables | figures), "pages/study", resolved, code["pages"], renderers)}
+    figures["overview"] = add(
+        Job("draw_overview", tables), "overview/study", code["figures"], renderers
+    )
+    pages = {
+        "pages": add(
+            Job("render", tables | figures), "pages/study", resolved, code["pages"], renderers
+        )
+    }
     described = resolved, str(folder), str(Path.cwd()), code, code_key("workflow/manifest.py")
     plan.goals["tables"] = add(Job("publish", tables), "published/tables", described)
     plan.goals["all"] = add(Job("publish", tables | figures | pages), "published/all", described)

@@ -24,9 +24,8 @@ def replace_report(report: Path, files: Mapping[str, bytes], manifest: Manifest)
     old = read_manifest(report)
     altered = altered_outputs(report, old) if old else []
     # Asking for the tables alone must not take the pages from a report that is up to date.
-    if old and not altered and old | {"outputs": {}} == manifest | {"outputs": {}}:
-        if manifest["outputs"].items() <= old["outputs"].items():
-            return checksum(report / "manifest.json")
+    if old and not altered and old == manifest | {"outputs": old["outputs"] | manifest["outputs"]}:
+        return checksum(report / "manifest.json")
     files = {**files, "manifest.json": json_bytes(manifest)}
     try:
         for leftover in (staging, previous):
@@ -68,7 +67,9 @@ def _keep_users_files(report: Path, staging: Path, untouched: set[str], replaced
 
 def _swap(staging: Path, report: Path, previous: Path) -> None:
     exchange = getattr(ctypes.CDLL(None), "renameat2", None)
-    if exchange and not exchange(_AT_FDCWD, bytes(staging), _AT_FDCWD, bytes(report), _RENAME_EXCHANGE):
+    if exchange and not exchange(
+        _AT_FDCWD, bytes(staging), _AT_FDCWD, bytes(report), _RENAME_EXCHANGE
+    ):
         return
     # Where the system cannot exchange folders, a kill between these two steps is undone next time.
     if report.exists():

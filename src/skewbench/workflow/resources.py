@@ -13,7 +13,15 @@ _LONGEST_MINUTES = 24 * 60
 
 def quadratic(study: Study) -> list[str]:
     """The techniques and models whose time grows with the square of the rows."""
-    slow_plugins = ("AllKNN", "NearestNeighbour", "OneSidedSelection", "Cleaning", "Tomek", "ENN", "SVM")
+    slow_plugins = (
+        "AllKNN",
+        "NearestNeighbour",
+        "OneSidedSelection",
+        "Cleaning",
+        "Tomek",
+        "ENN",
+        "SVM",
+    )
     return [
         entry.name
         for entries, known in ((study.techniques, TECHNIQUES), (study.models, MODELS))
@@ -30,7 +38,9 @@ def _megabytes(plan: Plan, job: Job) -> float:
         return float(card["rows"] * card["encoded_columns"] * 8 / 1e6)
     dataset = next(entry for entry in plan.study.datasets if entry.name == job.dataset)
     files = [plan.folder / name for name in plan.sources.get(label(dataset), {})]
-    stored = sum(f.stat().st_size * (1 if f.suffix in (".csv", ".tsv") else 5) for f in files if f.is_file())
+    stored = sum(
+        f.stat().st_size * (1 if f.suffix in (".csv", ".tsv") else 5) for f in files if f.is_file()
+    )
     sizes = [dataset.params.get(key) for key in ("rows", "features")]
     rows, features = (size if isinstance(size, int) else 10 for size in sizes)
     return max(stored, rows * features * 8) / 1e6
@@ -45,7 +55,10 @@ def minutes(plan: Plan, job: Job, attempt: int) -> int:
     if job.stage == "fit":
         technique = next(t for t in study.technique_variants() if t.name == job.technique)
         repeats = next(d.split.repeats for d in study.datasets if d.name == job.dataset)
-        tried = sum(len(settings(technique.tune)) * len(settings(m.tune)) for m in study.models_for(technique))
+        tried = sum(
+            len(settings(technique.tune)) * len(settings(m.tune))
+            for m in study.models_for(technique)
+        )
         has_folds = technique.calibrate or technique.moves_threshold or tried > len(study.models)
         fits = tried * len(study.seeds) * repeats * (6 if has_folds else 1)
     seconds = fits * (2 + 5 * _megabytes(plan, job))

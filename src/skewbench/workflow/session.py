@@ -65,7 +65,9 @@ class Session:
                 sweep(plan)
         self.failed = dry
         if (slow := resources.quadratic(plan.study)) and not Path(plan.goals["all"]).exists():
-            print(f"Time grows with the square of the rows for: {', '.join(slow)}.", file=sys.stderr)
+            print(
+                f"Time grows with the square of the rows for: {', '.join(slow)}.", file=sys.stderr
+            )
         atexit.register(self._finish)
 
     def job(self, pattern: str, wildcards: Any) -> Job:
@@ -75,17 +77,21 @@ class Session:
         def listed(wildcards: Any) -> list[str]:
             output = pattern.format(**dict(wildcards.items()))
             job = self.plan.jobs[output]
-            # New fits wait until all data and plug-ins are checked; finished ones do not rerun for it.
+            # New fits wait for the check of all data and plug-ins; old ones do not rerun for it.
             waits = job.stage == "fit" and not os.path.exists(output)
             return [*job.inputs.values(), *[self.plan.goals["check"]] * waits]
 
         return listed
 
     def memory(self, pattern: str) -> Callable[[Any, int], int]:
-        return lambda wildcards, attempt: resources.memory_mb(self.plan, self.job(pattern, wildcards), attempt)
+        return lambda wildcards, attempt: resources.memory_mb(
+            self.plan, self.job(pattern, wildcards), attempt
+        )
 
     def minutes(self, pattern: str) -> Callable[[Any, int], int]:
-        return lambda wildcards, attempt: resources.minutes(self.plan, self.job(pattern, wildcards), attempt)
+        return lambda wildcards, attempt: resources.minutes(
+            self.plan, self.job(pattern, wildcards), attempt
+        )
 
     def start(self) -> None:
         self.failed = True  # until Snakemake says otherwise
@@ -115,7 +121,14 @@ class Session:
                 return
             listener.listen(1024)
             self.warm = subprocess.Popen(
-                [sys.executable, "-P", "-m", "skewbench.workflow.warm", str(listener.fileno()), *modules],
+                [
+                    sys.executable,
+                    "-P",
+                    "-m",
+                    "skewbench.workflow.warm",
+                    str(listener.fileno()),
+                    *modules,
+                ],
                 stdin=subprocess.PIPE,
                 pass_fds=[listener.fileno()],
                 env=os.environ | _SAME_EVERYWHERE,
@@ -126,7 +139,7 @@ class Session:
         return sorted(self.plan.logs.glob("mistake.*.txt"))
 
     def _is_worth_showing(self, record: logging.LogRecord) -> bool:
-        """Once a job has explained itself, Snakemake's account of its exit status only hides that."""
+        """Once a job has explained itself, Snakemake's account of it only hides that."""
         if str(record.msg).startswith(("Select jobs", "Execute ")):
             return False
         return record.levelno < logging.WARNING or not self._mistakes()
@@ -140,7 +153,10 @@ class Session:
         report = self.plan.report
         if self.failed and hasattr(self, "lock") and not self.workflow.output_settings.dryrun:
             for path in self._mistakes()[:1]:
-                print(f"skewbench: {self.study_file}: {path.read_text(encoding='utf-8')}", file=sys.stderr)
+                print(
+                    f"skewbench: {self.study_file}: {path.read_text(encoding='utf-8')}",
+                    file=sys.stderr,
+                )
         elif not self.failed and Path(self.plan.goals["all"]).exists():
             print(f"Report: {report / 'index.html'}", file=sys.stderr)
         elif not self.failed and Path(self.plan.goals["tables"]).exists():
@@ -149,7 +165,11 @@ class Session:
 
 def _study_file(workflow: Any) -> Path:
     settings = workflow.config_settings
-    given = list(dict.fromkeys([*settings.configfiles, *filter(None, [os.environ.get(STUDY_VARIABLE)])]))
+    given = list(
+        dict.fromkeys([*settings.configfiles, *filter(None, [os.environ.get(STUDY_VARIABLE)])])
+    )
     if len(given) > 1 or settings.config:
-        raise UserError("a study is one file, and nothing is merged into it. Edit a copy of the file.")
+        raise UserError(
+            "a study is one file, and nothing is merged into it. Edit a copy of the file."
+        )
     return Path(given[0] if given else os.path.relpath(HOME / "config" / "config.yaml"))

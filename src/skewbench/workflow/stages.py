@@ -48,14 +48,19 @@ def score(plan: Plan, job: Job, output: Path) -> None:
     data = Prepared.load(Path(job.inputs["data"]))
     with blaming(f"datasets[{job.dataset}]"):
         rows = DatasetTables(plan.study, data, _fits(job)).rows()
-    rows |= {"datasets": [data.card | {"classes": data.layout.classes}], "columns": data.card["columns"]}
+    rows |= {
+        "datasets": [data.card | {"classes": data.layout.classes}],
+        "columns": data.card["columns"],
+    }
     named = {name: [row | {"dataset": job.dataset} for row in each] for name, each in rows.items()}
     write_bundle(output, {"facts.json": json.dumps(named).encode()})
 
 
 def tabulate(plan: Plan, job: Job, output: Path) -> None:
     parts = [read_facts(Path(path)) for path in job.inputs.values()]
-    frames = {name: to_frame(name, [row for part in parts for row in part[name]]) for name in parts[0]}
+    frames = {
+        name: to_frame(name, [row for part in parts for row in part[name]]) for name in parts[0]
+    }
     for name, rows in rank_rows(plan.study, frames["runs"], frames["summary"]).items():
         frames[name] = to_frame(name, rows)
     always = ("comparisons", "ranks") if len(parts) > 1 else ("comparisons",)

@@ -27,7 +27,10 @@ def sweep(plan: Plan) -> None:
 def _is_sound(plan: Plan, stage: str, path: Path) -> bool:
     try:
         if stage == "fit":
-            return all((path.parent / fit["file"]).stat().st_size == fit["bytes"] for fit in read_facts(path))
+            return all(
+                (path.parent / fit["file"]).stat().st_size == fit["bytes"]
+                for fit in read_facts(path)
+            )
         if stage == "publish":
             manifest = read_manifest(plan.report)
             same = read_facts(path) == checksum(plan.report / "manifest.json")

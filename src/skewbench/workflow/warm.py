@@ -67,8 +67,8 @@ def _start(listener: socket.socket, others: list[Worker]) -> Worker:
         for inherited in (listener, connection, *(other.connection for other in others)):
             inherited.close()
         # Its own children must not hold the pipe open after it.
-        worker = os.getpid()
-        os.register_at_fork(after_in_child=lambda: os.getppid() == worker and os.close(alive))
+        held = [alive]
+        os.register_at_fork(after_in_child=lambda: os.close(held.pop()) if held else None)
         _work(message, streams)
     with suppress(OSError):
         os.setpgid(pid, pid)
