@@ -117,6 +117,8 @@ class FitJob:
         arrays = {"classes": predictions.classes}
         if predictions.scores is not None:
             arrays["scores"] = predictions.scores
+            if self.technique.use != "always_majority" and not np.ptp(predictions.scores, 0).any():
+                fitted.notes.append("The model gave every test row the same score.")
         if cell.drawn:
             with_points = self.technique.use == "none" or fitted.sample is not training.encoded
             arrays |= sketch(fitted, training, self.data.X, with_points)

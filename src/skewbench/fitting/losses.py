@@ -8,7 +8,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import softmax
+from scipy.optimize import least_squares
+from scipy.special import expit, softmax
 
 from skewbench.arrays import Array
 from skewbench.fitting.outcomes import Unusable
@@ -61,3 +62,23 @@ class ForMinority:
             if part.shape != margin.shape or not np.isfinite(part).all():
                 raise Unusable("The objective must give a finite gradient and Hessian a margin.")
         return -gradient if flip else gradient, hessian
+
+
+def base_score(objective: Objective, y: Array, class_weights: Array) -> float | list[float]:
+    """The best constant prediction, which XGBoost does not fit for a custom objective.
+
+    For a log loss it is the weighted class shares. From there a focal loss has so little
+    curvature that XGBoost would grow no tree at all.
+    """
+    log_mass = np.log(class_weights * np.bincount(y))
+    is_binary = len(log_mass) == 2
+    margin = np.diff(log_mass) if is_binary else log_mass - log_mass.mean()
+
+    def slope(constant: Array) -> Array:
+        margins = np.tile(constant, (len(y), 1))
+        return np.atleast_1d(objective(y, margins[:, 0] if is_binary else margins)[0].mean(axis=0))
+
+    if np.abs(slope(margin)).max() > 1e-9:
+        found = least_squares(slope, margin / 2, bounds=(-15, 15), xtol=1e-12, gtol=1e-14).x
+        margin = np.round(found if is_binary else found - found.mean(), 5)
+    return float(expit(margin[0])) if is_binary else margin.tolist()

@@ -10,7 +10,7 @@ from xgboost import XGBClassifier
 from skewbench.arrays import Array
 from skewbench.data.prepared import Layout
 from skewbench.fitting.building import Built
-from skewbench.fitting.losses import FocalLoss, ForMinority
+from skewbench.fitting.losses import FocalLoss, ForMinority, base_score
 from skewbench.fitting.outcomes import NotApplicable, Unusable
 from skewbench.fitting.resampling import Sample
 from skewbench.metrics.scorer import Predictions
@@ -50,12 +50,10 @@ def _set_objective(model: Any, technique: Built, y: Array, layout: Layout) -> No
             weights /= weights.min()  # the majority keeps weight 1, as with scale_pos_weight
         oriented = weights[::-1] if layout.classes == 2 and layout.minority == 0 else weights
         objective = FocalLoss(oriented, technique.thing.get("gamma", 0))
-    model.set_params(objective=ForMinority(objective, layout.minority))
-    # XGBoost fits no intercept for a custom objective, so start from the weighted class shares.
+    objective = ForMinority(objective, layout.minority)
+    model.set_params(objective=objective)
     if model.get_params()["base_score"] is None:
-        mass = weights * np.bincount(y)
-        centred = np.log(mass) - np.log(mass).mean()
-        model.set_params(base_score=mass[1] / mass.sum() if len(mass) == 2 else centred.tolist())
+        model.set_params(base_score=base_score(objective, y, weights))
 
 
 def predict(model: Any, X: Array, classes: int) -> Predictions:
