@@ -2,7 +2,7 @@
 name: full
 title: Class imbalance on 24 real datasets
 seeds: 5
-figures: overview # no curves or scatter plots, to keep the report small
+detail: overview # no figures of single datasets, to keep the report small
 datasets:
   - abalone_19
   - ada

@@ -145,7 +145,7 @@ def _as_used(columns: list[Column], roles: tuple[Array, Array]) -> list[Column]:
 def _card(
     columns: list[Column], labels: Labels, protocol: Protocol, notes: list[str]
 ) -> dict[str, Any]:
-    train, test = protocol.splits[0]
+    y, (train, test) = labels.y, protocol.splits[0]
     described = [
         {
             "column": column.name,
@@ -176,10 +176,16 @@ def _card(
         "train_rows": len(train),
         "test_rows": len(test),
         "test_minority_rows": int((labels.y[test] == labels.minority).sum()),
+        "majority_accuracy": float(
+            np.mean(
+                [np.mean(y[held] == np.bincount(y[fit]).argmax()) for fit, held in protocol.splits]
+            )
+        ),
         "repeats": len(protocol.splits),
         "split": protocol.description,
         "stratified": protocol.stratified,
         "grouped": bool(grouped),
+        "copies_together": protocol.copies_together,
         "columns": described,
         "notes": notes + grouped + protocol.notes,
     }

@@ -19,6 +19,7 @@ class Protocol:
     notes: list[str] = field(default_factory=list)
     description: str = ""
     stratified: bool = False
+    copies_together: bool = False
 
 
 def choose_splits(
@@ -87,7 +88,8 @@ def _with_copies(columns: list[Array], split: Split) -> Protocol:
     if splitting.repeats_are_natural(columns, repeats):
         reason = "the columns allow so few distinct rows that this is natural"
         return Protocol(alone, notes=[f"{said}; {reason}, so they are ordinary rows."])
-    return Protocol(copies, notes=[f"{said}; copies stay together on one side of the split."])
+    notes = [f"{said}; copies stay together on one side of the split."]
+    return Protocol(copies, notes=notes, copies_together=True)
 
 
 def _require_rows(labels: Labels, counts: Array, least: int, side: str, need: str) -> None:

@@ -19,7 +19,8 @@ LAYOUT = {
         "datasets": (
             "dataset",
             "rows minority_label minority_rows numeric_features categorical_features train_rows "
-            "test_rows test_minority_rows classes repeats missing_cells unlabelled_rows split",
+            "test_rows test_minority_rows classes repeats missing_cells unlabelled_rows "
+            "majority_accuracy split",
         ),
         "columns": ("dataset column", "kind distinct missing note"),
         "runs": (

@@ -123,7 +123,7 @@ TECHNIQUES = {
     "svm_smote": Method(
         "imblearn.over_sampling:SVMSMOTE",
         "Runs SMOTE from the minority support vectors of an SVM.",
-        "nguyen2009",
+        "nguyen2011",
         "oversampling",
         "It is slow on large data, and can make fewer rows than asked.",
         quadratic=True,

@@ -236,6 +236,7 @@ def _in_order(entries: list[AnyEntry]) -> list[AnyEntry]:
 class Study(Section):
     name: Name
     title: Name | None = None
+    authors: Annotated[list[Name], BeforeValidator(_listed)] = []
     seeds: list[Seed] = Field([0, 1, 2, 3, 4], min_length=1, max_length=limits.SEEDS)
     metric: str = "average_precision"
     threshold_metric: str | None = None
@@ -246,7 +247,7 @@ class Study(Section):
     alert_budget: Share = 0.05
     costs: Costs | None = None
     time_limit: float = Field(default=1800, gt=0, le=1e6)
-    figures: Literal["all", "overview"] = "all"
+    detail: Literal["full", "overview"] = "full"
     baselines: Names = []
     split: Split = Split()
     datasets: Annotated[list[Dataset], BeforeValidator(_listed)] = Field(min_length=1)

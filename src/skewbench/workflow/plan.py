@@ -133,11 +133,11 @@ def make_plan(study: Study, folder: Path) -> Plan:
             )
             for technique, key in fit_keys.items()
         }
-        scoring = settings("datasets", "split", "title", "figures"), code["statistics"]
+        scoring = settings("datasets", "split", "title", "authors", "detail"), code["statistics"]
         scores[name] = add(Job("score", data | fits, name), f"scores/{stem}", scoring)
         drawing = Job("draw", data | fits | {"scores": scores[name]}, name)
         figures[f"figures {name}"] = add(
-            drawing, f"figures/{stem}", study.figures, code["figures"], renderers
+            drawing, f"figures/{stem}", study.detail, code["figures"], renderers
         )
 
     plan.goals["check"] = add(Job("check", prepared), "checked/study", fit_keys)

@@ -28,6 +28,8 @@ _SAME_EVERYWHERE = {
     **{"VECLIB_MAXIMUM_THREADS": "1", "PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "TZ": "UTC"},
 }
 
+_DRAWING = ["skewbench.figures.gallery", "matplotlib.backends.backend_pdf", "fontTools.subset"]
+
 
 class Session:
     def __init__(self, workflow: Any) -> None:
@@ -113,7 +115,7 @@ class Session:
 
     def _warm_up(self, draws: bool) -> None:
         address = os.path.join(tempfile.mkdtemp(prefix="skewbench-"), "warm")
-        modules = ["skewbench.workflow.stages", *["skewbench.figures.gallery"] * draws]
+        modules = ["skewbench.workflow.stages", *_DRAWING * draws]
         with socket.socket(socket.AF_UNIX) as listener:
             try:
                 listener.bind(address)

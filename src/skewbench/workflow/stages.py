@@ -10,6 +10,7 @@ from skewbench.errors import UserError
 from skewbench.files import json_bytes, read_bundle, read_facts, write_bundle
 from skewbench.fitting.check import kinds_of
 from skewbench.fitting.job import FitJob
+from skewbench.stats.lookup import Lookup
 from skewbench.stats.ranks import rank_rows
 from skewbench.stats.results import Fits, Key, read_fits
 from skewbench.stats.scoring import DatasetTables
@@ -75,14 +76,15 @@ def draw(plan: Plan, job: Job, output: Path) -> None:
     rows = read_facts(Path(job.inputs["scores"]))
     tables = {name: to_frame(name, each) for name, each in rows.items()}
     data = Prepared.load(Path(job.inputs["data"]))
-    write_bundle(output, dataset_figures(plan.study, job.dataset, data, tables, _fits(job)))
+    (results,) = Lookup.of_each(plan.study, {job.dataset: data.card}, tables)
+    write_bundle(output, dataset_figures(results, data, _fits(job)))
 
 
 def draw_overview(plan: Plan, job: Job, output: Path) -> None:
-    from skewbench.figures.gallery import overview_figures
+    from skewbench.figures.overview import overview_figures
 
-    tables = read_tables(read_bundle(Path(job.inputs["tables"])))
-    write_bundle(output, overview_figures(plan.study, tables))
+    files, facts = _gather(job)
+    write_bundle(output, overview_figures(plan.study, facts["tables"], read_tables(files)))
 
 
 def render(plan: Plan, job: Job, output: Path) -> None:

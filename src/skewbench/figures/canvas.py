@@ -1,0 +1,126 @@
+"""The look of every figure, and its bytes."""
+
+import io
+import re
+import textwrap
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import matplotlib.style
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_svg import FigureCanvasSVG
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+COLUMN, PAGE = 3.4, 7.0  # inches
+LINE = 0.125  # the height of a line of text
+GREY = "#767676"
+_STYLE = {
+    "font.size": 7,
+    "font.sans-serif": ["DejaVu Sans", "Verdana", "Arial"],
+    "text.parse_math": False,
+    "axes.titlesize": 7,
+    "axes.titlepad": 3,
+    "axes.titley": 1.0,
+    "axes.labelpad": 2,
+    "axes.linewidth": 0.5,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "figure.titlesize": 7.5,
+    "figure.titleweight": "bold",
+    "figure.labelsize": 7,
+    "legend.frameon": False,
+    "legend.columnspacing": 1,
+    "legend.handletextpad": 0.4,
+    "legend.labelspacing": 0.3,
+    "lines.linewidth": 1.1,
+    **{f"{axis}tick.major.{key}": size for axis in "xy" for key, size in (("size", 2), ("pad", 2))},
+    "svg.hashsalt": "skewbench",
+    "svg.fonttype": "none",
+    "pdf.fonttype": 42,  # publishers refuse Type 3
+}
+
+
+@contextmanager
+def styled() -> Iterator[None]:
+    """Starts from Matplotlib's defaults, so that a stray matplotlibrc changes nothing."""
+    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph")
+        yield
+
+
+def fitted(text: str, width: int, lines: int = 2) -> str:
+    """Users' text on at most so many lines, with the middle of a longer one left out."""
+    text = "".join(c if c.isprintable() else " " for c in text)
+    if len(text) <= width:
+        return text
+    # Sweep variants differ at their end, so break before the bracket where that is enough.
+    head, bracket, tail = text.partition("[")
+    if lines > 1 and bracket and max(len(head), len(tail) + 1) <= width:
+        return f"{head}\n[{tail}"
+    if len(wrapped := textwrap.wrap(text, width)) <= lines:
+        return "\n".join(wrapped)
+    room = width * lines - 1
+    if len(text) > room:
+        text = f"{text[: room // 2]}…{text[-(room - room // 2) :]}"
+    return "\n".join(text[start : start + width] for start in range(0, len(text), width))
+
+
+def new_figure(title: str, height: float, width: float = COLUMN) -> Figure:
+    """`height` is without the title."""
+    title = fitted(title, int(width * 13), 3)
+    figure = Figure((width, height + 0.14 * (title.count("\n") + 1.5)), layout="constrained")
+    FigureCanvasSVG(figure)
+    figure.suptitle(title)
+    return figure
+
+
+def panels(figure: Figure, count: int) -> list[Axes]:
+    """Two a row."""
+    grid = figure.add_gridspec((count + 1) // 2, min(count, 2))
+    return [figure.add_subplot(grid[position]) for position in range(count)]
+
+
+def add_legend(
+    figure: Figure, entries: Sequence[tuple[str, dict[str, Any]]], columns: int = 2
+) -> None:
+    """Below the axes, in added height."""
+    labels = [fitted(label, 46 // columns) for label, _ in entries]
+    rows = -(-len(labels) // columns)
+    lines = max(
+        sum(label.count("\n") + 1.15 for label in labels[start : start + rows])
+        for start in range(0, len(labels), rows)
+    )
+    figure.set_figheight(figure.get_figheight() + LINE * lines + 0.05)
+    handles = [Line2D([], [], **style) for _, style in entries]
+    figure.legend(handles, labels, loc="outside lower center", ncols=columns)
+
+
+def export(figure: Figure) -> dict[str, bytes]:
+    """By file suffix."""
+    figure.dpi = 72
+    if engine := figure.get_layout_engine():
+        engine.execute(figure)
+    figure.set_layout_engine(None)  # or each format would lay it out again
+    svg, pdf = io.StringIO(), io.BytesIO()
+    figure.savefig(svg, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
+    figure.savefig(
+        pdf, format="pdf", metadata=dict.fromkeys(("CreationDate", "Creator", "Producer"))
+    )
+    return {"svg": _compact(svg.getvalue()).encode(), "pdf": pdf.getvalue()}
+
+
+def _compact(svg: str) -> str:
+    """A third of the size: hundredths of a point, and one style for a group of markers."""
+
+    def rounded(attribute: re.Match[str]) -> str:
+        return " " + " ".join(re.sub(r"(\.\d\d)\d+", r"\1", attribute[0]).split())
+
+    def shared(group: re.Match[str]) -> str:
+        return f"<g{group[1]}>{group[0].replace(group[1], '')}</g>"
+
+    svg = re.sub(r"<[^>]+>", lambda tag: re.sub(r' (d|x|y)="[^"]*"', rounded, tag[0]), svg)
+    svg = re.sub(r">\n\s*<", "><", svg)
+    return re.sub(r'<use [^>]*?( style="[^"]*")/>(?:<use [^>]*?\1/>)+', shared, svg)
