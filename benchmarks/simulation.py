@@ -16,7 +16,6 @@ os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 import numpy as np
 import pandas as pd
 from imblearn.over_sampling import SMOTE
-from imblearn.under_sampling import RandomUnderSampler
 from joblib import Parallel, delayed
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
@@ -33,7 +32,8 @@ from skewbench.stats.intervals import score_interval, seed_interval
 from skewbench.study.metrics import METRICS
 from skewbench.study.schema import Costs, Split
 
-PREVALENCE, TEST_SHARE, SEEDS = 1 / 16, 0.3, 5
+PREVALENCE, TEST_SHARE, SEEDS, EQUALS = 1 / 16, 0.3, 5, 15
+SAMPLERS = {"none": None, "smote": SMOTE}
 SCORING = Scoring(2, 1, Costs(false_negative=10, false_positive=1))
 NAMES = [name for name in METRICS if not name.startswith("macro_")]
 DIRECTED = [name for name in NAMES if METRICS[name].direction]
@@ -98,12 +98,12 @@ def one_training_set(model: str, number: int, sizes: list[int], effort: Effort) 
     positives = round(effort.population * PREVALENCE)
     X, y = rows(rng, positives, effort.population - positives)
     training = rows(rng, 70, 1050)
-    pools, truth = {}, {}
-    for name, sampler in (("none", None), ("smote", SMOTE), ("under", RandomUnderSampler)):
+    fits, pools, truth = {}, {}, {}
+    for name, sampler in SAMPLERS.items():
         seeds = 1 if (model, name) == ("linear", "none") else effort.seed_pool
-        pools[name] = [predict(fit(model, sampler, *training, seed), X, 2) for seed in range(seeds)]
-        if name != "under":
-            truth[name] = pd.DataFrame([observed(y, run) for run in pools[name]]).mean()
+        fits[name] = [fit(model, sampler, *training, seed) for seed in range(seeds)]
+        pools[name] = [predict(each, X, 2) for each in fits[name]]
+        truth[name] = pd.DataFrame([observed(y, run) for run in pools[name]]).mean()
     records: Records = []
     for size in sizes:
         for draw in range(effort.draws_each):
@@ -111,31 +111,35 @@ def one_training_set(model: str, number: int, sizes: list[int], effort: Effort) 
             chosen = np.append(
                 rng.integers(positives, size=size), rng.integers(positives, len(y), majority)
             )
-            test = y[chosen]
-            design = Design(
-                [(test, np.arange(len(test)))], SCORING, round(len(test) / TEST_SHARE), True
-            )
-
-            def take(name: str, chosen: Array = chosen) -> list[Any]:
-                return [
-                    part(pools[name][n], chosen) for n in rng.integers(len(pools[name]), size=SEEDS)
-                ]
-
-            runs = {name: take(name) for name in truth}
-            found = {name: evaluate([runs[name]], design) for name in truth}
-            about = {"model": model, "rows": size}
-            for name in truth:
-                usual = percentile_widths(test, runs[name], rng) if draw == 0 else {}
+            test, about = y[chosen], {"model": model, "rows": size}
+            whole = round(len(test) / TEST_SHARE)
+            design = Design([(test, np.arange(len(test)))], SCORING, whole, True)
+            found = {}
+            for name, pool in pools.items():
+                runs = [part(pool[n], chosen) for n in rng.integers(len(pool), size=SEEDS)]
+                found[name] = evaluate([runs], design)
+                usual = percentile_widths(test, runs, rng) if draw == 0 else {}
                 records += _scores(about, found[name], design, truth[name], usual)
             records += _differences(about, found, design, truth)
-            # Fifteen copies of one technique, each with its own seeds, are truly equal.
-            equal = [evaluate([take("under")], design) for _ in range(15)]
-            for metric in DIRECTED:
-                verdicts = {
-                    compare(e, equal[0], metric, design, Rules(), 14).verdict for e in equal[1:]
-                }
-                hit = bool(verdicts & {"better", "worse"})
-                records.append(about | {"what": "false", "metric": metric, "hit": hit})
+            records += _false_verdicts(about, fits["smote"][0], X[chosen], design, rng)
+    return records
+
+
+def _false_verdicts(
+    about: dict[str, Any], model: Any, X: Array, design: Design, rng: np.random.Generator
+) -> Records:
+    """Each technique sees the rows through its own noise: they err differently, and are equal."""
+    views = X + rng.normal(0, 0.5, (EQUALS, *X.shape))
+    together = predict(model, np.concatenate(views), 2)
+    each = np.arange(EQUALS * len(X)).reshape(EQUALS, -1)
+    baseline, *others = (evaluate([[part(together, own)]], design) for own in each)
+    records = []
+    for metric in DIRECTED:
+        verdicts = {
+            compare(o, baseline, metric, design, Rules(), len(others)).verdict for o in others
+        }
+        hit = bool(verdicts & {"better", "worse"})
+        records.append(about | {"what": "false", "metric": metric, "hit": hit})
     return records
 
 
@@ -161,7 +165,7 @@ def _differences(about: dict[str, Any], found: Any, design: Design, truth: Any) 
     records = []
     for metric in DIRECTED:
         gap = truth["smote"][metric] - truth["none"][metric]
-        result = compare(found["smote"], found["none"], metric, design, Rules(), 14)
+        result = compare(found["smote"], found["none"], metric, design, Rules(), EQUALS - 1)
         right = "better" if gap * METRICS[metric].direction > 0 else "worse"
         measured = {
             "hit": result.low <= gap <= result.high,
@@ -177,16 +181,15 @@ def repeated_splits(model: str, repeats: int, effort: Effort) -> Records:
     rng = np.random.default_rng([2, repeats])
     positives = round(effort.population * PREVALENCE / 4)
     X_new, y_new = rows(rng, positives, 15 * positives)
-    samplers = {"none": None, "smote": SMOTE}
     studies = []
-    true_scores: dict[str, Records] = {name: [] for name in samplers}
+    true_scores: dict[str, Records] = {name: [] for name in SAMPLERS}
     for number in range(effort.repeated):
         X, y = rows(rng, 100, majority_beside(rng, 100))
         units = np.arange(len(y))
         splits = [random_split(y, units, Split(seed=1000 * number), n) for n in range(repeats)]
         design = Design([(y[test], test) for _, test in splits], SCORING, len(y), True)
         found = {}
-        for name, sampler in samplers.items():
+        for name, sampler in SAMPLERS.items():
             models = [
                 [fit(model, sampler, X[train], y[train], 2 * number + seed) for seed in range(2)]
                 for train, _ in splits
@@ -197,14 +200,13 @@ def repeated_splits(model: str, repeats: int, effort: Effort) -> Records:
             ]
             found[name] = evaluate(runs, design)
             true_scores[name].append(observed(y_new, predict(models[0][0], X_new, 2)))
-        design.units  # noqa: B018
         studies.append((found, design))
         for bootstrap in design.bootstraps:
-            vars(bootstrap).pop("_kept")
+            vars(bootstrap).pop("_kept")  # the weights of all studies would fill the memory
     truth = {name: pd.DataFrame(scores).mean() for name, scores in true_scores.items()}
     about, records = {"model": model, "repeats": repeats}, []
     for found, design in studies:
-        for name in samplers:
+        for name in SAMPLERS:
             records += _scores(about, found[name], design, truth[name], {})
         records += _differences(about, found, design, truth)
     return records

@@ -2,7 +2,7 @@
 name: walkthrough
 title: A walk through class imbalance
 seeds: [42]
-metric: recall
+metric: balanced_accuracy
 datasets:
   - {name: blobs, scale: false, split: {test_size: 0.3, seed: 42, stratify: false}}
   - classification20

@@ -62,7 +62,7 @@ def prepare(spec: Dataset, folder: Path) -> Prepared:
             f"{where}: {card['encoded_columns']:,} columns after encoding; there must be from 1 "
             f"to the limit of {limits.ENCODED_COLUMNS:,}. Change drop."
         )
-    card["warnings"] = giveaways(features, labels.y)
+    card["warnings"] = giveaways(features, labels.y) if inspect else []
     card["feature_names"] = [column.name for column in features]
     return Prepared(layout, card, X, labels.y, protocol.units, time, protocol.splits)
 

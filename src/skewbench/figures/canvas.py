@@ -28,8 +28,7 @@ _STYLE = {
     "axes.linewidth": 0.5,
     "axes.spines.top": False,
     "axes.spines.right": False,
-    "figure.titlesize": 7.5,
-    "figure.titleweight": "bold",
+    "figure.titlesize": 8,
     "figure.labelsize": 7,
     "legend.frameon": False,
     "legend.columnspacing": 1,
@@ -113,14 +112,18 @@ def export(figure: Figure) -> dict[str, bytes]:
 
 
 def _compact(svg: str) -> str:
-    """A third of the size: hundredths of a point, and one style for a group of markers."""
+    """A third of the size: tenths of a point, short names, and one style for a group of markers."""
 
     def rounded(attribute: re.Match[str]) -> str:
-        return " " + " ".join(re.sub(r"(\.\d\d)\d+", r"\1", attribute[0]).split())
+        return " " + " ".join(re.sub(r"(\.\d)\d+", r"\1", attribute[0]).split())
 
     def shared(group: re.Match[str]) -> str:
         return f"<g{group[1]}>{group[0].replace(group[1], '')}</g>"
 
-    svg = re.sub(r"<[^>]+>", lambda tag: re.sub(r' (d|x|y)="[^"]*"', rounded, tag[0]), svg)
+    svg = re.sub(
+        r"<(use|text|path d)[^>]+>", lambda tag: re.sub(r' (d|x|y)="[^"]*"', rounded, tag[0]), svg
+    )
     svg = re.sub(r">\n\s*<", "><", svg)
+    for number, name in enumerate(re.findall(r'<path id="(m\w{10})"', svg)):
+        svg = svg.replace(f'id="{name}"', f'id="m{number}"').replace(f'"#{name}"', f'"#m{number}"')
     return re.sub(r'<use [^>]*?( style="[^"]*")/>(?:<use [^>]*?\1/>)+', shared, svg)

@@ -45,7 +45,7 @@ def _differences(album: Album, results: Lookup, model: str) -> None:
         return
     figure = verdicts.differences(
         f"{results.name}: against none with {model}",
-        f"difference in {metric.title} ({'higher' if metric.direction > 0 else 'lower'} is better)",
+        f"difference in {metric.title}{', lower is better' * (metric.direction < 0)}",
         [(technique, results.families[technique]) for technique, _ in gaps],
         list(gaps.values()),
     )

@@ -14,7 +14,7 @@ FAMILY_DASHES = dict(
 )
 VERDICT_SIGNS = {"better": "▲", "worse": "▼", "equivalent": "=", "unclear": "?"}
 
-_MINORITY, _MAJORITY = ("#5D3A9B", "^"), ("#8A8A8A", "o")
+_MINORITY, _MAJORITY = ("#5D3A9B", "^"), ("#707070", "o")
 _FURTHER = (
     ("#117733", "s"),
     ("#999933", "D"),

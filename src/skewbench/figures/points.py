@@ -14,8 +14,8 @@ from skewbench.figures.canvas import GREY, add_legend, fitted, new_figure, panel
 from skewbench.stats.smote_steps import Steps
 
 Legend = list[tuple[str, dict[str, Any]]]
-_NEW = {"marker": "+", "ms": 2.8, "mew": 0.5, "ls": ""}
-_REMOVED = {"marker": "x", "ms": 2.4, "mew": 0.4, "ls": "", "alpha": 0.5}
+_NEW: dict[str, Any] = {"marker": "+", "ms": 2.8, "mew": 0.5, "ls": ""}
+_REMOVED: dict[str, Any] = {"marker": "x", "ms": 2.4, "mew": 0.4, "ls": "", "alpha": 0.35}
 
 
 @dataclass(frozen=True)

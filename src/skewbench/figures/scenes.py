@@ -106,7 +106,7 @@ class Scenes:
                     "Training rows after each sampler at the first seed; none is the data before."
                 )
                 if not self.flat:
-                    caption += " This is a projection: it hides most distances and is no decision boundary."
+                    caption += " A projection hides most distances, and shows no boundary."
                 if not self.flat or not all(panel.sketch["all_points"] for panel in some):
                     caption += " A sample of the points is drawn."
                 caption += "".join(map(_copies, some))

@@ -31,7 +31,7 @@ def markdown(value: Any) -> str:
         return value
     # An underscore inside a word is plain already, and names are full of them.
     text = re.sub(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", _one_line(value))
-    text = re.sub(r"^(\d*)([-+.)](?= |$))", r"\1\\\2", text)
+    text = re.sub(r"^(?:(\d+)(?=[.)] )|(?=[-+] ))", r"\1\\", text)
     return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
 

@@ -27,9 +27,10 @@ def card(results: Lookup) -> list[tuple[str, str]]:
         f"{n:,} of class {label}"
         for label, n in zip(facts["labels"], facts["class_rows"], strict=True)
     ]
+    share = 100 * facts["minority_rows"] / facts["rows"]
     lines = {
         "Rows": f"{facts['rows']:,}: {listed(classes)}",
-        "Minority": f"{facts['minority_label']}, {100 * facts['minority_rows'] / facts['rows']:.3g}% of the rows",
+        "Minority": f"{facts['minority_label']}, {share:.3g}% of the rows",
         "Split": f"{capital(facts['split'])}: {facts['train_rows']:,} rows to train and "
         f"{facts['test_rows']:,} to test, {facts['test_minority_rows']:,} of them minority",
         "Columns": f"{facts['numeric_features']:,} numeric and {facts['categorical_features']:,} "

@@ -44,11 +44,13 @@ def _headline(results: Lookup, best: Key, standings: dict[Key, str]) -> str:
         scope = " among the methods that could be compared" * bool(tally["unranked"])
         return f"{method_name(best)} is the clear winner on {title}{scope}."
     plain = [key for key in results.methods if key[0] == "none"]
-    if close := results.top(
-        [key for key in plain if standings[key] in ("best", "tied")], results.lead
-    ):
-        how = "has the best" if close == best else "cannot be told from the best on"
-        return f"Doing nothing with {close[1]} {how} {title}."
+    if best in plain:
+        return f"Doing nothing with {best[1]} has the best {title}, but is no clear winner."
+    if close := results.top([key for key in plain if standings[key] == "tied"], results.lead):
+        return (
+            f"No clear winner on {title}: {method_name(best)} leads, but cannot be told from "
+            f"doing nothing with {close[1]}."
+        )
     if all(standings[key] == "behind" for key in plain):
         return f"{method_name(best)} leads on {title}, and doing nothing is behind it."
     return f"{method_name(best)} leads on {title}, with no clear winner."
@@ -66,7 +68,8 @@ def _best(results: Lookup, best: Key, standings: dict[Key, str]) -> str:
     others = sum(standing in ("tied", "behind") for standing in standings.values())
     if tied:
         names = listed([method_name(key_of(row)) for row in tied], 3)
-        return f"{said} {len(tied)} of {plural(others, 'other method')} cannot be told from it: {names}."
+        share = f"{len(tied)} of {plural(others, 'other method')}"
+        return f"{said} {share} cannot be told from it: {names}."
     return f"{said} It is ahead of {plural(others, 'other method')}." if others else said
 
 
@@ -121,7 +124,7 @@ def _price(results: Lookup, leader: Key) -> str:
         )
         if (gap := results.gap(leader, metric))
     ]
-    said = f"Against doing nothing, the leading technique, {method_name(leader)}, changes {listed(changes)}."
+    said = f"The leading treatment, {method_name(leader)}, changes {listed(changes)}."
     if risk := results.score(leader, "mean_predicted"):
         counts = results.counts[leader]
         share = (counts["tp"] + counts["fn"]) / results.card["test_rows"]
@@ -135,19 +138,26 @@ def _rows_needed(results: Lookup, leader: Key) -> str:
     gap, rows = results.gap(leader, results.lead), results.card["test_minority_rows"]
     if not gap or gap.verdict != "unclear":
         return ""
+    reach = span(gap.adjusted_low, gap.adjusted_high, decimals(results, results.lead))
     said = (
         f"With {plural(rows, 'minority row')}, the test set is too small to tell "
-        f"{method_name(leader)} from doing nothing: the difference is {difference(results, gap)}."
+        f"{method_name(leader)} from doing nothing: allowing for the number of comparisons, the "
+        f"difference could be {reach}."
     )
     # It is settled once the interval leaves out zero, or fits inside the margin.
-    room = max(abs(gap.difference), gap.margin - abs(gap.difference))
-    if not room:
-        return said
-    needed = rows * max(((gap.adjusted_high - gap.adjusted_low) / 2 / room) ** 2, 1.5)
-    rounded = round(needed, 1 - math.floor(math.log10(needed)))
-    return (
-        f"{said} If it stayed that size, roughly {rounded:,.0f} minority test rows would settle it."
+    size, sides = (
+        abs(gap.difference),
+        (gap.difference - gap.adjusted_low, gap.adjusted_high - gap.difference),
     )
+    inward, outward = sides if gap.difference > 0 else sides[::-1]
+    shrinks = [
+        side / room for side, room in ((inward, size), (outward, gap.margin - size)) if room > 0
+    ]
+    if not shrinks:
+        return said
+    needed = rows * max(min(shrinks) ** 2, 1.5)
+    rounded = round(needed, 1 - math.floor(math.log10(needed)))
+    return f"{said} Roughly {rounded:,.0f} minority test rows would settle it, if the scores held."
 
 
 def _failures(results: Lookup) -> str:

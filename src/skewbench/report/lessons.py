@@ -2,7 +2,7 @@
 
 from statistics import median
 
-from skewbench.report.words import count, number, plural
+from skewbench.report.words import count, number
 from skewbench.stats.lookup import Lookup, key_of, method_name
 from skewbench.study.methods import OWN_MODEL
 
@@ -12,8 +12,8 @@ _HARDLY = 0.02  # a change in ROC AUC
 def lessons(results: Lookup) -> list[str]:
     rows = results.card["test_minority_rows"]
     one_row = (
-        f"The test set has {plural(rows, 'minority row')}, so each is worth {100 / rows:.2g} points "
-        "of recall."
+        f"The test set has {rows:,} minority rows, so each is worth {100 / rows:.2g} points of "
+        "recall."
         if rows > 1
         else "The test set has 1 minority row, so recall is all or nothing."
     )

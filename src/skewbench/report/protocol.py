@@ -55,7 +55,8 @@ def _data(study: Study, datasets: list[Lookup]) -> Iterator[Piece]:
             for e in study.datasets
         )
     )
-    yield f". All methods shared the same test rows: {_by_value({d.name: d.card['split'] for d in datasets})}. "
+    splits = _by_value({results.name: results.card["split"] for results in datasets})
+    yield f". All methods shared the same test rows: {splits}. "
     for fact, what in (("grouped", "Groups of rows"), ("copies_together", "Copies of a row")):
         if names := [results.name for results in datasets if results.card[fact]]:
             yield f"{what} were kept on one side of the split in {listed(names)}. "
@@ -93,12 +94,13 @@ def _methods(study: Study, datasets: list[Lookup]) -> Iterator[Piece]:
             ) + _described(entry)
             yield _cite(known[entry.use].paper if entry.use in known else "")
         yield ". "
-    yield f"Other parameters had their defaults, and the seeds were {listed(list(map(str, study.seeds)))}. "
+    seeds = f"seed{'s' * (len(study.seeds) > 1)} {listed(list(map(str, study.seeds)))}"
+    yield f"Each was run with {seeds}, and other parameters had their defaults. "
     notes = " ".join(run.reason for d in datasets for run in d.rows["runs"] if run.status == "ok")
     if "was used for categorical" in notes:
         yield "On categorical columns, SMOTE was replaced by SMOTENC or SMOTEN. "
     if "nearest real category" in notes:
-        yield "Where a sampler has no categorical form, its new rows were given the nearest real category. "
+        yield "Samplers with no categorical form gave new rows the nearest real category. "
     learned = []
     if any(entry.tune for entry in (*study.techniques, *study.models)):
         learned.append(f"parameters (for {METRICS[study.metric].title})")
@@ -107,13 +109,15 @@ def _methods(study: Study, datasets: list[Lookup]) -> Iterator[Piece]:
     if any(technique.moves_threshold for technique in study.techniques):
         learned.append(f"thresholds (for {METRICS[study.decision_metric].title})")
     if learned:
-        yield f"Five inner folds of the training rows, resampled only within each fold, gave the {listed(learned)}. "
+        yield "Up to five inner folds of the training rows, with any resampling inside each, "
+        yield f"gave the {listed(learned)}. "
     if study.costs:
-        yield f"A miss cost {study.costs.false_negative:g} and a false alarm {study.costs.false_positive:g}. "
+        yield f"A miss cost {study.costs.false_negative:g} "
+        yield f"and a false alarm {study.costs.false_positive:g}. "
 
 
 def _statistics(study: Study, datasets: list[Lookup]) -> Iterator[Piece]:
-    yield f"The lead metric was {METRICS[study.metric].title}, with the minority as the positive class"
+    yield f"The lead metric was {METRICS[study.metric].title}, with the minority as positive"
     if any(results.lead != study.metric for results in datasets):
         yield " (its macro average with more than two classes)"
     yield f". The {100 * study.level:g}% intervals join a Bayesian bootstrap of the test rows"
@@ -125,7 +129,8 @@ def _statistics(study: Study, datasets: list[Lookup]) -> Iterator[Piece]:
     if any(results.card["repeats"] > 1 for results in datasets):
         yield "; for repeated splits they allow for the overlap between splits"
         yield _cite("nadeau2003")
-    yield f". Each technique was compared with {listed(list(dict.fromkeys(['none', *study.baselines])))} on the same model and test rows"
+    baselines = listed(list(dict.fromkeys(["none", *study.baselines])))
+    yield f". Each technique was compared with {baselines} on the same model and test rows"
     if own := sorted({d.among(key) for d in datasets for key in d.methods if key[1] == OWN_MODEL}):
         yield f" (on {listed(own)} if it brings its own model)"
     yield (
@@ -134,7 +139,7 @@ def _statistics(study: Study, datasets: list[Lookup]) -> Iterator[Piece]:
         f"({100 * study.relative_margin:g}% of the baseline for losses). "
     )
     if failed := sum(run.status == "failed" for d in datasets for run in d.rows["runs"]):
-        yield f"{plural(failed, 'fit')} failed; a method with a failed fit got no verdict and ranked last. "
+        yield f"{plural(failed, 'fit')} failed; methods with a failed fit got no verdict. "
 
 
 def _ranks() -> Iterator[Piece]:
@@ -162,4 +167,5 @@ def _software(study: Study, fingerprint: str) -> Iterator[Piece]:
         yield f"{library} {found[library]}"
         yield _cite(paper)
         yield ", "
-    yield f"numpy {found['numpy']} and pandas {found['pandas']}. The report's fingerprint is {fingerprint}."
+    yield f"numpy {found['numpy']} and pandas {found['pandas']}. "
+    yield f"The report's fingerprint is {fingerprint}."

@@ -9,7 +9,7 @@ from skewbench.arrays import Array
 from skewbench.metrics.weights import Weights, summing
 
 DRAWS = 2000
-_MOST_IN_CHUNK = 100  # draws; small chunks stay in the processor's cache
+_WEIGHTS_IN_CACHE = 400_000  # a chunk of this size stays in the processor's cache
 _WEIGHTS_IN_CHUNK = 4_000_000
 _WEIGHTS_KEPT = 24_000_000
 
@@ -44,7 +44,7 @@ class RowBootstrap:
         by_class = summing(self.y, self.classes)
         unit_size = self.counts / self.effective
         expected = (self.counts + unit_size)[:, None]
-        step = int(np.clip(_WEIGHTS_IN_CHUNK // len(self.y), 1, _MOST_IN_CHUNK))
+        step = max(_WEIGHTS_IN_CACHE // len(self.y), min(_WEIGHTS_IN_CHUNK // len(self.y), 100), 1)
         for start in range(0, self.draws, step):
             size = min(step, self.draws - start)
             rows = rng.standard_exponential((self.units.max() + 1, size))

@@ -40,7 +40,7 @@ def sweep_of(scores: Array, positive: Array, costs: Costs | None) -> Sweep:
 
 
 def reliability(risk: Array, positive: Array) -> tuple[Array, Array]:
-    """Mean predicted and observed risk, in five bins of equal width that hold three rows or more."""
+    """Mean predicted and observed risk, in five equal bins, where one has three rows or more."""
     bins = np.minimum(risk * 5, 4).astype(int)
     rows = np.bincount(bins)
     filled = rows >= 3

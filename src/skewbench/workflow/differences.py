@@ -1,0 +1,98 @@
+"""Where a recomputed report departs from a stored one."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from itertools import zip_longest
+
+import numpy as np
+import pandas as pd
+
+from skewbench.stats.tables import LAYOUT, TEXT, from_csv
+
+_VERDICTS = {"verdict", "ranking_verdict", "standing"}
+
+
+@dataclass
+class Differences:
+    cells: list[str] = field(default_factory=list)
+    verdicts: int = 0
+    compared: int = 0
+    largest_tolerated: float = 0.0
+
+    def add_table(
+        self, name: str, stored: pd.DataFrame, new: pd.DataFrame, tolerance: float
+    ) -> None:
+        """Columns that only a later release writes are not compared."""
+        keys = LAYOUT[name][0]
+        both = stored.merge(new, "outer", keys, suffixes=("", " new"), indicator="side")
+
+        def note(rows: pd.DataFrame, what: list[str]) -> None:
+            for row, text in zip(rows[keys].to_numpy(), what, strict=True):
+                names = ", ".join(part if isinstance(part, str) else f"{part:.0f}" for part in row)
+                self.cells.append(f"tables/{name}.csv [{names}] {text}")
+
+        for side, what in (
+            ("left_only", "is only in the report"),
+            ("right_only", "is missing from the report"),
+        ):
+            lone = both[both.side == side]
+            note(lone, [what] * len(lone))
+        both = both[both.side == "both"]
+        for column in stored.columns.difference(keys, sort=False):
+            old = both[column]
+            now = both.get(f"{column} new", pd.Series(np.nan, both.index))
+            if column in TEXT and column != "chosen":
+                differs = old != now
+            elif column == "chosen":
+                differs = pd.Series(
+                    [not _same_choice(a, b, tolerance) for a, b in zip(old, now, strict=True)],
+                    both.index,
+                    bool,
+                )
+            else:
+                differs = ~np.isclose(old, now, tolerance, tolerance, equal_nan=True)
+                gaps = ((old - now).abs() / (1 + now.abs()))[~differs]
+                self.largest_tolerated = max(
+                    self.largest_tolerated, gaps.fillna(0).max() if len(gaps) else 0
+                )
+            pairs = zip(old[differs], now[differs], strict=True)
+            note(
+                both[differs],
+                [f"{column}: {was!r} in the report, {found!r} now" for was, found in pairs],
+            )
+            self.verdicts += int(differs.sum()) * (column in _VERDICTS)
+            self.compared += len(both)
+
+
+def _same_choice(stored: str, new: str, tolerance: float) -> bool:
+    """A tuned threshold is a number inside text, written to six digits."""
+    pattern = r'(?<="threshold": ")([^"]+)'
+    first, second = re.split(pattern, stored), re.split(pattern, new)
+    if stored == new or first[::2] != second[::2]:
+        return stored == new
+    numbers = [pd.to_numeric(parts[1::2], errors="coerce") for parts in (first, second)]
+    return bool(np.allclose(numbers[0], numbers[1], 10 * tolerance, tolerance))
+
+
+def table_of(files: Mapping[str, bytes], name: str) -> pd.DataFrame | None:
+    """None where the file is absent, or edited beyond reading."""
+    try:
+        table = from_csv(files[f"tables/{name}.csv"])
+    except (KeyError, ValueError):
+        return None
+    return table if set(LAYOUT[name][0]) <= set(table.columns) else None
+
+
+def first_difference(name: str, stored: bytes, new: bytes) -> str | None:
+    """In a page's text. Its figures are left out: fonts make them differ between machines."""
+    texts = [
+        re.sub(r"base64,[\w+/=]+", "", page.decode(errors="replace")).splitlines()
+        for page in (stored, new)
+    ]
+    for number, (was, now) in enumerate(zip_longest(*texts, fillvalue=""), 1):
+        if was != now:
+            at = next(n for n, pair in enumerate(zip_longest(was, now)) if pair[0] != pair[1])
+            shown = slice(max(at - 30, 0), at + 30)
+            return f"{name}, line {number}: {was[shown]!r} in the report, {now[shown]!r} now"
+    return None
