@@ -87,8 +87,15 @@ def percentile_widths(
         np.concatenate([rng.choice(np.flatnonzero(y == c), (y == c).sum()) for c in (0, 1)])
         for _ in range(200)
     ]
-    drawn = pd.DataFrame([observed(y[pick], part(run, pick)) for pick in picks for run in runs])
-    means = drawn.groupby(np.arange(len(drawn)) // len(runs)).mean()
+    counts = np.array([np.bincount(pick, minlength=len(y)) for pick in picks], dtype=float).T
+    totals = np.tile(np.bincount(y)[:, None], len(picks)).astype(float)
+    weights, drawn = Weights(counts, totals, np.zeros((2, 4, len(picks)))), []
+    for run in runs:
+        assert run.scores is not None
+        fits = [calibration(run.scores[pick, 1], y[pick] == 1) for pick in picks]
+        slopes = pd.DataFrame([{name: fit.value for name, fit in each.items()} for each in fits])
+        drawn.append(slopes.assign(**Scorer(y, run, SCORING).metrics(weights)))
+    means = pd.concat(drawn).groupby(level=0).mean()
     return dict(means.quantile(0.975) - means.quantile(0.025))
 
 

@@ -17,6 +17,7 @@ BLANKS |= {"#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
 BLANKS_AMONG_NUMBERS = {"none", "missing", "unknown", "-", "--", "\u2013", "\u2014", "."}
 
 _PLAIN = r"[+-]?((\d+\.?\d*|\.\d+)([eE][+-]?\d+)?|(?i:inf|infinity))"
+_WHOLE = r"-?(0|[1-9][0-9]{0,14})"
 _GROUPED = {
     ".": r"[+-]?[1-9]\d{0,2}((,\d{2,3})*,\d{3}|([ '’]\d{3})+)(\.\d*)?",
     ",": r"[+-]?[1-9]\d{0,2}([. '’]\d{3})+(,\d*)?",
@@ -45,15 +46,25 @@ def looks_numeric(cell: str) -> bool:
     return bool(re.fullmatch(pattern, cell))
 
 
+def plain_numbers(cells: pd.Series, decimal: str | None) -> pd.Series:
+    """Most columns hold only numbers with one reading. As floats, they skip every later check."""
+    pattern = _WHOLE if decimal == "," else rf"{_WHOLE}(\.\d+(e[+-]\d+)?)?"
+    if cells.dtype.kind == "f" or not cells.str.fullmatch(pattern).all():
+        return cells
+    return cells.astype("float64[pyarrow]").astype(float)
+
+
 def without_blanks(cells: pd.Series, missing: list[str]) -> pd.Series:
     if cells.dtype.kind == "f":
+        if not missing:
+            return cells
         return cells.mask(cells.isin(pd.to_numeric(pd.Series(missing), errors="coerce")))
     return cells.mask(cells.str.lower().isin(BLANKS | {word.lower() for word in missing}))
 
 
 def decimal_marks(cells: pd.Series) -> set[str]:
     """The decimal marks that these cells prove to be in use."""
-    if cells.dtype.kind == "f":
+    if cells.dtype.kind == "f" or cells.iloc[:2000].str.fullmatch(_WHOLE).all():
         return set()
     text = _bare(cells.head(2000).dropna())
     if not text.str.fullmatch(r"[+-]?[\d.,' ]+").mean() > 0.5:

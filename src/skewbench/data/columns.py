@@ -48,7 +48,8 @@ class ColumnReader:
         self.decimal = spec.decimal or (marks.pop() if len(marks) == 1 else None)
 
     def cells(self, name: str) -> pd.Series:
-        return read.without_blanks(self.table.cells[name], self.spec.missing)
+        cells = read.plain_numbers(self.table.cells[name], self.decimal)
+        return read.without_blanks(cells, self.spec.missing)
 
     def categories(self, name: str, note: str = "", stated: bool = False) -> Column:
         codes, _, merged = read.read_levels(self.cells(name))
@@ -98,7 +99,9 @@ def _is_code(name: str, cells: pd.Series) -> bool:
     if {"zip", "zipcode", "postcode", "postal"} & set(parts):
         return True
     if parts[-1:] == ["id"] or (len(parts) > 1 and names_people(name)):
-        return not (cells.dtype.kind != "f" and cells.str.fullmatch(r"-?\d*[.,]\d*[1-9].*").any())
+        if cells.dtype.kind == "f":
+            return not (cells % 1 > 0).any()
+        return not cells.str.fullmatch(r"-?\d*[.,]\d*[1-9].*").any()
     return cells.dtype.kind != "f" and bool(cells.str.fullmatch(r"0\d{3,}").mean() > 0.05)
 
 

@@ -114,10 +114,11 @@ def _read_workbook(path: Path, where: str, spec: Dataset) -> Table:
                 f"{where}: sheet: no sheet {spec.sheet!r}. {suggest(spec.sheet, names)}"
             )
         names = [names[int(spec.sheet)] if by_position else str(spec.sheet)]
+    loaded = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
     sheets = {
-        name: [list(map(_as_text, row)) for row in rows]
-        for name in names
-        if (rows := book.get_sheet_by_name(name).to_python(skip_empty_area=False))
+        sheet.name: [list(map(_as_text, row)) for row in rows]
+        for sheet in loaded
+        if (rows := sheet.to_python(skip_empty_area=False))
     }
     if not sheets:
         raise UserError(f"{where}: there are no data rows. Check that the export finished.")

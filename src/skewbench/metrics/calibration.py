@@ -20,35 +20,42 @@ class Coefficient:
 def calibration(risk: Array, positive: Array) -> dict[str, Coefficient]:
     odds = logit(np.clip(risk, CLIP, 1 - CLIP))
     ones = np.ones(len(odds))
-    found = {"calibration_intercept": _last_coefficient(ones[:, None], positive, odds)}
+    found = {"calibration_intercept": _last_coefficient(ones[None], positive, odds)}
     # Where the classes' scores do not overlap, the slope is infinite or undefined.
     if (
         odds[positive].min() < odds[~positive].max()
         and odds[~positive].min() < odds[positive].max()
     ):
-        design = np.column_stack([ones, odds - odds.mean()])
+        design = np.array([ones, odds - odds.mean()])
         found["calibration_slope"] = _last_coefficient(design, positive, 0 * odds)
     return {name: fit for name, fit in found.items() if fit}
 
 
 def _last_coefficient(design: Array, positive: Array, offset: Array) -> Coefficient | None:
+    """By Newton's method. `design` is coefficients x rows."""
+
     def loss(beta: Array) -> float:
-        margin = design @ beta + offset
+        margin = beta @ design + offset
         return float((np.logaddexp(0, margin) - positive * margin).sum())
 
-    beta = np.zeros(design.shape[1])
+    beta, reach = np.zeros(len(design)), np.abs(design).max(axis=1)
     beta[0] = logit(positive.mean()) - offset.mean()
-    current = loss(beta)
     for _ in range(200):
-        fitted = expit(design @ beta + offset)
+        fitted = expit(beta @ design + offset)
         spread = fitted * (1 - fitted)
-        inverse = np.linalg.pinv((design.T * spread) @ design, rcond=1e-15, hermitian=True)
-        step = inverse @ design.T @ (positive - fitted)
+        try:
+            inverse = np.linalg.inv((design * spread) @ design.T)
+        except np.linalg.LinAlgError:
+            return None
+        step = inverse @ (design @ (positive - fitted))
         if (np.abs(step) < 1e-10 * (1 + np.abs(beta))).all():
-            leverage = np.minimum(spread * ((design @ inverse) * design).sum(axis=1), 0.75)
-            influence = design @ inverse[-1] * (positive - fitted) / (1 - leverage)
+            leverage = np.minimum(spread * (inverse @ design * design).sum(axis=0), 0.75)
+            influence = inverse[-1] @ design * (positive - fitted) / (1 - leverage)
             return Coefficient(float(beta[-1]), influence, float(inverse[-1, -1]))
-        while (proposed := loss(beta + step)) > current * (1 + 1e-12):
-            step /= 2
-        beta, current = beta + step, proposed
+        # A step that moves no log odds by more than 1 cannot raise the loss.
+        if np.abs(step) @ reach > 1:
+            current = loss(beta)
+            while np.abs(step) @ reach > 1 and loss(beta + step) > current:
+                step /= 2
+        beta = beta + step
     return None

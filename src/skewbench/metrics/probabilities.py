@@ -29,9 +29,10 @@ def row_means(probabilities: Array, y: Array, minority: int) -> dict[str, RowMea
     tables = {
         "brier": (squares - 2 * probabilities + 1) / (2 if classes == 2 else 1),
         "log_loss": -np.log(np.clip(probabilities, _EPSILON, 1 - _EPSILON)),
-        "mean_predicted": np.repeat(probabilities[:, [minority]], classes, axis=1),
     }
-    return {
+    is_minority = (np.arange(classes) == minority) * 1.0
+    risk = RowMean(probabilities[:, minority], is_minority, 1 - is_minority)
+    return {"mean_predicted": risk} | {
         name: RowMean(
             np.maximum(table[np.arange(len(y)), y], 0),
             np.array([table[y == label, label].mean() for label in range(classes)]),

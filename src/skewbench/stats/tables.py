@@ -91,7 +91,6 @@ def from_csv(content: bytes) -> pd.DataFrame:
         dtype=kinds,
         keep_default_na=False,
         na_values=[""],
-        float_precision="round_trip",
     )
     for column in TEXT.intersection(frame.columns):
         frame[column] = frame[column].fillna("").str.removeprefix("'")

@@ -1,0 +1,38 @@
+PYTHON ?= python3
+IN_VENV = .venv/bin/python -m
+PIP = $(IN_VENV) pip install --quiet --disable-pip-version-check
+
+.PHONY: all test lint reports lock
+
+all: .venv/installed
+	$(IN_VENV) snakemake --cores 8
+
+test: .venv/tools
+	$(IN_VENV) pytest --numprocesses auto
+
+lint: .venv/tools
+	$(IN_VENV) ruff check .
+	$(IN_VENV) ruff format --check .
+	$(IN_VENV) mypy
+	.venv/bin/snakefmt --check Snakefile workflow
+
+reports: .venv/installed
+	for study in config/*.yaml; do $(IN_VENV) skewbench run $$study || exit 1; done
+
+# Needs uv.
+lock:
+	uv lock
+	uv export --quiet --no-hashes --no-header --no-annotate --no-emit-project --no-dev -o requirements.lock
+	uv export --quiet --no-hashes --no-header --no-annotate --only-dev -o requirements-dev.lock
+
+.venv/installed: pyproject.toml requirements.lock
+	$(PYTHON) -c 'import sys; sys.version_info < (3, 11) and sys.exit("Python 3.11 or later is needed: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	@echo "Installing the libraries. This takes a minute or two."
+	$(PIP) -r requirements.lock
+	$(PIP) --no-deps --editable .
+	touch $@
+
+.venv/tools: .venv/installed requirements-dev.lock
+	$(PIP) -r requirements-dev.lock
+	touch $@

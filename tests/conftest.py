@@ -1,0 +1,4 @@
+import os
+
+for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
+    os.environ[variable] = "1"  # as in the workflow; it must be set before NumPy loads

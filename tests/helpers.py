@@ -1,0 +1,114 @@
+"""Running studies: through the real command, or job by job in this process where that is enough."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from contextlib import chdir
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from skewbench.data.prepare import prepare
+from skewbench.study.load import check_study, load_study
+from skewbench.workflow import stages
+from skewbench.workflow.plan import make_plan
+
+ROOT = Path(__file__).parents[1]
+COMMAND = [sys.executable, "-m", "skewbench"]
+
+
+def skewbench(folder, *words, env=None, status=0, **options):
+    done = subprocess.run(
+        [*COMMAND, *map(str, words)],
+        cwd=folder,
+        env=os.environ | (env or {}),
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+        timeout=600,
+        **options,
+    )
+    assert status is None or done.returncode == status, done.stdout
+    return done.stdout
+
+
+def write_study(folder, **study):
+    folder.mkdir(parents=True, exist_ok=True)
+    defaults = {"name": "s", "seeds": 2, "models": ["logistic_regression"], "techniques": []}
+    path = folder / "study.yaml"
+    path.write_text(json.dumps(defaults | study, ensure_ascii=False), encoding="utf-8")
+    return path
+
+
+def run_jobs(file, folder, goal="tables"):
+    with chdir(folder):
+        plan = make_plan(load_study(file), file.parent)
+
+        def make(output):
+            if not Path(output).exists():
+                job = plan.jobs[output]
+                for needed in job.inputs.values():
+                    make(needed)
+                getattr(stages, job.stage)(plan, job, Path(output))
+
+        make(plan.goals["check"])
+        make(plan.goals[goal])
+    return folder / plan.report
+
+
+def build(folder, goal="tables", **study):
+    return run_jobs(write_study(folder, **study), folder, goal)
+
+
+def table(report, name):
+    return pd.read_csv(
+        report / "tables" / f"{name}.csv", dtype={"label": str, "minority_label": str}
+    )
+
+
+def one(frame, **where):
+    for column, value in where.items():
+        frame = frame[frame[column] == value]
+    (row,) = frame.itertuples()
+    return row
+
+
+def contents(folder):
+    return {
+        p.relative_to(folder).as_posix(): p.read_bytes() for p in folder.rglob("*") if p.is_file()
+    }
+
+
+def claims(rows=300, seed=0, labels=("fraud", "genuine")):
+    rng = np.random.default_rng(seed)
+    rare = np.arange(rows) % 6 == 0
+    return pd.DataFrame(
+        {
+            "amount": (rng.normal(50, 10, rows) + 12 * rare).round(2),
+            "age": (rng.normal(40, 9, rows) - 6 * rare).round(1),
+            "region": rng.choice(["north", "south", "zürich"], rows),
+            "label": np.where(rare, *labels),
+        }
+    )
+
+
+def read(path, **keys):
+    entry = {"name": "d", "path": path.name, "target": "label"} | keys
+    return prepare(check_study({"name": "s", "datasets": [entry]}, "s").datasets[0], path.parent)
+
+
+def read_frame(folder, frame, **keys):
+    frame.to_csv(folder / "d.csv", index=False)
+    return read(folder / "d.csv", **keys)
+
+
+def program(*names):
+    found = next(filter(None, map(shutil.which, names)), None)
+    if not found:
+        stop = pytest.fail if os.environ.get("SKEWBENCH_REQUIRE_TOOLS") else pytest.skip
+        stop(f"{names[0]} is not installed")
+    return found

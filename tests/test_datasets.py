@@ -1,0 +1,96 @@
+import urllib.error
+
+import numpy as np
+import pytest
+from helpers import ROOT, claims
+from sklearn.utils import Bunch
+
+from skewbench.data import origins
+from skewbench.data.prepare import prepare
+from skewbench.errors import UserError
+from skewbench.report.references import REFERENCES
+from skewbench.study.datasets import REAL
+from skewbench.study.methods import MODELS, TECHNIQUES
+from skewbench.study.schema import Dataset
+
+# Columns, categorical columns, missing cells and the rows of each class.
+COUNTS = {
+    "abalone_19": (8, 1, 0, [4145, 32]),
+    "ecoli_imu": (7, 0, 0, [301, 35]),
+    "yeast_me2": (8, 0, 0, [1433, 51]),
+    "satimage": (36, 0, 0, [5809, 626]),
+    "wine_quality": (11, 0, 0, [4715, 183]),
+    "libras_move": (90, 0, 0, [336, 24]),
+    "us_crime": (122, 0, 36851, [1844, 150]),
+    "hypothyroid": (25, 18, 5329, [3012, 151]),
+    "page_blocks": (10, 0, 0, [4913, 559]),
+    "flare_f": (11, 11, 0, [1023, 43]),
+    "vehicle_van": (18, 0, 0, [647, 199]),
+    "segment": (19, 0, 0, [1979, 329]),
+    "pima": (8, 0, 0, [500, 268]),
+    "haberman": (3, 0, 0, [225, 81]),
+    "german_credit": (20, 13, 0, [700, 300]),
+    "spectf": (44, 0, 0, [212, 55]),
+    "pc1": (21, 0, 0, [1032, 77]),
+    "sylva": (216, 0, 0, [12281, 805]),
+    "hiva": (1617, 0, 0, [3710, 135]),
+    "ada": (48, 0, 0, [3118, 1029]),
+    "page_blocks_5": (10, 0, 0, [4913, 329, 115, 87, 28]),
+    "yeast_10": (8, 0, 0, [463, 429, 244, 163, 51, 44, 35, 30, 20, 5]),
+    "new_thyroid": (5, 0, 0, [150, 35, 30]),
+    "glass_6": (9, 0, 0, [76, 70, 29, 17, 13, 9]),
+}
+
+
+@pytest.mark.parametrize("name", REAL)
+def test_real_datasets_have_their_published_counts(name):
+    card = prepare(Dataset(name=name), ROOT).card
+    columns = card["numeric_features"] + card["categorical_features"]
+    rows = sorted(card["class_rows"], reverse=True)
+    assert (columns, card["categorical_features"], card["missing_cells"], rows) == COUNTS[name]
+
+
+def test_a_changed_built_in_file_is_refused(monkeypatch):
+    monkeypatch.setitem(REAL["pima"].files, next(iter(REAL["pima"].files)), "0")
+    with pytest.raises(UserError, match="wrong checksum"):
+        prepare(Dataset(name="pima"), ROOT)
+
+
+def test_every_paper_is_among_the_references():
+    papers = {entry.paper for known in (REAL, MODELS, TECHNIQUES) for entry in known.values()}
+    assert papers - {""} <= REFERENCES.keys()
+
+
+@pytest.mark.parametrize("family", ["gaussians", "moons", "rings"])
+def test_generators_follow_their_params(family):
+    params = {"rows": 700, "features": 4, "classes": 3, "ratio": 5}
+    plain, noisy = (
+        prepare(Dataset(name=family, params=params | {"noise": n}), ROOT) for n in (0, 0.1)
+    )
+    assert plain.X.shape == (700, 4)
+    assert plain.card["class_rows"] == noisy.card["class_rows"] == [500, 100, 100]
+    assert (plain.y != noisy.y).sum() == 40
+
+
+def test_imblearn_sets_come_from_its_own_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("SCIKIT_LEARN_DATA", str(tmp_path))
+    (tmp_path / "zenodo").mkdir()
+    data = claims()
+    labels = np.where(data.label == "fraud", 1, -1)
+    np.savez(tmp_path / "zenodo" / "x1data.npz", data=data[["amount", "age"]], label=labels)
+    card = prepare(Dataset(use="imblearn:ecoli"), tmp_path).card
+    assert (card["minority_label"], card["minority_rows"]) == ("1", 50)
+
+
+def test_openml_goes_through_scikit_learn_and_says_when_it_is_offline(monkeypatch):
+    def stand_in(data_id, **_):
+        if data_id != 7:
+            raise urllib.error.URLError("no route")
+        data = claims().astype({"region": "category", "label": "category"})
+        return Bunch(data=data.drop(columns="label"), target=data.label)
+
+    monkeypatch.setattr(origins, "fetch_openml", stand_in)
+    card = prepare(Dataset(use="openml:7"), ROOT).card
+    assert (card["minority_label"], card["categorical_features"]) == ("fraud", 1)
+    with pytest.raises(UserError, match="offline"):
+        prepare(Dataset(use="openml:8"), ROOT)

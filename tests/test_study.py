@@ -1,0 +1,49 @@
+import pytest
+from helpers import ROOT
+
+from skewbench.errors import UserError
+from skewbench.study.datasets import REAL
+from skewbench.study.load import load_study
+from skewbench.study.methods import TECHNIQUES
+from skewbench.workflow.plan import make_plan
+
+START = "name: s\ndatasets: [blobs]\n"
+BOMB = "".join(f"k{n}: &k{n} [{', '.join([f'*k{n - 1}' if n else '0'] * 9)}]\n" for n in range(9))
+MISTAKES = {
+    START + "seed: 3": "unknown key 'seed'. Did you mean 'seeds'",
+    START + "techniques: [smot]": "Did you mean 'smote'",
+    START + "techniques: [{name: smote, parms: {}}]": r"techniques\[smote\].*'params'",
+    START + "techniques: [smote, smote]": "twice",
+    START + "techniques: [{name: smote, models: [knn]}]": "'knn' is not in this study",
+    START + "techniques: [{name: none, use: smote}]": "baseline",
+    START + "baselines: [adasyn]": "baselines",
+    START + "metric: cost": "needs costs",
+    START + "split: {test_size: 30}": r"split\.test_size",
+    START + "seeds: 0": "seeds",
+    START + "name: t": "line 3.*Keep one",
+    START + "split:\n\tseed: 1": "line 4.*tabs",
+    "datasets: [blobs]": "name: this key is required",
+    "name: ../up\ndatasets: [blobs]": "names a folder",
+    "name: /etc\ndatasets: [blobs]": "names a folder",
+    "name: s\ndatasets: [{path: d.csv}]": "add target",
+    "name: s\ndatasets: [{path: gone.csv, target: y}]": "no file 'gone.csv'",
+    "": "needs the keys",
+    START + "seeds: 1000\nsplit: {repeats: 100}": "fits is past the limit",
+    START + "title: " + "[" * 500 + "]" * 500: "limit",
+    START + BOMB: "limit",
+    START + "#" * 300_000: "limit",
+}
+
+
+@pytest.mark.parametrize("text", MISTAKES, ids=range(len(MISTAKES)))
+def test_a_mistake_is_named(tmp_path, text):
+    (tmp_path / "study.yaml").write_text(text)
+    with pytest.raises(UserError, match=MISTAKES[text]):
+        make_plan(load_study(tmp_path / "study.yaml"), tmp_path)
+
+
+def test_the_shipped_studies_leave_nothing_out():
+    default, full = (load_study(ROOT / "config" / f"{name}.yaml") for name in ("config", "full"))
+    for study in (default, full):
+        assert {technique.use for technique in study.techniques} == set(TECHNIQUES)
+    assert {dataset.use for dataset in full.datasets} == set(REAL)
