@@ -32,7 +32,7 @@ from skewbench.stats.intervals import score_interval, seed_interval
 from skewbench.study.metrics import METRICS
 from skewbench.study.schema import Costs, Split
 
-PREVALENCE, TEST_SHARE, SEEDS, EQUALS = 1 / 16, 0.3, 5, 15
+PREVALENCE, TEST_SHARE, SEEDS, REPEATS, EQUALS = 1 / 16, 0.3, 5, 5, 15
 SAMPLERS = {"none": None, "smote": SMOTE}
 SCORING = Scoring(2, 1, Costs(false_negative=10, false_positive=1))
 NAMES = [name for name in METRICS if not name.startswith("macro_")]
@@ -44,8 +44,8 @@ Records = list[dict[str, Any]]
 class Effort:
     training_sets: int = 20
     draws_each: int = 30
-    population: int = 160_000
-    seed_pool: int = 40
+    population: int = 80_000
+    seed_pool: int = 20
     repeated: int = 500
 
 
@@ -186,7 +186,7 @@ def _differences(about: dict[str, Any], found: Any, design: Design, truth: Any) 
 def repeated_splits(model: str, repeats: int, effort: Effort) -> Records:
     """New datasets of 100 minority rows. The truth is the mean over new training sets."""
     rng = np.random.default_rng([2, repeats])
-    positives = round(effort.population * PREVALENCE / 4)
+    positives = round(effort.population * PREVALENCE / 2)
     X_new, y_new = rows(rng, positives, 15 * positives)
     studies = []
     true_scores: dict[str, Records] = {name: [] for name in SAMPLERS}
@@ -220,9 +220,7 @@ def repeated_splits(model: str, repeats: int, effort: Effort) -> Records:
 
 
 def simulate(effort: Effort, sizes: list[int], models: list[str], jobs: int = 1) -> pd.DataFrame:
-    tasks = [
-        delayed(repeated_splits)(m, r, effort) for m in models for r in (3, 10) if effort.repeated
-    ]
+    tasks = [delayed(repeated_splits)(m, REPEATS, effort) for m in models if effort.repeated]
     tasks += [
         delayed(one_training_set)(m, n, sizes, effort)
         for m in models
@@ -273,7 +271,12 @@ def broken_promises(made: dict[str, pd.DataFrame]) -> list[str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--jobs", type=int, default=-1)
-    made = tables(simulate(Effort(), [7, 30, 200], ["linear", "forest"], parser.parse_args().jobs))
+    parser.add_argument("--records", help="a CSV file for the outcome of every draw")
+    arguments = parser.parse_args()
+    found = simulate(Effort(), [7, 30, 200], ["linear", "forest"], arguments.jobs)
+    if arguments.records:
+        found.to_csv(arguments.records, index=False)
+    made = tables(found)
     for title, table in made.items():
         table = pd.concat([table, table.mean().to_frame("mean").T])
         print(f"\n{title}\n\n{table.to_string(float_format='{:.3f}'.format)}")
