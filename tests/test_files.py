@@ -30,7 +30,8 @@ def arff(kind):
         f"@relation r\n@attribute amount {kind}\n@attribute age {kind}\n"
         "@attribute region {north, south, zürich}\n@attribute label {fraud, genuine}\n"
     )
-    return f"{head}{'@outputs label' if '[' in kind else '% note'}\n@data\n{csv(header=False, na_rep='?')}"
+    last = "@outputs label" if "[" in kind else "% note"
+    return f"{head}{last}\n@data\n{csv(header=False, na_rep='?')}"
 
 
 SAVED = {

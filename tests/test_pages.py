@@ -147,7 +147,10 @@ def test_latex_macros_and_references_compile(report, tmp_path):
     names = "{leaky}{class_weight}{logistic_regression}{mean_predicted}"
     quoting = rf"\skewscore{names} \skewverdict{names.replace('mean_predicted', 'recall')}"
     example = (folder / "example.tex").read_text(encoding="utf-8")
-    shown = rf"\sbox0{{{quoting}}}\showboxbreadth99 \showboxdepth9 \wlog{{QUOTED}}\tracingoutput1 \shipout\box0 \tracingoutput0 \sloppy"
+    shown = (
+        rf"\sbox0{{{quoting}}}\showboxbreadth99 \showboxdepth9 \wlog{{QUOTED}}"
+        r"\tracingoutput1 \shipout\box0 \tracingoutput0 \sloppy"
+    )
     (folder / "example.tex").write_text(example.replace(r"\sloppy", shown), encoding="utf-8")
     latex = [pdflatex, "-halt-on-error", "-interaction=nonstopmode", "example"]
     for command in (latex, [bibtex, "example"], latex, latex):
