@@ -56,10 +56,8 @@ def browser():
 
 def expected_cells(report, metric):
     """For each method on the awkward dataset, its score and its difference, from the CSV files."""
-    summary, gaps = (
-        table(report, n).query("dataset == @SIGNS and metric == @metric")
-        for n in ("summary", "comparisons")
-    )
+    tables = (table(report, name) for name in ("summary", "comparisons"))
+    summary, gaps = (t[(t.dataset == SIGNS) & (t.metric == metric)] for t in tables)
     cells = {}
     for r in summary.itertuples():
         numbers = [r.mean, r.low, r.high]
