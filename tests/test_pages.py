@@ -130,7 +130,8 @@ def test_latex_has_the_tables_numbers(report):
     body = (
         file.read_text(encoding="utf-8").partition("\\midrule\n")[2].replace("\\ensuremath{-}", "-")
     )
-    rows = [line.replace("\\textbar{}", "|").split(" & ") for line in body.splitlines()[:-2]]
+    body = body.replace("\\textbar{}", "|").replace("\\_", "_")
+    rows = [line.split(" & ") for line in body.splitlines()[:-2]]
     expected = {
         t: n
         for (t, model), n in expected_cells(report, "average_precision").items()

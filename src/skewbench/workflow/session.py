@@ -134,6 +134,7 @@ class Session:
                 stdin=subprocess.PIPE,
                 pass_fds=[listener.fileno()],
                 env=os.environ | _SAME_EVERYWHERE,
+                start_new_session=True,  # so that it outlives a kill of the run, and ends its jobs
             )
         os.environ[SOCKET_VARIABLE] = address
 

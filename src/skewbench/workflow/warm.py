@@ -37,7 +37,6 @@ class Worker:
 
 
 def serve(listener: socket.socket, modules: list[str]) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
     gc.disable()
     for module in modules:
         import_module(module)
@@ -81,7 +80,6 @@ def _work(message: bytes, streams: list[int]) -> NoReturn:
     status = 1
     try:
         os.setpgid(0, 0)
-        signal.signal(signal.SIGTTOU, signal.SIG_IGN)
         for number, stream in enumerate([os.open(os.devnull, os.O_RDONLY), *streams]):
             os.dup2(stream, number)
         status = run_job(json.loads(message))
