@@ -167,3 +167,11 @@ def test_limits(tmp_path, monkeypatch, limit, value):
     (tmp_path / "d.csv.gz").write_bytes(SAVED["d.csv.gz"])
     with pytest.raises(UserError, match="limit"):
         read(tmp_path / "d.csv.gz")
+
+
+@pytest.mark.parametrize("cell", ["nor\0th", "north" + " " * 200_000], ids=["null", "very long"])
+def test_an_odd_cell_does_not_stop_the_sniffer(tmp_path, cell):
+    data = claims()
+    clean = read_frame(tmp_path, data)
+    data.loc[(data.region == "north").idxmax(), "region"] = cell
+    assert (read_frame(tmp_path, data).X == clean.X).all()

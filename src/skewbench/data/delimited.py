@@ -16,9 +16,14 @@ from skewbench.errors import UserError
 _SEPARATORS = [",", ";", "\t", "|"]
 _CELLS_AT_ONCE = 500_000
 
+# A free-text cell can pass the parsers' default of 128 KB.
+csv.field_size_limit(2**31 - 1)
+clevercsv.field_size_limit(2**31 - 1)
+
 
 def sniff_separator(text: str, where: str) -> str:
-    head = [line for line in text[:1_000_000].splitlines()[:LOOK_AHEAD] if line.strip()]
+    start = text[:1_000_000].replace("\0", "")  # the sniffer refuses a null character
+    head = [line for line in start.splitlines()[:LOOK_AHEAD] if line.strip()]
     if head and (told := re.fullmatch(r'"?sep=(.)"?', head[0].strip())):
         return told[1]
     sample = "\n".join(head[: max(3, 30_000 // max(map(len, head), default=1))])
@@ -41,7 +46,6 @@ def _on_most_lines(separator: str, lines: list[str]) -> bool:
 def read_grid(
     text: str, separator: str, where: str, quote: str = '"', first_line: int = 1
 ) -> pd.DataFrame:
-    csv.field_size_limit(2**31 - 1)
     lines: Iterable[str] = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline=None)
     if separator == " ":
         lines = (line.replace("\t", " ").strip() for line in lines)
