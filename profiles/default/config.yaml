@@ -3,4 +3,5 @@ nolock: true # the workflow holds its own lock, which cannot outlive a killed ru
 rerun-incomplete: true
 rerun-triggers: [mtime] # every other change gives an output a new name
 scheduler: greedy
+scheduler-subsample: 100 # or choosing the next job takes longer as the study grows
 quiet: [host, reason]

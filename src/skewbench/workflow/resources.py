@@ -1,5 +1,6 @@
 """The memory and time that a job asks a cluster for, from the size of its data."""
 
+from functools import cache
 from pathlib import Path
 
 from skewbench.files import read_facts
@@ -31,11 +32,16 @@ def quadratic(study: Study) -> list[str]:
     ]
 
 
+@cache  # Snakemake asks again for every waiting job, each time that one ends
+def _encoded_megabytes(prepared: str) -> float:
+    card = read_facts(Path(prepared))["card"]
+    return float(card["rows"] * card["encoded_columns"] * 8 / 1e6)
+
+
 def _megabytes(plan: Plan, job: Job) -> float:
     """Of the encoded rows; before those exist, of the files that they come from."""
     if "data" in job.inputs and Path(job.inputs["data"]).exists():
-        card = read_facts(Path(job.inputs["data"]))["card"]
-        return float(card["rows"] * card["encoded_columns"] * 8 / 1e6)
+        return _encoded_megabytes(job.inputs["data"])
     dataset = next(entry for entry in plan.study.datasets if entry.name == job.dataset)
     files = [plan.folder / name for name in plan.sources.get(label(dataset), {})]
     stored = sum(

@@ -110,8 +110,16 @@ class Session:
         except OSError as error:
             sys.exit(f"skewbench: {error}. Free some space or mend that, then run again.")
         logging.getLogger("snakemake.logging").addFilter(self._is_worth_showing)
+        if self.workflow.local_exec:
+            self._lift_default_rate_limit()
         if self.workflow.local_exec and sys.platform == "linux":
             self._warm_up(draws=any(job.rule.name == "draw" for job in jobs))
+
+    def _lift_default_rate_limit(self) -> None:
+        """With it, every finished job adds a scheduling pass a second until the run ends."""
+        limit = self.workflow.scheduling_settings.max_jobs_per_timespan
+        if limit and (limit.max_jobs, limit.timespan) == (100, 1):
+            self.workflow.scheduler.job_rate_limiter = None
 
     def _warm_up(self, draws: bool) -> None:
         address = os.path.join(tempfile.mkdtemp(prefix="skewbench-"), "warm")
