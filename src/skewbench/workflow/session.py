@@ -97,6 +97,11 @@ class Session:
 
     def start(self) -> None:
         self.failed = True  # until Snakemake says otherwise
+        if not self.workflow.local_exec and " " in sys.executable:
+            sys.exit(
+                "skewbench: Snakemake cannot start cluster jobs from an environment with a space "
+                f"in its path ({sys.prefix}). Install skewbench elsewhere."
+            )
         dag = self.workflow.dag
         jobs = list(dag.needrun_jobs())
         try:
