@@ -26,6 +26,8 @@ from skewbench.workflow.sweep import sweep
 _SAME_EVERYWHERE = {
     **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
     **{"VECLIB_MAXIMUM_THREADS": "1", "PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "TZ": "UTC"},
+    # Jobs fork, which is safe only with one thread, and pyarrow's allocator would start another.
+    "JE_ARROW_MALLOC_CONF": "background_thread:false",
 }
 
 _DRAWING = ["skewbench.figures.gallery", "matplotlib.backends.backend_pdf", "fontTools.subset"]
