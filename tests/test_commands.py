@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from helpers import ROOT, claims, one, skewbench, table, write_study
@@ -81,3 +82,17 @@ def test_planning_loads_no_numerical_library():
     code = "import sys, skewbench.workflow.session, skewbench.cli; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"sklearn", "matplotlib", "pandas", "snakemake"} & set(loaded)
+
+
+def test_jobs_use_one_blas_kernel_on_every_recent_x86_processor(tmp_path, monkeypatch):
+    if sys.platform != "linux" or "avx2" not in Path("/proc/cpuinfo").read_text():
+        pytest.skip("this processor has no AVX2")
+    (tmp_path / "mine.py").write_text(
+        "import threadpoolctl\n"
+        "def load():\n"
+        "    found = threadpoolctl.threadpool_info()\n"
+        "    raise ValueError({i['architecture'] for i in found if i['user_api'] == 'blas'})\n"
+    )
+    write_study(tmp_path, datasets=["mine.py:load"])
+    monkeypatch.delenv("OPENBLAS_CORETYPE", raising=False)
+    assert "{'Haswell'}" in skewbench(tmp_path, "run", "study.yaml", status=1)

@@ -60,6 +60,15 @@ def test_changed_data(folder):
     assert "Identical" in verify(folder, "--datasets", "blobs", status=0)
 
 
+def test_changed_data_fails_even_where_the_scores_hardly_move(folder):
+    data = claims()
+    data.loc[1, "amount"] += 1e-5
+    data.to_csv(folder / "d.csv", index=False)
+    said = verify(folder, "--datasets", "d", status=1)
+    assert "are not those that were scored" in said
+    assert "tables/" not in said
+
+
 def test_a_changed_parameter(folder):
     replace(
         folder / "reports/s/manifest.json", '"sampling_strategy": 1.0', '"sampling_strategy": 0.25'

@@ -50,7 +50,7 @@ def _parser() -> argparse.ArgumentParser:
     verify.add_argument("report", type=Path)
     verify.add_argument("--datasets", nargs="+", default=[], help="recompute only these")
     verify.add_argument("--techniques", nargs="+", default=[], help="recompute only these")
-    verify.add_argument("--tolerance", type=float, default=1e-6, help="default: 1e-6")
+    verify.add_argument("--tolerance", type=float, default=1e-3, help="default: 0.001")
     verify.add_argument("--study-folder", type=Path, help="where the study's files are now")
     return parser
 

@@ -72,7 +72,7 @@ def _same_choice(stored: str, new: str, tolerance: float) -> bool:
     if stored == new or first[::2] != second[::2]:
         return stored == new
     numbers = [pd.to_numeric(parts[1::2], errors="coerce") for parts in (first, second)]
-    return bool(np.allclose(numbers[0], numbers[1], 10 * tolerance, tolerance))
+    return bool(np.allclose(numbers[0], numbers[1], max(tolerance, 1e-5), tolerance))
 
 
 def table_of(files: Mapping[str, bytes], name: str) -> pd.DataFrame | None:

@@ -6,6 +6,7 @@ import socket
 import sys
 import zipfile
 import zlib
+from contextlib import suppress
 from pathlib import Path
 
 from skewbench.errors import UserError
@@ -22,7 +23,18 @@ def launch(output: str) -> int:
         return int(connection.recv(16) or 1)
 
 
+def pin_blas_kernel() -> None:
+    """Kernels round differently, and so break ties among neighbours differently.
+
+    Haswell's runs on every processor with AVX2. OpenBLAS reads this when NumPy is imported.
+    """
+    with suppress(OSError), open("/proc/cpuinfo") as processors:
+        if any({"avx2", "fma"} <= set(line.split()) for line in processors):
+            os.environ.setdefault("OPENBLAS_CORETYPE", "Haswell")
+
+
 def run_job(output: str) -> int:
+    pin_blas_kernel()
     # Imported late: handing a job over must not cost the seconds that these take.
     from skewbench.workflow import stages
     from skewbench.workflow.plan import Plan

@@ -114,7 +114,13 @@ def verify(
     same_release = all(stored.manifest[key] == new.manifest[key] for key in ("code", "versions"))
     pages = list(_pages(stored, new)) if same_tables and same_release else []
     causes = list(_causes(stored.manifest, new.manifest))
-    if problems := edits + pages + found.cells:
+    # However little the scores move, a report does not hold for other data.
+    other_data = [
+        f"the data of {name} are not those that were scored"
+        for name, now in new.manifest["data"].items()
+        if stored.manifest["data"].get(name) != now
+    ]
+    if problems := edits + other_data + pages + found.cells:
         edited = ["the report was edited after it was made"] * bool(edits or pages)
         unknown = "an edit to the manifest, an unseeded plug-in, or this machine's arithmetic"
         return False, [

@@ -18,7 +18,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
 
-from skewbench.workflow.launch import run_job
+from skewbench.workflow.launch import pin_blas_kernel, run_job
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,7 @@ class Worker:
 
 
 def serve(listener: socket.socket, modules: list[str]) -> None:
+    pin_blas_kernel()
     gc.disable()
     for module in modules:
         import_module(module)
