@@ -124,3 +124,33 @@ def test_directions_baselines_repeats_and_independence_from_other_techniques(tmp
     assert (summary.low < summary.high).all()
     alone = table(build(tmp_path / "b", **study, techniques=["smote"]), "summary")
     assert alone.equals(summary.query("technique in ('none', 'smote')").reset_index(drop=True))
+
+
+def test_stratified_repeats_do_not_make_the_class_shares_surer():
+    """Always answering the majority scores its share, which is known from the whole dataset."""
+    y = labels(60, 540)
+    never = Predictions(np.zeros(len(y), dtype=int))
+    binomial = 2 * 1.96 * np.sqrt(0.1 * 0.9 / 2000)
+    for repeats in (1, 5):
+        plan = design(y, repeats=repeats)
+        found = evaluate([[never]] * repeats, plan).metrics["accuracy"]
+        assert found.mean == 0.9
+        low, high = score_interval("accuracy", found, plan, 0.95)
+        assert high - low == pytest.approx(binomial, rel=0.1)
+
+
+def test_agreeing_on_a_few_easy_minority_rows_does_not_make_rankings_equal():
+    y, rng = labels(7, 100), np.random.default_rng(0)
+    plan = design(y)
+
+    def ranked(majority):
+        risk = np.concatenate([np.full(7, 0.9), [0.95], majority])
+        return evaluate([[Predictions(y, np.column_stack([1 - risk, risk]))]], plan)
+
+    first = rng.uniform(0, 0.5, 99)
+    alike, unlike = (
+        compare(ranked(other), ranked(first), "roc_auc", plan, Rules(), 1)
+        for other in (first + rng.normal(0, 0.002, 99), rng.uniform(0, 0.5, 99))
+    )
+    assert alike.difference == unlike.difference == 0
+    assert (alike.verdict, unlike.verdict) == ("equivalent", "unclear")

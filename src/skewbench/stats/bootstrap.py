@@ -22,7 +22,7 @@ class RowBootstrap:
     """
 
     def __init__(
-        self, y: Array, units: Array, classes: int, share_known_from: int, draws: int, seed: int
+        self, y: Array, units: Array, classes: int, share_known_from: float, draws: int, seed: int
     ) -> None:
         self.y, self.classes, self.draws, self.seed = y, classes, draws, seed
         self.units = np.unique(units, return_inverse=True)[1]
@@ -34,6 +34,12 @@ class RowBootstrap:
 
     def chunks(self) -> Iterator[Weights]:
         return iter(self._kept) if len(self.y) * self.draws <= _WEIGHTS_KEPT else self._draw()
+
+    def stand_ins(self, label: int) -> tuple[Array, Array]:
+        """For each draw, a test row that an imagined row of this class resembles, and its share."""
+        rng = np.random.default_rng([20261, self.seed])
+        shares = rng.beta(0.5, self.effective[label] + 0.5, self.draws)
+        return rng.integers(len(self.y), size=self.draws), shares
 
     @cached_property
     def _kept(self) -> list[Weights]:

@@ -10,6 +10,8 @@ from skewbench.stats.intervals import Spread
 from skewbench.study.metrics import METRICS
 from skewbench.study.schema import Study
 
+_FEWEST_DECISION_UNITS = 20
+
 
 @dataclass(frozen=True)
 class Rules:
@@ -53,8 +55,11 @@ def compare(
     ):
         # Both are perfect on these rows, which does not make them equal: take them as unpaired.
         shifts = ours.shifts - np.roll(theirs.shifts, 1)
-    # Imagined rows that may disagree already widen a difference of decisions.
-    units = design.units.sum() if about.kind == "decision" else design.units.min()
+    if metric == "roc_auc":
+        # A few easy minority rows would hide how differently two methods place the hard ones.
+        shifts = shifts + method.stand_ins - baseline.stand_ins
+    # In a smaller class, imagined rows that may disagree already widen a difference of decisions.
+    units = max(design.units.min(), _FEWEST_DECISION_UNITS if about.kind == "decision" else 0)
     gaps = np.round(ours.scores - theirs.scores, 12) + 0.0
     spread = Spread.of(gaps, shifts, design, units, rules.level)
     reach = about.bounds[1] - about.bounds[0]

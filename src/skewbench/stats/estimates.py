@@ -34,9 +34,11 @@ class Design:
     def bootstraps(self) -> list[RowBootstrap]:
         # The repeats share the draws, so that their number does not multiply time and memory.
         draws = max(self.draws // len(self.tests), 50)
+        # Stratified repeats all copy the same class shares, so these must not shrink with them.
+        whole = self.rows * self.variance_kept(len(self.tests))
         return [
             RowBootstrap(
-                y, units, self.scoring.classes, self.rows if self.stratified else len(y), draws, n
+                y, units, self.scoring.classes, whole if self.stratified else len(y), draws, n
             )
             for n, (y, units) in enumerate(self.tests)
         ]
@@ -44,6 +46,10 @@ class Design:
     @property
     def test_share(self) -> float:
         return float(np.mean([len(y) for y, _ in self.tests])) / self.rows
+
+    def variance_kept(self, repeats: int) -> float:
+        """Repeated test sets overlap, so their mean is less sure than independence implies."""
+        return self.test_share + (1 - self.test_share) / repeats
 
     @cached_property
     def units(self) -> Array:
@@ -68,6 +74,8 @@ class Evaluation:
     confusions: dict[tuple[int, int], Array]
     ordering: str  # the same for methods that put the test rows in the same order
     complete: bool
+    # For each draw, the ROC AUC earned by an imagined minority row that resembles some test row.
+    stand_ins: Array
 
 
 class _Run:
@@ -76,10 +84,12 @@ class _Run:
         weights = Weights.observed(y, scoring.classes)
         self.confusion = self.scorer.errors.confusion(weights)[:, :, 0]
         self.values = {name: float(v[0]) for name, v in self.scorer.metrics(weights).items()}
-        self.coefficients, self.ordering = {}, ""
+        self.coefficients, self.ordering, self.places = {}, "", np.zeros(len(y))
         if predictions.scores is not None:
             risk = predictions.scores[:, scoring.minority]
-            self.ordering = digest(np.unique(risk, return_inverse=True)[1].tobytes())
+            _, levels, ties = np.unique(risk, return_inverse=True, return_counts=True)
+            self.ordering = digest(levels.tobytes())
+            self.places = (np.cumsum(ties) - ties / 2)[levels] / len(y)
             if predictions.are_probabilities:
                 self.coefficients = calibration(risk, y == scoring.minority)
         self.values |= {name: fit.value for name, fit in self.coefficients.items()}
@@ -89,7 +99,7 @@ def evaluate(runs: Runs, design: Design) -> Evaluation:
     shape = len(runs), len(runs[0])
     scores: dict[str, Array] = defaultdict(lambda: np.full(shape, np.nan))
     shifts: dict[str, list[Array]] = defaultdict(list)
-    confusions, ordering = {}, ""
+    confusions, ordering, stand_ins = {}, "", [np.empty(0)]
     for repeat, (by_seed, (y, _)) in enumerate(zip(runs, design.tests, strict=True)):
         distinct: dict[str, _Run] = {}
         done = []
@@ -111,6 +121,8 @@ def evaluate(runs: Runs, design: Design) -> Evaluation:
             shares = {run: done.count(run) / len(done) for run in distinct.values()}
             for name, shift in _shifts(shares, design.bootstraps[repeat]).items():
                 shifts[name].append(shift)
+            rows, weight = design.bootstraps[repeat].stand_ins(design.scoring.minority)
+            stand_ins.append(weight * np.mean([run.places[rows] for run in done], axis=0))
     repeats = len({repeat for repeat, _ in confusions})
     metrics = {
         name: Estimate(
@@ -120,7 +132,8 @@ def evaluate(runs: Runs, design: Design) -> Evaluation:
         else Estimate(scores[name], np.empty(0), np.empty(0))
         for name in scores
     }
-    return Evaluation(metrics, confusions, ordering, len(confusions) == shape[0] * shape[1])
+    complete = len(confusions) == shape[0] * shape[1]
+    return Evaluation(metrics, confusions, ordering, complete, np.concatenate(stand_ins))
 
 
 def _shifts(shares: dict[_Run, float], bootstrap: RowBootstrap) -> dict[str, Array]:

@@ -27,8 +27,7 @@ class Spread:
         low, high = np.quantile(shifts, [tail, 1 - tail])
         by_repeat, by_seed = _means(scores, axis=1), _means(scores, axis=0)
         repeats, tested = len(by_repeat), design.test_share
-        # Repeated test sets overlap, so their mean is less sure than independence implies.
-        kept = tested + (1 - tested) / repeats
+        kept = design.variance_kept(repeats)
         variances = [(kept * shifts.var(), max(units - 1, 1))]
         if repeats > 1:
             # Nadeau and Bengio's variance, less the part that the rows have already given.
