@@ -143,14 +143,14 @@ def test_agreeing_on_a_few_easy_minority_rows_does_not_make_rankings_equal():
     y, rng = labels(7, 100), np.random.default_rng(0)
     plan = design(y)
 
-    def ranked(majority):
-        risk = np.concatenate([np.full(7, 0.9), [0.95], majority])
+    def ranked(majority, highest=0.79):
+        risk = np.concatenate([np.linspace(0.8, 0.9, 7), [highest], majority])
         return evaluate([[Predictions(y, np.column_stack([1 - risk, risk]))]], plan)
 
     first = rng.uniform(0, 0.5, 99)
     alike, unlike = (
-        compare(ranked(other), ranked(first), "roc_auc", plan, Rules(), 1)
+        compare(ranked(other), ranked(first, 0.81), "roc_auc", plan, Rules(), 1)
         for other in (first + rng.normal(0, 0.002, 99), rng.uniform(0, 0.5, 99))
     )
-    assert alike.difference == unlike.difference == 0
+    assert alike.difference == unlike.difference == pytest.approx(1 / 700)
     assert (alike.verdict, unlike.verdict) == ("equivalent", "unclear")

@@ -112,7 +112,7 @@ def export(figure: Figure) -> dict[str, bytes]:
 
 
 def _compact(svg: str) -> str:
-    """A third of the size: tenths of a point, short names, and one style for a group of markers."""
+    """Smaller: tenths of a point, short names, one font, and one style for a group of markers."""
 
     def rounded(attribute: re.Match[str]) -> str:
         return " " + " ".join(re.sub(r"(\.\d)\d+", r"\1", attribute[0]).split())
@@ -124,6 +124,11 @@ def _compact(svg: str) -> str:
         r"<(use|text|path d)[^>]+>", lambda tag: re.sub(r' (d|x|y)="[^"]*"', rounded, tag[0]), svg
     )
     svg = re.sub(r">\n\s*<", "><", svg)
+    svg = re.sub(r'<g id="[^"]*"', "<g", svg).replace("<g/>", "")
+    svg = re.sub(r'(<text [^>]*?) transform="rotate\(-0 [^"]*"', r"\1", svg)
+    if font := re.search(r"<text [^>]*?(font-family: [^;\">]*); ", svg):
+        svg = re.sub(f"(<text [^>]*?){re.escape(font[1])}; ", r"\1", svg)
+        svg = svg.replace("<svg ", f'<svg style="{font[1]}" ', 1)
     for number, name in enumerate(re.findall(r'<path id="(m\w{10})"', svg)):
         svg = svg.replace(f'id="{name}"', f'id="m{number}"').replace(f'"#{name}"', f'"#m{number}"')
     return re.sub(r'<use [^>]*?( style="[^"]*")/>(?:<use [^>]*?\1/>)+', shared, svg)
