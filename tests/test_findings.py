@@ -2,7 +2,14 @@
 
 import re
 
+import pandas as pd
+import pytest
 from helpers import build, table
+
+from skewbench.report.across import across_sentences
+from skewbench.stats.ranks import rank_rows
+from skewbench.stats.tables import to_frame
+from skewbench.study.schema import Study
 
 UNSURE = """
 class Unsure:
@@ -44,6 +51,7 @@ def test_no_winner(tmp_path):
     assert "3 of 3 other methods cannot be told from it" in text
     assert "no method is shown to beat doing nothing" in text
     assert "no method is shown to beat just moving the threshold" in text
+    assert "With 7 minority rows, the test set is too small" in text
     assert not re.search(r"ahead|is the clear|beats", text)
 
 
@@ -64,3 +72,20 @@ def test_most_fits_failed(tmp_path):
     assert not re.search(r"winner|ahead|beat |leading", text.replace("whether anything beats", ""))
     assert set(table(report, "comparisons").verdict) == {"unclear"}
     assert "| 1 of 5 |" in (report / "report.md").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("datasets", "said"),
+    [(6, "6 datasets are too few to tell any of 2"), (7, "smote beats doing nothing")],
+)
+def test_across_datasets_no_evidence_is_told_from_no_power(datasets, said):
+    """Two comparisons: 6 wins give p = 2 * 2 / 64, and 7 give half of that."""
+    entries = [{"name": f"d{n}", "use": "blobs"} for n in range(datasets)]
+    study = Study(name="s", datasets=entries, models=["knn"], techniques=["smote", "enn"])
+    cells = pd.DataFrame(
+        {"dataset": entry["name"], "technique": technique, "mean": mean}
+        for entry in entries
+        for technique, mean in (("none", 0.5), ("smote", 0.6), ("enn", 0.4))
+    ).assign(model="knn", metric=study.metric, runs=1, runs_ok=1, status="ok")
+    tables = {name: to_frame(name, rows) for name, rows in rank_rows(study, cells, cells).items()}
+    assert said in across_sentences(study, tables)[0]

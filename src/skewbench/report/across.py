@@ -25,22 +25,32 @@ def across_sentences(study: Study, tables: Mapping[str, pd.DataFrame]) -> list[s
     sentences = []
     for test in tests.itertuples():
         rows = ranks[ranks.among == test.among].sort_values("mean_rank", kind="stable")
-        shown = rows[rows.p_value < 1 - study.level]
-        better = list(shown[shown.ranks_for > shown.ranks_against].technique)
-        worse = shown[shown.ranks_for < shown.ranks_against]
-        gain = (
-            f"{listed(better)} {'beats' if len(better) == 1 else 'beat'}"
-            if better
-            else "no technique is shown to beat"
-        )
         sentences.append(
-            f"With {test.among}, {gain} doing nothing on {METRICS[study.metric].title} across the "
-            f"{test.datasets:.0f} datasets, and {len(worse) or 'none'} "
-            f"{'are' if len(worse) > 1 else 'is'} shown to be worse. The best mean rank is "
+            f"With {test.among}, {_against_nothing(study, rows)}. The best mean rank is "
             f"{rows.mean_rank.iloc[0]:.1f} of {test.methods:.0f}, from {rows.technique.iloc[0]} "
             f"(Iman-Davenport p {'' if test.p_value < 0.001 else '= '}{p_value(test.p_value)})."
         )
     return sentences
+
+
+def _against_nothing(study: Study, rows: pd.DataFrame) -> str:
+    datasets, alpha = int(rows.datasets.iloc[0]), 1 - study.level
+    # Holm's p for a technique that wins on every dataset.
+    if (len(rows) - 1) * 2.0 ** (1 - datasets) >= alpha:
+        return (
+            f"{datasets} datasets are too few to tell any of {plural(len(rows) - 1, 'technique')} "
+            "from doing nothing across them"
+        )
+    shown = rows[rows.p_value < alpha]
+    better = list(shown[shown.ranks_for > shown.ranks_against].technique)
+    worse = int((shown.ranks_for < shown.ranks_against).sum())
+    gain = "no technique is shown to beat"
+    if better:
+        gain = f"{listed(better)} {'beats' if len(better) == 1 else 'beat'}"
+    return (
+        f"{gain} doing nothing on {METRICS[study.metric].title} across the {datasets} datasets, "
+        f"and {worse or 'no technique'} {'are' if worse > 1 else 'is'} shown to be worse"
+    )
 
 
 def ranks_table(study: Study, ranks: pd.DataFrame) -> Table:

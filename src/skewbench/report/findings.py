@@ -30,7 +30,7 @@ def answer(results: Lookup) -> Answer:
         _against_nothing(results),
         _against_threshold(results),
         leader and _price(results, leader),
-        leader and _rows_needed(results, leader),
+        leader and _rows_needed(results, _in_doubt(results, leader, treated)),
         _failures(results),
     ]
     return Answer(_headline(results, best, standings), list(filter(None, sentences)))
@@ -132,6 +132,15 @@ def _price(results: Lookup, leader: Key) -> str:
             f" Its mean predicted risk is {100 * risk.mean:.3g}%, where {100 * share:.3g}% is true."
         )
     return said
+
+
+def _in_doubt(results: Lookup, leader: Key, treated: list[Key]) -> Key:
+    """A leader that equals doing nothing, as a moved threshold can, does not settle the others."""
+    verdicts = {key: gap.verdict for key in treated if (gap := results.gap(key, results.lead))}
+    if verdicts[leader] != "equivalent":
+        return leader
+    unclear = [key for key in treated if verdicts[key] == "unclear"]
+    return results.top(unclear, results.lead) or leader
 
 
 def _rows_needed(results: Lookup, leader: Key) -> str:
