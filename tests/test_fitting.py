@@ -249,7 +249,10 @@ def test_thresholds_calibration_and_tuning_do_what_theory_says(tmp_path):
     assert max(run["tuned_threshold"].cost, run["moved"].cost) < 0.85 * run["none"].cost
     assert run["smote"].mean_predicted > 0.2
     assert run["calibrated"].mean_predicted == pytest.approx(run["none"].mean_predicted, rel=0.03)
-    assert run["calibrated"].calibration_slope == pytest.approx(1, abs=0.12)
+    # The untreated model is the true one here, and meets the same luck in the test rows.
+    for metric in ("calibration_slope", "calibration_intercept"):
+        ideal = getattr(run["none"], metric)
+        assert getattr(run["calibrated"], metric) == pytest.approx(ideal, abs=0.05)
     gain = one(table(report, "gains"), technique="tuned_threshold", metric="cost")
     assert (gain.from_ranking, gain.from_threshold) == (
         0,
