@@ -253,6 +253,8 @@ def test_thresholds_calibration_and_tuning_do_what_theory_says(tmp_path):
     for metric in ("calibration_slope", "calibration_intercept"):
         ideal = getattr(run["none"], metric)
         assert getattr(run["calibrated"], metric) == pytest.approx(ideal, abs=0.05)
+    same = one(table(report, "comparisons"), technique="tuned_threshold", metric="brier")
+    assert (same.low, same.high, same.verdict) == (0, 0, "equivalent")
     gain = one(table(report, "gains"), technique="tuned_threshold", metric="cost")
     assert (gain.from_ranking, gain.from_threshold) == (
         0,

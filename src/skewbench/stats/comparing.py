@@ -61,7 +61,7 @@ def compare(
     # In a smaller class, imagined rows that may disagree already widen a difference of decisions.
     units = max(design.units.min(), _FEWEST_DECISION_UNITS if about.kind == "decision" else 0)
     gaps = np.round(ours.scores - theirs.scores, 12) + 0.0
-    spread = Spread.of(gaps, shifts, design, units, rules.level)
+    spread = Spread.of(gaps, np.round(shifts, 12), design, units, rules.level)
     reach = about.bounds[1] - about.bounds[0]
     low, high, adjusted_low, adjusted_high = np.clip(
         [*spread.interval(), *spread.interval(family)], -reach, reach

@@ -175,6 +175,8 @@ class Session:
                     f"skewbench: {self.study_file}: {path.read_text(encoding='utf-8')}",
                     file=sys.stderr,
                 )
+        elif FOLDER_VARIABLE in os.environ:
+            return  # `verify` is about to delete this folder
         elif not self.failed and Path(self.plan.goals["all"]).exists():
             print(f"Report: {report / 'index.html'}", file=sys.stderr)
         elif not self.failed and Path(self.plan.goals["tables"]).exists():
