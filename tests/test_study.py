@@ -3,7 +3,7 @@ from helpers import ROOT
 
 from skewbench.errors import UserError
 from skewbench.study.datasets import REAL
-from skewbench.study.load import load_study
+from skewbench.study.load import check_study, load_study
 from skewbench.study.methods import TECHNIQUES
 from skewbench.workflow.plan import make_plan
 
@@ -47,3 +47,13 @@ def test_the_shipped_studies_leave_nothing_out():
     for study in (default, full):
         assert {technique.use for technique in study.techniques} == set(TECHNIQUES)
     assert {dataset.use for dataset in full.datasets} == set(REAL)
+
+
+def test_quoted_numbers_are_numbers_for_built_ins_only():
+    params = {"sampling_strategy": "0.5", "k_neighbors": "3", "kind": "borderline-1"}
+    uses = {"built in": "borderline_smote", "plug-in": "mine.py:Mine"}
+    techniques = [{"name": name, "use": use, "params": params} for name, use in uses.items()]
+    study = check_study({"name": "s", "datasets": "blobs", "techniques": techniques}, "s")
+    built_in, _, plugin = study.techniques
+    assert built_in.params == params | {"sampling_strategy": 0.5, "k_neighbors": 3}
+    assert plugin.params == params

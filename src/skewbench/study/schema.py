@@ -49,6 +49,16 @@ def _no_boolean(value: Any) -> Any:
     return value
 
 
+def _unquoted(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _unquoted(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_unquoted(item) for item in value]
+    if isinstance(value, str) and re.fullmatch(r"-?\d+(\.\d+)?(e-?\d{1,2})?", value):
+        return int(value) if value.lstrip("-").isdecimal() else float(value)
+    return value
+
+
 Name = Annotated[str, AfterValidator(_one_line)]
 Names = Annotated[list[Name], BeforeValidator(_listed), AfterValidator(lambda v: sorted(set(v)))]
 Column = Annotated[int | str, BeforeValidator(_no_boolean)]
@@ -171,6 +181,12 @@ class Dataset(Entry):
 class Estimator(Entry):
     sweep: Grid = {}
     tune: Grid = {}
+
+    @field_validator("params", "sweep", "tune")
+    @classmethod
+    def _numbers_in_quotes(cls, given: dict[str, Any], info: Any) -> Any:
+        """No built-in takes a number as text. A plug-in might, so it gets what was typed."""
+        return given if ":" in info.data.get("use", "") else _unquoted(given)
 
     @model_validator(mode="after")
     def _distinct_parameters(self) -> Self:
