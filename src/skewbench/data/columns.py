@@ -13,6 +13,7 @@ from skewbench.errors import UserError
 from skewbench.study.schema import Dataset
 
 FEATURE_KINDS = ("numeric", "date", "categorical")
+LEFT_OUT_KINDS = ("dropped", "empty", "constant", "identifier")
 _ID_WORDS = {"id", "uuid", "guid", "key", "no", "nr", "num", "number", "index", "unnamed", "ref"}
 _PEOPLE = "patient|subject|customer|client|user|member|person|account|participant"
 _ENOUGH_TO_TELL = 20

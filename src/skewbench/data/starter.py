@@ -9,6 +9,7 @@ from typing import Any
 
 from ruamel.yaml import YAML, YAMLError
 
+from skewbench.data.columns import LEFT_OUT_KINDS
 from skewbench.data.formats import read_file
 from skewbench.data.prepare import prepare
 from skewbench.errors import UserError
@@ -86,7 +87,7 @@ def _account(card: dict[str, Any]) -> list[str]:
     shown = card["columns"][:_MOST_COLUMNS_SHOWN]
     width = min(max(len(column["column"]) for column in shown), 40)
     for column in shown:
-        left_out = column["kind"] in ("dropped", "empty", "constant", "identifier")
+        left_out = column["kind"] in LEFT_OUT_KINDS
         remarks = [
             "Left out." * left_out,
             f"{column['distinct']:,} levels." * (column["kind"] == "categorical"),

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from skewbench.data.columns import LEFT_OUT_KINDS
 from skewbench.figures.palette import VERDICT_SIGNS
 from skewbench.report.tabulation import Cell, Column, Line, Table, lines_of_text
 from skewbench.report.words import capital, count, decimals, listed, number, span
@@ -39,7 +40,7 @@ def card(results: Lookup) -> list[tuple[str, str]]:
             [
                 f"{c['column']} ({c['kind']})"
                 for c in facts["columns"]
-                if c["kind"] in ("dropped", "empty", "constant", "identifier")
+                if c["kind"] in LEFT_OUT_KINDS
             ],
             12,
         ),
@@ -85,7 +86,7 @@ def comparison(results: Lookup) -> Table:
         places, about = decimals(results, metric), METRICS[metric]
         scores = [results.score(key, metric) for key in results.methods]
         add(Column(capital(about.title), metric=name), [_score(row, places) for row in scores])
-        for baseline in dict.fromkeys(["none", *study.baselines]) if about.direction else ():
+        for baseline in study.all_baselines if about.direction else ():
             gaps = [results.gap(key, metric, baseline) for key in results.methods]
             add(
                 Column(f"Against {baseline}", metric=name),

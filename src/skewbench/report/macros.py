@@ -29,7 +29,7 @@ def macros(datasets: list[Lookup]) -> Iterator[Macro]:
                 if row := results.score(key, metric):
                     values = (number(value, places) for value in (row.mean, row.low, row.high))
                     yield Macro("score", names, (*values, ""))
-                for baseline in dict.fromkeys(["none", *results.study.baselines]):
+                for baseline in results.study.all_baselines:
                     if gap := results.gap(key, metric, baseline):
                         ends = (number(value, places) for value in (gap.low, gap.high))
                         difference = number(gap.difference, places, signed=True)

@@ -129,7 +129,7 @@ def _statistics(study: Study, datasets: list[Lookup]) -> Iterator[Piece]:
     if any(results.card["repeats"] > 1 for results in datasets):
         yield "; for repeated splits they allow for the overlap between splits"
         yield _cite("nadeau2003")
-    baselines = listed(list(dict.fromkeys(["none", *study.baselines])))
+    baselines = listed(study.all_baselines)
     yield f". Each technique was compared with {baselines} on the same model and test rows"
     if own := sorted({d.among(key) for d in datasets for key in d.methods if key[1] == OWN_MODEL}):
         yield f" (on {listed(own)} if it brings its own model)"

@@ -62,7 +62,7 @@ class DatasetTables:
             "confusion": list(self._confusion()),
             "comparisons": [
                 row
-                for baseline in sorted({"none", *self.study.baselines})
+                for baseline in self.study.all_baselines
                 for row in self._comparisons(baseline, directed)
             ],
             "beyond_threshold": [

@@ -392,6 +392,10 @@ class Study(Section):
         return technique.against or (forests or models)[0].name
 
     @property
+    def all_baselines(self) -> list[str]:
+        return list(dict.fromkeys(["none", *self.baselines]))
+
+    @property
     def decision_metric(self) -> str:
         """What a tuned threshold aims at."""
         if self.threshold_metric:

@@ -117,8 +117,7 @@ def verify(
     # However little the scores move, a report does not hold for other data.
     other_data = [
         f"the data of {name} are not those that were scored"
-        for name, now in new.manifest["data"].items()
-        if stored.manifest["data"].get(name) != now
+        for name in _changed(stored.manifest, new.manifest, "data")
     ]
     if problems := edits + other_data + pages + found.cells:
         edited = ["the report was edited after it was made"] * bool(edits or pages)
@@ -164,24 +163,25 @@ def _pages(stored: Report, new: Report) -> Iterator[str]:
             yield line
 
 
-def _causes(stored: Manifest, new: Manifest) -> Iterator[str]:
-    def changed(key: str) -> list[str]:
-        return [name for name, value in new[key].items() if stored[key].get(name) != value]
+def _changed(stored: Manifest, new: Manifest, key: str) -> list[str]:
+    return [name for name, value in new[key].items() if stored[key].get(name) != value]
 
+
+def _causes(stored: Manifest, new: Manifest) -> Iterator[str]:
     files = {
         name
         for entry, sources in new["sources"].items()
         for name, checksum in sources.items()
         if stored["sources"].get(entry, {}).get(name) != checksum
     }
-    if data := changed("data"):
+    if data := _changed(stored, new, "data"):
         yield f"the data of {', '.join(data)} changed"
-    elif splits := changed("splits"):
+    elif splits := _changed(stored, new, "splits"):
         yield f"the splits of {', '.join(splits)} changed"
     if files:
         yield f"the study's files changed ({', '.join(sorted(files))})"
-    if code := changed("code"):
+    if code := _changed(stored, new, "code"):
         yield f"skewbench's code changed ({', '.join(code)})"
-    if libraries := changed("versions"):
+    if libraries := _changed(stored, new, "versions"):
         pairs = (f"{n} {stored['versions'].get(n)} to {new['versions'][n]}" for n in libraries)
         yield f"versions changed ({', '.join(pairs)})"
