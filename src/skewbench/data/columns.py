@@ -1,22 +1,20 @@
 """Deciding what each column is."""
 
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
 from skewbench.arrays import Array
 from skewbench.data import cells as read
-from skewbench.data.table import Table, row_codes
+from skewbench.data.table import Table
 from skewbench.errors import UserError
 from skewbench.study.schema import Dataset
 
 FEATURE_KINDS = ("numeric", "date", "categorical")
 LEFT_OUT_KINDS = ("dropped", "empty", "constant", "identifier")
-_ID_WORDS = {"id", "uuid", "guid", "key", "no", "nr", "num", "number", "index", "unnamed", "ref"}
 _PEOPLE = "patient|subject|customer|client|user|member|person|account|participant"
-_ENOUGH_TO_TELL = 20
 
 
 @dataclass(frozen=True)
@@ -41,8 +39,8 @@ def names_people(name: str) -> bool:
 
 
 class ColumnReader:
-    def __init__(self, table: Table, spec: Dataset, training_rows: int) -> None:
-        self.table, self.spec, self.training_rows = table, spec, training_rows
+    def __init__(self, table: Table, spec: Dataset) -> None:
+        self.table, self.spec = table, spec
         self.categorical = {table.find(name, "categorical") for name in spec.categorical}
         self.numeric = {table.find(name, "numeric") for name in spec.numeric}
         marks = {mark for _, cells in table.cells.items() for mark in read.decimal_marks(cells)}
@@ -56,6 +54,9 @@ class ColumnReader:
         codes, _, merged = read.read_levels(self.cells(name))
         note += f" {merged} spelling(s) merged." * bool(merged)
         return Column(name, "categorical", codes, note.strip(), stated)
+
+    def read_all(self, names: list[str]) -> list[Column]:
+        return [self.read(name) for name in names]
 
     def read(self, name: str) -> Column:
         declared = name in self.table.declared and name not in self.numeric
@@ -85,15 +86,6 @@ class ColumnReader:
             )
         return Column(name, "numeric", numbers.to_numpy(), stated=stated)
 
-    def screen(self, columns: list[Column]) -> list[Column]:
-        """Mark what is no feature. Copied rows count once, as they copy their identifiers too."""
-        basis = [column.values[: self.training_rows] for column in columns]
-        originals = ~pd.Series(row_codes(basis)).duplicated().to_numpy()
-        return [
-            _screened(column, values[originals])
-            for column, values in zip(columns, basis, strict=True)
-        ]
-
 
 def _is_code(name: str, cells: pd.Series) -> bool:
     parts = words(name)
@@ -104,27 +96,3 @@ def _is_code(name: str, cells: pd.Series) -> bool:
             return not (cells % 1 > 0).any()
         return not cells.str.fullmatch(r"-?\d*[.,]\d*[1-9].*").any()
     return cells.dtype.kind != "f" and bool(cells.str.fullmatch(r"0\d{3,}").mean() > 0.05)
-
-
-def _screened(column: Column, values: Array) -> Column:
-    present = values[~np.isnan(values)]
-    distinct = len(pd.unique(present))
-    if not distinct:
-        return replace(column, kind="empty", note="")
-    if distinct == 1 and len(present) == len(values):
-        return replace(column, kind="constant", note="")
-    if distinct == 1:
-        note = "One value or a blank."
-        return replace(column, kind="categorical", note=note)
-    if column.stated or column.kind == "date" or len(present) < _ENOUGH_TO_TELL:
-        return column
-    is_identifier = distinct > 0.95 * len(present)
-    if column.kind == "numeric":
-        steps = np.diff(present)
-        named = bool(_ID_WORDS & {*words(column.name)[-1:]})
-        counts_rows = np.ptp(present) < 1.5 * distinct or (named and (steps > 0).all())
-        is_identifier &= bool((present % 1 == 0).all() and (counts_rows or named))
-    if is_identifier:
-        note = f"Nearly every row has its own value. To use it, list it under {column.kind}."
-        return replace(column, kind="identifier", note=note)
-    return column

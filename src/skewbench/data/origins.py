@@ -1,9 +1,5 @@
 """Getting a dataset's table, wherever it comes from."""
 
-import os
-import random
-import sys
-from contextlib import chdir
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -16,14 +12,13 @@ from sklearn.datasets import fetch_openml
 
 from skewbench.data.delimited import read_grid
 from skewbench.data.formats import read_arff, read_file
+from skewbench.data.functions import call_function
 from skewbench.data.generated import generate
 from skewbench.data.table import Table, from_frame
 from skewbench.errors import UserError, describe
 from skewbench.files import digest
-from skewbench.study import plugins
 from skewbench.study.datasets import GENERATED, REAL, RealDataset
 from skewbench.study.schema import Dataset
-from skewbench.study.sources import DATA_SUFFIXES, sources_of
 
 
 def load_table(spec: Dataset, folder: Path) -> tuple[Table, str, int]:
@@ -86,7 +81,7 @@ def _arrays(spec: Dataset, folder: Path) -> tuple[Any, Any]:
     if spec.use in GENERATED:
         return generate(spec.use, spec.params)
     if spec.is_plugin:
-        return _call_function(spec, folder)
+        return call_function(spec, folder)
     source, _, key = spec.use.partition(":")
     try:
         if source == "imblearn":
@@ -104,38 +99,6 @@ def _arrays(spec: Dataset, folder: Path) -> tuple[Any, Any]:
     except (ValueError, KeyError) as error:
         raise UserError(f"{spec.use} could not be loaded. {describe(error)}") from None
     return found.data, found.target
-
-
-def _call_function(spec: Dataset, folder: Path) -> tuple[Any, Any]:
-    opened: list[str] = []
-    listening = True
-
-    def listen(event: str, arguments: tuple[Any, ...]) -> None:
-        by_name = listening and event == "open" and isinstance(arguments[0], str | Path)
-        if by_name and arguments[2] & os.O_ACCMODE == os.O_RDONLY:
-            opened.append(os.path.abspath(arguments[0]))
-
-    sys.addaudithook(listen)
-    random.seed(0)
-    np.random.seed(0)
-    try:
-        with chdir(folder):
-            X, y = plugins.load(spec.use, folder)(**spec.params)
-    except UserError:
-        raise
-    except (Exception, SystemExit) as error:
-        raise UserError(f"{spec.use} must return X and y, but: {describe(error)}") from None
-    finally:
-        listening = False
-    watched = {os.path.abspath(folder / name) for name in sources_of(spec, folder)}
-    for path in map(Path, sorted(set(opened) - watched)):
-        is_data = path.suffix.lower() in DATA_SUFFIXES and path.is_file()
-        if is_data and path.is_relative_to(folder) and "site-packages" not in path.parts:
-            raise UserError(
-                f"{spec.use} reads {path.relative_to(folder)}. List that file under depends, "
-                "so that a change to it reruns the study."
-            )
-    return X, y
 
 
 def _with_labels(X: Any, y: Any, where: str) -> tuple[Table, str]:

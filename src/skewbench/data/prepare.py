@@ -9,17 +9,16 @@ import numpy as np
 from skewbench import limits
 from skewbench.arrays import Array
 from skewbench.data.cells import without_blanks
-from skewbench.data.columns import FEATURE_KINDS, Column, ColumnReader, names_people
+from skewbench.data.columns import FEATURE_KINDS, Column, ColumnReader
 from skewbench.data.labels import Labels, read_labels
 from skewbench.data.leaks import giveaways
 from skewbench.data.origins import load_table
 from skewbench.data.prepared import MOST_LEVELS, Layout, Prepared
 from skewbench.data.protocol import Protocol, choose_splits
+from skewbench.data.roles import assign_roles
 from skewbench.errors import UserError
 from skewbench.study.datasets import GENERATED, REAL
 from skewbench.study.schema import Dataset
-
-_FEWEST_GROUPS = 20
 
 
 def prepare(spec: Dataset, folder: Path) -> Prepared:
@@ -33,7 +32,7 @@ def prepare(spec: Dataset, folder: Path) -> Prepared:
     labels = read_labels(table.cells[target], spec, table.where)
     # Built-in sets keep their published columns, so that results can be set beside others'.
     inspect = spec.use not in REAL and spec.use not in GENERATED
-    columns = _read_columns(ColumnReader(table, spec, training_rows), target, inspect)
+    columns = assign_roles(ColumnReader(table, spec), target, training_rows, inspect)
     where, notes = table.where, table.notes + labels.notes
     del table
 
@@ -65,56 +64,6 @@ def prepare(spec: Dataset, folder: Path) -> Prepared:
     card["warnings"] = giveaways(features, labels.y) if inspect else []
     card["feature_names"] = [column.name for column in features]
     return Prepared(layout, card, X, labels.y, protocol.units, time, protocol.splits)
-
-
-def _read_columns(reader: ColumnReader, target: str, inspect: bool) -> list[Column]:
-    table, spec = reader.table, reader.spec
-    if table.cells.shape[1] > limits.ENCODED_COLUMNS + len(spec.drop) + 3:
-        raise UserError(f"{table.where}: past the limit of {limits.ENCODED_COLUMNS:,} columns.")
-    settled = {name: Column(name, "dropped") for name in (table.find(c, "drop") for c in spec.drop)}
-    if spec.group is not None:
-        name = table.find(spec.group, "group")
-        settled[name] = replace(reader.categories(name), kind="group")
-    if spec.time is not None:
-        name = table.find(spec.time, "time")
-        settled[name] = _time_column(reader, name)
-    if target in settled:
-        raise UserError(f"{table.where}: {target!r} is the target, and cannot have another role.")
-    settled[target] = Column(target, "target")
-    rest = [reader.read(name) for name in table.cells if name not in settled]
-    if inspect and rest:
-        rest = reader.screen(rest)
-        if spec.group is None and spec.time is None and not spec.test_path:
-            rest = _with_evident_group(rest)
-    found = settled | {column.name: column for column in rest}
-    return [found[name] for name in table.cells]
-
-
-def _time_column(reader: ColumnReader, name: str) -> Column:
-    column, cells = reader.read(name), reader.cells(name)
-    where = f"{reader.table.where}: time: the column {name!r}"
-    in_order = (
-        column.kind != "categorical"
-        or cells.dropna().astype("str").str.fullmatch(r"\d+|\d{4}-(\d\d|Q\d|W\d\d)").all()
-    )
-    if not in_order:
-        raise UserError(f"{where} holds neither dates nor numbers. Write dates as 2024-01-31.")
-    if (blank := np.isnan(column.values)).any():
-        raise UserError(f"{where} is empty in row {cells.index[blank][0]}. Fill or remove the row.")
-    return replace(column, kind="time", note="")
-
-
-def _with_evident_group(columns: list[Column]) -> list[Column]:
-    """A repeating patient or customer number would leak if it were taken for a feature."""
-    for position, column in enumerate(columns):
-        is_key = column.kind in ("categorical", "identifier") and not column.stated
-        if not is_key or not names_people(column.name):
-            continue
-        if _FEWEST_GROUPS <= column.distinct < (~np.isnan(column.values)).sum():
-            note = "It names people and repeats. To prevent this, list it under drop."
-            columns[position] = replace(column, kind="group", note=note)
-            break
-    return columns
 
 
 def _group_codes(values: Array | None) -> Array | None:

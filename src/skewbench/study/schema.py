@@ -15,6 +15,7 @@ from pydantic import (
     ConfigDict,
     Field,
     JsonValue,
+    StrictBool,
     field_validator,
     model_validator,
 )
@@ -49,6 +50,12 @@ def _no_boolean(value: Any) -> Any:
     return value
 
 
+def _not_true(value: Any) -> Any:
+    if value is True:
+        raise ValueError("give a column, or false")
+    return value
+
+
 def _unquoted(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: _unquoted(item) for key, item in value.items()}
@@ -62,6 +69,7 @@ def _unquoted(value: Any) -> Any:
 Name = Annotated[str, AfterValidator(_one_line)]
 Names = Annotated[list[Name], BeforeValidator(_listed), AfterValidator(lambda v: sorted(set(v)))]
 Column = Annotated[int | str, BeforeValidator(_no_boolean)]
+ColumnOrNone = Annotated[StrictBool | int | str, AfterValidator(_not_true)]  # false: there is none
 Columns = Annotated[list[Column], BeforeValidator(_listed)]
 Share = Annotated[float, Field(gt=0, lt=1)]
 Seed = Annotated[int, Field(ge=0, lt=2**32), BeforeValidator(_no_boolean)]
@@ -152,8 +160,10 @@ class Dataset(Entry):
     drop: Columns = []
     categorical: Columns = []
     numeric: Columns = []
-    group: Column | None = None
-    time: Column | None = None
+    keep: Columns = []
+    group: ColumnOrNone | None = None
+    time: ColumnOrNone | None = None
+    source: Name | None = None
     depends: Names = []
     scale: bool = True
     split: Split = Split()
