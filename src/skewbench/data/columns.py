@@ -1,13 +1,17 @@
 """Deciding what each column is."""
 
 import re
-from dataclasses import dataclass, field
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from skewbench.arrays import Array
-from skewbench.data import cells as read
+from skewbench.data import dates, numerals
+from skewbench.data.cells import Distinct, without_blanks
+from skewbench.data.readings import Reading, checked_numbers, checked_rows, read_levels
 from skewbench.data.table import Table
 from skewbench.errors import UserError
 from skewbench.study.schema import Dataset
@@ -15,6 +19,13 @@ from skewbench.study.schema import Dataset
 FEATURE_KINDS = ("numeric", "date", "categorical")
 LEFT_OUT_KINDS = ("dropped", "empty", "constant", "identifier")
 _PEOPLE = "patient|subject|customer|client|user|member|person|account|participant"
+_ADVICE = "Mend it, or list it under missing, or list the column under categorical or drop."
+_CODE_NOTE = "A code, not a quantity."
+_LETTERED_CODE = re.compile(r"(?!(USD|EUR|GBP|CHF|Rs?)\b|(USD|EUR|GBP|CHF|Rs?)\d)[A-Z].*\d.*")
+_PADDED_CODE = re.compile(r"0\d{3,}")
+_END_OF_SCALE = re.compile(r"[<>≤≥]=? ?\d+|\d+ ?\+|\d*\D*more")
+_MOST_DOUBTS_SHOWN = 30
+_SAMPLE = 2000  # the distinct texts in which a shared unit is looked for
 
 
 @dataclass(frozen=True)
@@ -24,6 +35,7 @@ class Column:
     values: Array = field(default_factory=lambda: np.empty(0))
     note: str = ""
     stated: bool = False  # the study or the file gave the kind
+    reading: Reading | None = None  # None for a column that was not read
 
     @property
     def distinct(self) -> int:
@@ -43,56 +55,182 @@ class ColumnReader:
         self.table, self.spec = table, spec
         self.categorical = {table.find(name, "categorical") for name in spec.categorical}
         self.numeric = {table.find(name, "numeric") for name in spec.numeric}
-        marks = {mark for _, cells in table.cells.items() for mark in read.decimal_marks(cells)}
-        self.decimal = spec.decimal or (marks.pop() if len(marks) == 1 else None)
+        self.missing = tuple(spec.missing)
 
     def cells(self, name: str) -> pd.Series:
-        cells = read.plain_numbers(self.table.cells[name], self.decimal)
-        return read.without_blanks(cells, self.spec.missing)
+        return without_blanks(self.table.cells[name], self.missing)
 
     def categories(self, name: str, note: str = "", stated: bool = False) -> Column:
-        codes, _, merged = read.read_levels(self.cells(name))
-        note += f" {merged} spelling(s) merged." * bool(merged)
-        return Column(name, "categorical", codes, note.strip(), stated)
+        reading = Reading(name, "categorical", missing=self.missing)
+        codes, reading, merged = read_levels(self.table.cells[name], reading)
+        if merged:
+            note += f" {merged} spelling(s) merged."
+        if reading.case_matters:
+            note += " Upper and lower case are different levels."
+        return Column(name, "categorical", codes, note.strip(), stated, reading)
 
     def read_all(self, names: list[str]) -> list[Column]:
-        return [self.read(name) for name in names]
+        """The columns, or one error that names every doubtful one."""
+        columns, doubts = [], []
+        for name in names:
+            try:
+                columns.append(self.read(name))
+            except UserError as doubt:
+                doubts.append(str(doubt))
+        if len(doubts) > 1:
+            lines = [doubt.removeprefix(f"{self.table.where}, ") for doubt in doubts]
+            if len(lines) > _MOST_DOUBTS_SHOWN:
+                lines[_MOST_DOUBTS_SHOWN:] = [f"and {len(lines) - _MOST_DOUBTS_SHOWN:,} more."]
+            heading = f"{self.table.where}: {len(doubts):,} columns are in doubt."
+            raise UserError("\n  ".join([heading, *lines]))
+        if doubts:
+            raise UserError(doubts[0])
+        return columns
 
     def read(self, name: str) -> Column:
-        declared = name in self.table.declared and name not in self.numeric
-        if name in self.categorical or declared:
-            return self.categories(name, stated=True)
-        cells, where = self.cells(name), f"{self.table.where}, column {name!r}"
-        if (days := read.read_dates(cells, self.spec.day_first, where)) is not None:
-            return Column(name, "date", days.to_numpy(), "Used as days since 1970.")
         stated = name in self.numeric
-        if not stated and _is_code(name, cells):
-            return self.categories(name, "A code, not a quantity.")
-        numbers, strays = read.read_numbers(cells, self.decimal, where)
-        if len(strays):
-            is_scale = numbers.nunique() <= 10 and (numbers.dropna() % 1 == 0).all()
-            is_scale = is_scale and strays.str.fullmatch(r"[<>≤≥]=? ?\d+|\d+ ?\+|[^\d]*more").all()
-            if not stated and (is_scale or len(strays) >= numbers.count()):
-                return self.categories(name)
-            raise UserError(
-                f"{where}, row {strays.index[0]}: {strays.iloc[0][:40]!r} is not a number, but "
-                "other cells there are. Mend it, or list it under missing, or list the column "
-                "under categorical or drop."
-            )
-        if (infinite := np.isinf(numbers) | (numbers.abs() > 1e38)).any():
-            raise UserError(
-                f"{where}, row {infinite.idxmax()}: the value is infinite, or too large for the "
-                "models. Empty that cell, or list the column under drop."
-            )
-        return Column(name, "numeric", numbers.to_numpy(), stated=stated)
+        if name in self.categorical or (name in self.table.declared and not stated):
+            return self.categories(name, stated=True)
+        cells, where = self.table.cells[name], f"{self.table.where}, column {name!r}"
+        reading = Reading(name, "numeric", missing=self.missing)
+        if cells.dtype.kind == "f":
+            return self._numbers(cells.to_numpy(), reading, where)
+        cells = cells.astype("str")
+        if name in self.table.date_formats or dates.may_hold_dates(cells):
+            column = self._dates(reading.distinct(cells), name, where)
+            if column is not None:
+                return column
+        if not stated and not numerals.may_hold_numbers(cells):
+            return self.categories(name)
+        decimal = self.spec.decimal or numerals.proven_mark(cells) or self._file_mark
+        reading = replace(reading, decimal=decimal)
+        if (plain := numerals.plain_numbers(cells, decimal)) is not None:
+            return self._numbers(plain, reading, where)
+        return self._written_numbers(reading.distinct(cells), reading, where)
+
+    @cached_property
+    def _file_mark(self) -> str | None:
+        """The decimal mark of the other columns, for one that proves none."""
+        marks = set(self.table.decimal_marks)
+        for _, cells in self.table.cells.head(200).items():
+            mark = numerals.proven_mark(cells) if cells.dtype == "str" else None
+            if mark and mark not in marks:
+                found = Distinct.of(cells, self.missing)
+                if found.share(map(numerals.looks_numeric, found.texts)) > 0.5:
+                    marks.add(mark)
+        return marks.pop() if len(marks) == 1 else None
+
+    def _numbers(self, numbers: Array, reading: Reading, where: str, note: str = "") -> Column:
+        name, stated = reading.name, reading.name in self.numeric
+        if not stated and _names_a_code(name, numbers):
+            return self.categories(name, _CODE_NOTE)
+        numbers = checked_numbers(numbers, self.table.cells.index, reading, where)
+        return Column(name, "numeric", numbers, note, stated, reading)
+
+    def _written_numbers(self, found: Distinct, reading: Reading, where: str) -> Column:
+        """Text that may be numbers with signs and units, or codes, or words."""
+        name, texts = reading.name, found.texts
+        stated = name in self.numeric
+        if not stated and found.share(map(_PADDED_CODE.fullmatch, texts)) > 0.05:
+            return self.categories(name, _CODE_NOTE)
+        other_mark = "." if reading.decimal == "," else ","
+        reading = replace(
+            reading,
+            thousands=reading.decimal is not None and any(other_mark in text for text in texts),
+            unit=_shared_unit(texts[:_SAMPLE]),
+            seconds=found.share(numerals.CLOCK.fullmatch(text.lower()) for text in texts) > 0.9,
+        )
+        values = reading.values(texts)
+        at_limit = np.array([bool(numerals.LIMIT.fullmatch(text)) for text in texts], dtype=bool)
+        at_limit &= ~np.isnan(values)
+        if not stated and (note := _why_levels(found, values, at_limit, reading)) is not None:
+            return self.categories(name, note)
+        notes = []
+        if reading.seconds:
+            notes.append("Used as seconds.")
+        if reading.unit:
+            notes.append(f"Read without the unit {reading.unit!r}.")
+        if at_limit.any():
+            count, example = found.counts[at_limit].sum(), texts[at_limit.argmax()]
+            notes.append(f"{count:,} value(s) such as {example!r} are taken at their limit.")
+        numbers = checked_rows(found, values, reading, where, _ADVICE)
+        return self._numbers(numbers, reading, where, " ".join(notes))
+
+    def _dates(self, found: Distinct, name: str, where: str) -> Column | None:
+        declared = self.table.date_formats.get(name)
+        if declared is None:
+            parts = [dates.date_parts(text) for text in found.texts]
+            if found.share(parts) <= 0.8:
+                return None
+            years = {part.year for part in parts if part}
+        else:
+            parts, years = [], dates.declared_years(found.texts, declared)
+        # 2011-12 is a month, unless 2012-13 shows that it is a season.
+        if any(part and not part.day and part.month > 12 for part in parts):
+            return None
+        if parts and found.share(map(dates.is_possible, parts)) < 0.5:
+            return None
+        day_first = self.spec.day_first
+        reading = Reading(
+            name,
+            "date",
+            missing=self.missing,
+            day_first=dates.find_day_order(found, parts, where) if day_first is None else day_first,
+            first_year=dates.find_first_year(years, where),
+            date_format=declared or "",
+        )
+        days = checked_rows(found, reading.values(found.texts), reading, where, _ADVICE)
+        note = "Used as days since 1970."
+        if short := [dates.full_year(int(y), reading.first_year) for y in years if len(y) == 2]:
+            note += f" Two-digit years are read as {min(short)} to {max(short)}."
+        return Column(name, "date", days, note, reading=reading)
 
 
-def _is_code(name: str, cells: pd.Series) -> bool:
+def _names_a_code(name: str, numbers: Array) -> bool:
     parts = words(name)
     if {"zip", "zipcode", "postcode", "postal"} & set(parts):
         return True
     if parts[-1:] == ["id"] or (len(parts) > 1 and names_people(name)):
-        if cells.dtype.kind == "f":
-            return not (cells % 1 > 0).any()
-        return not cells.str.fullmatch(r"-?\d*[.,]\d*[1-9].*").any()
-    return cells.dtype.kind != "f" and bool(cells.str.fullmatch(r"0\d{3,}").mean() > 0.05)
+        return not (numbers[np.isfinite(numbers)] % 1).any()
+    return False
+
+
+def _shared_unit(texts: list[str]) -> str:
+    units = Counter(numerals.unit_of(text) for text in texts if not numerals.LIMIT.fullmatch(text))
+    unit, count = units.most_common(1)[0] if units else ("", 0)
+    if count < units.total() and (count <= 20 or count < 0.8 * units.total()):
+        return ""
+    # Beside 12%, a bare 0.12 may be in another unit.
+    bare = [text for text in texts if numerals.looks_numeric(text) and not numerals.unit_of(text)]
+    return "" if set(bare) - {"0"} else unit
+
+
+def _why_levels(found: Distinct, values: Array, at_limit: Array, reading: Reading) -> str | None:
+    """A note if the column holds levels, or None if it holds numbers, perhaps with slips."""
+    texts = found.texts
+    # A number whose mark is in doubt is a number all the same.
+    is_stray = np.isnan(values)
+    for place in np.flatnonzero(is_stray):
+        is_stray[place] = not numerals.EITHER_MARK.fullmatch(
+            numerals.bare(texts[place], reading.unit)
+        )
+    strays = [texts[place] for place in np.flatnonzero(is_stray)]
+    exact = values[~is_stray & ~at_limit]
+    if not strays and not at_limit.any():
+        return None
+    if not len(exact):
+        return ""
+    if _names_a_code(reading.name, exact):
+        return _CODE_NOTE
+    is_short_scale = len(np.unique(exact)) <= 10 and not (exact[np.isfinite(exact)] % 1).any()
+    if is_short_scale and all(map(_END_OF_SCALE.fullmatch, strays)):
+        return "A scale with an open end."
+    codes = [text for text in strays if _LETTERED_CODE.fullmatch(text)]
+    is_lettered = len(codes) >= 0.9 * len(strays) and found.counts[is_stray].sum() > 1
+    if is_lettered and not (exact < 0).any():
+        return f"Codes, as some have letters, such as {codes[0][:40]!r}."
+    # Many numbers beside a few words are measurements, however often the words stand.
+    is_measured = len(exact) > 20 and len(strays) <= 3
+    if found.share(is_stray) >= 0.5 and not is_measured:
+        return f"Mostly text, such as {strays[0][:40]!r}, so its numbers are levels too."
+    return None

@@ -25,6 +25,7 @@ _ATTRIBUTE = re.compile(r"""@attribute\s+(?:'([^']*)'|"([^"]*)"|([^\s{]+))\s*(.*
 
 
 def read_file(path: Path, where: str, spec: Dataset) -> Table:
+    """The file's rows in order. It need not hold the target."""
     suffix = path.suffix.lower()
     if not path.stat().st_size:
         raise UserError(f"{where}: the file is empty. Check that the export finished.")

@@ -5,7 +5,8 @@ from collections import Counter
 
 import pandas as pd
 
-from skewbench.data.cells import is_blank, looks_numeric
+from skewbench.data.cells import is_blank
+from skewbench.data.numerals import looks_numeric
 from skewbench.data.table import Table, distinct_names, name_key
 from skewbench.errors import UserError
 from skewbench.study.schema import Dataset

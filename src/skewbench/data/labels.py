@@ -7,7 +7,9 @@ import pandas as pd
 
 from skewbench import limits
 from skewbench.arrays import Array
-from skewbench.data.cells import level_key, looks_numeric, read_levels
+from skewbench.data.cells import level_key
+from skewbench.data.numerals import looks_numeric
+from skewbench.data.readings import Reading, read_levels
 from skewbench.errors import UserError, suggest
 from skewbench.study.schema import Dataset
 
@@ -23,10 +25,10 @@ class Labels:
 
 
 def read_labels(cells: pd.Series, spec: Dataset, where: str) -> Labels:
-    codes, names, merged = read_levels(cells)
-    y = codes.astype(np.int64)
+    codes, reading, merged = read_levels(cells, Reading(str(cells.name), "categorical"))
+    y, names = codes.astype(np.int64), list(reading.levels)
     where = f"{where}: target {cells.name!r}"
-    notes = [f"{merged} other spelling(s) of the labels were merged."] * bool(merged)
+    notes = [f"{merged} other spelling(s) of the labels were merged."] if merged else []
     numeric = all(map(looks_numeric, names))
     fractional = numeric and any("." in name or "," in name for name in names)
     if len(names) < 2:
@@ -52,6 +54,8 @@ def read_labels(cells: pd.Series, spec: Dataset, where: str) -> Labels:
 
 
 def _position(wanted: object, names: list[str], where: str) -> int:
+    if str(wanted) in names:
+        return names.index(str(wanted))
     keys = [level_key(name) for name in names]
     key = level_key(wanted)
     for candidate in (

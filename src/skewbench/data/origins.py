@@ -1,5 +1,6 @@
 """Getting a dataset's table, wherever it comes from."""
 
+from dataclasses import replace
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -50,6 +51,7 @@ def _from_files(spec: Dataset, folder: Path) -> tuple[Table, str, int]:
         for name in table.cells.select_dtypes(include="object", exclude="str"):
             table.cells[name] = table.cells[name].astype("str").fillna("")
         table.notes += [f"{spec.test_path}: {note}" for note in test.notes]
+        table = replace(table, file_starts=[0, rows])
     return table, target, rows
 
 

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from skewbench.arrays import Array
+from skewbench.data.cells import text_or_floats
 from skewbench.errors import UserError, suggest
 
 
@@ -24,6 +25,19 @@ class Table:
     declared: set[str] = field(default_factory=set)  # categorical by the file's own word
     notes: list[str] = field(default_factory=list)
     named: bool = True
+    date_formats: dict[str, str] = field(default_factory=dict)  # declared by the file
+    decimal_marks: set[str] = field(default_factory=set)  # seen in text that is numbers by now
+    file_starts: list[int] = field(default_factory=lambda: [0])  # a test file's rows come second
+
+    def __post_init__(self) -> None:
+        self._rows_as_read = self.cells.index
+
+    @property
+    def positions(self) -> Array:
+        """Each row's 0-based place among its file's data rows, also after rows are left out."""
+        places = self._rows_as_read.get_indexer(self.cells.index)
+        starts = np.array(self.file_starts)
+        return places - starts[np.searchsorted(starts, places, side="right") - 1]
 
     def find(self, column: int | str, key: str) -> str:
         names = list(self.cells.columns)
@@ -56,18 +70,16 @@ def distinct_names(names: Sequence[object]) -> list[str]:
 def from_frame(frame: pd.DataFrame, where: str) -> Table:
     """A table from typed columns, as Parquet, OpenML and dataset functions give them."""
     names = distinct_names([f"x{n}" if isinstance(n, int) else n for n in frame.columns])
-    cells, declared = {}, set()
+    cells, declared, notes = {}, set(), []
     for name, (_, column) in zip(names, frame.items(), strict=True):
         if isinstance(column.dtype, pd.CategoricalDtype):
             declared.add(name)
-        is_exact = column.dtype.kind in "iu" and not (column.abs() > 2**53).any()
-        if column.dtype.kind == "f" or is_exact:
-            cells[name] = column.astype(float)
-        else:
-            cells[name] = column.astype("str").fillna("").str.strip()
+        if column.dtype.kind == "m":
+            notes.append(f"The durations in {name!r} are used as seconds.")
+        cells[name] = text_or_floats(column)
     table = pd.DataFrame(cells)
     table.index = pd.RangeIndex(1, len(frame) + 1)
-    return Table(table, where, declared)
+    return Table(table, where, declared, notes)
 
 
 def row_codes(columns: Sequence[Array]) -> Array:

@@ -1,0 +1,115 @@
+"""Numbers as people write them: with either decimal mark, thousands, a currency or a unit."""
+
+import re
+import unicodedata
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from skewbench.arrays import Array
+
+# No leading zero and at most 15 digits: a float then keeps all that the text says.
+WHOLE = r"-?(0|[1-9][0-9]{0,14})"
+EITHER_MARK = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")
+LIMIT = re.compile(r"(?:[<>≤≥]=?|=[<>]) ?(.+)|(.*\d) ?\+")
+CLOCK = re.compile(
+    r"(?:(-?\d+) days?,? \+?)?(\d{1,4}):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?( ?[ap]m)?"
+)
+
+_CURRENCY = r"[$€£¥₹]"
+_PLAIN = re.compile(r"[+-]?((\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?|inf|infinity)", re.I)
+_GROUPED = {
+    ".": re.compile(r"[+-]?[1-9]\d{0,2}((,\d{2,3})*,\d{3}|([ '’]\d{3})+)(\.\d*)?"),
+    ",": re.compile(r"[+-]?[1-9]\d{0,2}([. '’]\d{3})+(,\d*)?"),
+}
+_PROOFS = {
+    ".": r"\d*\.(\d{1,2}|\d{4,})|(0|\d{4,})\.\d+|[\d,]+,\d{3}\.\d+|\d+(,\d{3}){2,}",
+    ",": r"\d*,(\d{1,2}|\d{4,})|(0|\d{4,}),\d+|[\d. ]+[. \xa0]\d{3},\d+|\d+(\.\d{3}){2,}",
+}
+_NUMERIC = re.compile(
+    rf"[-+−(]?{_CURRENCY}? ?[-+]?[.,]?\d[\d.,'\s]*([eE][+-]?\d+)?[-)]? ?(%|{_CURRENCY})?"
+)
+_WITH_UNIT = re.compile(r"[-+(]?[\d., ]*\d\)? ?(%|[^\W\d]\D{0,11})")
+_CURRENCY_SIGN = re.compile(rf" ?{_CURRENCY} ?")
+_ACCOUNTANTS_MINUS = re.compile(r"\(([\d., ]+)\)|([\d., ]+)-")
+
+
+def looks_numeric(cell: str) -> bool:
+    return bool(_NUMERIC.fullmatch(cell))
+
+
+def _matches(text: pa.Array, pattern: str) -> pa.Array:
+    return pc.match_substring_regex(text, f"^({pattern})$")
+
+
+def may_hold_numbers(cells: pd.Series) -> bool:
+    """A quick test that spares a column of words every other."""
+    return bool(pc.any(_matches(pa.array(cells.array), r"[^\pL\d]*\d.*")).as_py())
+
+
+def proven_mark(cells: pd.Series) -> str | None:
+    """The decimal mark that these cells show to be in use, if they show just one."""
+    text = pa.array(cells.array)
+    marks = [
+        mark
+        for mark, proof in _PROOFS.items()
+        if pc.any(_matches(text, rf"[^\pL\d.,]*({proof})([^\d.,]\D*)?")).as_py()
+    ]
+    return marks[0] if len(marks) == 1 else None
+
+
+def plain_numbers(cells: pd.Series, decimal: str | None) -> Array | None:
+    """A short cut for most columns: all at once, if each cell is empty or a bare number."""
+    text, mark = pa.array(cells.array), decimal or "."
+    text = pc.if_else(pc.is_in(text, pa.array(["", "?", "NA"])), None, text)
+    if pc.all(_matches(text, rf"{WHOLE}([{mark}]\d+)?([eE][+-]\d+)?")).as_py() is False:
+        return None
+    numbers = pc.replace_substring(text, ",", ".").cast(pa.float64())
+    return np.asarray(numbers.to_numpy(zero_copy_only=False))
+
+
+def _tidy(text: str) -> str:
+    text = unicodedata.normalize("NFKC", text).replace("\u2212", "-")
+    return _CURRENCY_SIGN.sub("", text)
+
+
+def unit_of(text: str) -> str:
+    """The word after a number, in the singular."""
+    found = _WITH_UNIT.fullmatch(_tidy(text))
+    return re.sub(r"(?<=\w\w)s$", "", found[1].lower()) if found else ""
+
+
+def bare(text: str, unit: str) -> str:
+    """Without a currency, the unit, the sign of a limit, and accountants' ways to write minus."""
+    text = _tidy(text)
+    if unit:
+        text = re.sub(rf"(?i) ?{re.escape(unit)}s?$", "", text)
+    if limit := LIMIT.fullmatch(text):
+        text = limit[1] or limit[2]
+    if negative := _ACCOUNTANTS_MINUS.fullmatch(text):
+        text = f"-{negative[1] or negative[2]}"
+    return text
+
+
+def read_number(text: str, decimal: str | None, thousands: bool) -> float:
+    """The number in a bare text. NaN if there is none, or if its one mark could mean either."""
+    if (either := EITHER_MARK.fullmatch(text)) and either[1] != (decimal or "."):
+        return float(text.replace(either[1], "")) if thousands else np.nan
+    if _PLAIN.fullmatch(text):
+        return float(text.replace(",", "."))
+    for mark, pattern in _GROUPED.items():
+        if pattern.fullmatch(text):
+            return float(re.sub(rf"[^\d{mark}+-]", "", text).replace(",", "."))
+    return np.nan
+
+
+def read_seconds(text: str) -> float:
+    """A time of day or a duration, such as 16:38:40 or `2 days 00:10:00`, or NaN."""
+    if not (found := CLOCK.fullmatch(text.lower())):
+        return np.nan
+    days, hours, minutes, seconds = (float(part or 0) for part in found.groups()[:4])
+    if found[5]:
+        hours = hours % 12 + 12 * ("p" in found[5])
+    return ((days * 24 + hours) * 60 + minutes) * 60 + seconds
