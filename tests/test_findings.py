@@ -8,7 +8,7 @@ from helpers import build, table
 
 from skewbench.report.across import across_sentences
 from skewbench.stats.ranks import rank_rows
-from skewbench.stats.tables import to_frame
+from skewbench.stats.tables import TABLES
 from skewbench.study.schema import Study
 
 UNSURE = """
@@ -87,5 +87,7 @@ def test_across_datasets_no_evidence_is_told_from_no_power(datasets, said):
         for entry in entries
         for technique, mean in (("none", 0.5), ("smote", 0.6), ("enn", 0.4))
     ).assign(model="knn", metric=study.metric, runs=1, runs_ok=1, status="ok")
-    tables = {name: to_frame(name, rows) for name, rows in rank_rows(study, cells, cells).items()}
+    tables = {
+        name: TABLES[name].frame(rows) for name, rows in rank_rows(study, cells, cells).items()
+    }
     assert said in across_sentences(study, tables)[0]

@@ -5,7 +5,7 @@ import pytest
 from helpers import ROOT, build, claims, contents, skewbench
 
 from skewbench.files import checksum
-from skewbench.stats.tables import LAYOUT, read_tables
+from skewbench.stats.tables import TABLES, read_tables
 from skewbench.study.load import check_study, load_study
 from skewbench.workflow.differences import Differences
 from skewbench.workflow.manifest import altered_outputs, read_manifest
@@ -100,7 +100,7 @@ def test_an_edited_number(folder, name, old, new, shown, covered_up):
 def test_the_tolerance():
     def compared(mean):
         found = Differences()
-        keys = dict.fromkeys(LAYOUT["summary"][0], "a")
+        keys = dict.fromkeys(TABLES["summary"].keys, "a")
         found.add_table("summary", *(pd.DataFrame([keys | {"mean": m}]) for m in (0.5, mean)), 1e-6)
         return len(found.cells), found.largest_tolerated > 0
 

@@ -48,7 +48,7 @@ def compare(
         return Comparison()
     ours, theirs, about = method.metrics[metric], baseline.metrics[metric], METRICS[metric]
     shifts = ours.shifts - theirs.baseline_shifts
-    if about.kind == "ranking" and method.ordering == baseline.ordering and "macro" not in metric:
+    if about.kind == "ranking" and method.ordering == baseline.ordering and not about.mean_of:
         shifts = np.zeros_like(shifts)
     elif (
         about.kind == "ranking" and np.ptp(shifts) < 1e-12 and method.ordering != baseline.ordering

@@ -15,9 +15,10 @@ from skewbench.metrics.probabilities import RowMean
 from skewbench.metrics.scorer import Predictions, Scorer, Scoring
 from skewbench.metrics.weights import Weights
 from skewbench.stats.bootstrap import DRAWS, RowBootstrap
+from skewbench.study.metrics import METRICS
 
 Runs = Sequence[Sequence[Predictions | None]]  # by repeat, then seed; None where a fit failed
-_STEPWISE = ("recall_at_precision", "recall_at_budget")
+_AT_A_CUT = [name for name, metric in METRICS.items() if metric.at_a_cut]
 
 
 @dataclass(frozen=True)
@@ -179,7 +180,7 @@ def _shifts(shares: dict[_Run, float], bootstrap: RowBootstrap) -> dict[str, Arr
         )
         positives = weights.totals[minority] + weights.imagined[minority].sum(axis=0)
         for name, values in smooth.items():
-            disagreement = (found_by_baseline - found) / positives if name in _STEPWISE else 0
+            disagreement = (found_by_baseline - found) / positives if name in _AT_A_CUT else 0
             parts[name].append(np.array([values, values + disagreement]))
     shifts = {name: np.concatenate(chunks, axis=1) for name, chunks in parts.items()}
     for name in shifts.keys() - influences.keys():

@@ -59,7 +59,7 @@ def score_interval(
 ) -> tuple[float, float]:
     metric = METRICS[name.partition(":")[0]]
     # Bounded scores owe their caution to the imagined rows; the others need Student's t as well.
-    units = design.units.min() if name.startswith("calibration") else design.units.sum()
+    units = design.units.min() if metric.is_coefficient else design.units.sum()
     low, high = Spread.of(estimate.scores, estimate.shifts, design, units, level).interval()
     return max(low, metric.bounds[0]), min(high, metric.bounds[1])
 

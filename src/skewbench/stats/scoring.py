@@ -80,7 +80,7 @@ class DatasetTables:
                 fit = facts[repeat][position]
                 row = _named(key) | {"repeat": repeat, "seed": self.study.seeds[position]}
                 row |= {"status": fit["status"], "reason": fit["reason"]}
-                row |= dict.fromkeys(self.metrics, np.nan)
+                row["metrics"] = dict.fromkeys(self.metrics, np.nan)
                 if fit["status"] == "ok":
                     row["train_minority"] = fit["class_rows"][minority]
                     row["train_majority"] = sum(fit["class_rows"]) - row["train_minority"]
@@ -89,7 +89,7 @@ class DatasetTables:
                     )
                     row |= counts_of(found.confusions[repeat, position], minority)
                     for name in found.metrics.keys() & self.metrics:
-                        row[name] = found.metrics[name].scores[repeat, position]
+                        row["metrics"][name] = found.metrics[name].scores[repeat, position]
                 yield row
 
     def _interval(self, key: Key, name: str) -> Row:

@@ -1,70 +1,149 @@
-"""The names of the metrics, and what kind each is."""
+"""The metrics: one record each, which is all that the rest of the program knows about them."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from typing import Literal
+
+_POSITIVE = (0.0, float("inf"))
+_ANY = (float("-inf"), float("inf"))
 
 
 @dataclass(frozen=True)
 class Metric:
     title: str
     meaning: str
-    kind: Literal["decision", "ranking", "probability"]
-    # 1 when higher is better, -1 when lower is, 0 when it has an ideal value and no verdicts.
+    # What it reads: the decisions, the order of the rows, the probabilities, or (a user's) any.
+    kind: Literal["decision", "ranking", "probability", "own"]
+    # 1 when higher is better, -1 when lower is, 0 when it gets no verdicts.
     direction: int = 1
     bounds: tuple[float, float] = (0.0, 1.0)
+    setting: str = ""  # the key of the study that its value depends on
+    per_class: bool = False  # each class has its own value
+    mean_of: str = ""  # the metric whose classes it averages
+    # Recall, precision and specificity alone are best at a threshold that flags all or nothing.
+    sets_threshold: bool = False
+    at_a_cut: bool = False  # a ranking metric that counts the rows above one score
+    is_coefficient: bool = False  # it comes from a regression on the test rows
+
+    def applies(self, classes: int, has_costs: bool) -> bool:
+        return (classes > 2 or not self.mean_of) and (has_costs or self.setting != "costs")
 
 
-_POSITIVE = (0.0, float("inf"))
-_ANY = (float("-inf"), float("inf"))
+class _Metrics(dict[str, Metric]):
+    """The built-in metrics. Looking up `file.py:function` gives the record of a user's own."""
 
-METRICS = {
-    "accuracy": Metric("accuracy", "The share of rows classified correctly.", "decision"),
-    "balanced_accuracy": Metric("balanced accuracy", "The mean recall of the classes.", "decision"),
-    "precision": Metric("precision", "The share of alerts that are minority rows.", "decision"),
-    "recall": Metric("recall", "The share of minority rows found.", "decision"),
-    "specificity": Metric("specificity", "The share of other rows left alone.", "decision"),
-    "f1": Metric("F1", "The harmonic mean of precision and recall.", "decision"),
-    "g_mean": Metric("G-mean", "The geometric mean of the classes' recalls.", "decision"),
-    "mcc": Metric("MCC", "Matthews correlation coefficient.", "decision", bounds=(-1.0, 1.0)),
-    "cost": Metric("cost", "Mean cost a row, where costs are given.", "decision", -1, _POSITIVE),
-    "roc_auc": Metric("ROC AUC", "The chance that a minority row outranks another.", "ranking"),
-    "average_precision": Metric(
-        "average precision", "Precision averaged over all levels of recall.", "ranking"
+    def __missing__(self, name: str) -> Metric:
+        if ":" not in name:
+            raise KeyError(name)
+        return Metric(name.rpartition(":")[2], f"The study's own: {name}.", "own", bounds=_ANY)
+
+
+METRICS = _Metrics(
+    accuracy=Metric(
+        "accuracy", "The share of rows classified correctly.", "decision", sets_threshold=True
     ),
-    "recall_at_precision": Metric(
-        "recall at fixed precision", "The best recall at fixed_precision or more.", "ranking"
+    balanced_accuracy=Metric(
+        "balanced accuracy", "The mean recall of the classes.", "decision", sets_threshold=True
     ),
-    "recall_at_budget": Metric(
-        "recall at alert budget", "Recall when the top alert_budget of rows is flagged.", "ranking"
+    precision=Metric(
+        "precision", "The share of alerts that are minority rows.", "decision", per_class=True
     ),
-    "brier": Metric(
-        "Brier score", "Mean squared error of probabilities.", "probability", -1, (0, 2)
+    recall=Metric("recall", "The share of minority rows found.", "decision", per_class=True),
+    specificity=Metric("specificity", "The share of other rows left alone.", "decision"),
+    f1=Metric(
+        "F1",
+        "The harmonic mean of precision and recall.",
+        "decision",
+        per_class=True,
+        sets_threshold=True,
     ),
-    "log_loss": Metric("log loss", "Mean negative log likelihood.", "probability", -1, _POSITIVE),
-    "calibration_slope": Metric(
-        "calibration slope", "1 is ideal; less is overconfident.", "probability", 0, _ANY
+    g_mean=Metric(
+        "G-mean", "The geometric mean of the classes' recalls.", "decision", sets_threshold=True
     ),
-    "calibration_intercept": Metric(
-        "calibration intercept", "0 is ideal; less overstates the risk.", "probability", 0, _ANY
+    mcc=Metric(
+        "MCC",
+        "Matthews correlation coefficient.",
+        "decision",
+        bounds=(-1.0, 1.0),
+        sets_threshold=True,
     ),
-    "mean_predicted": Metric(
+    cost=Metric(
+        "cost",
+        "Mean cost a row, where costs are given.",
+        "decision",
+        direction=-1,
+        bounds=_POSITIVE,
+        setting="costs",
+        sets_threshold=True,
+    ),
+    roc_auc=Metric(
+        "ROC AUC", "The chance that a minority row outranks another.", "ranking", per_class=True
+    ),
+    average_precision=Metric(
+        "average precision",
+        "Precision averaged over all levels of recall.",
+        "ranking",
+        per_class=True,
+    ),
+    recall_at_precision=Metric(
+        "recall at fixed precision",
+        "The best recall at fixed_precision or more.",
+        "ranking",
+        setting="fixed_precision",
+        at_a_cut=True,
+    ),
+    recall_at_budget=Metric(
+        "recall at alert budget",
+        "Recall when the top alert_budget of rows is flagged.",
+        "ranking",
+        setting="alert_budget",
+        at_a_cut=True,
+    ),
+    brier=Metric("Brier score", "Mean squared error of probabilities.", "probability", -1, (0, 2)),
+    log_loss=Metric("log loss", "Mean negative log likelihood.", "probability", -1, _POSITIVE),
+    calibration_slope=Metric(
+        "calibration slope",
+        "1 is ideal; less is overconfident.",
+        "probability",
+        direction=0,
+        bounds=_ANY,
+        is_coefficient=True,
+    ),
+    calibration_intercept=Metric(
+        "calibration intercept",
+        "0 is ideal; less overstates the risk.",
+        "probability",
+        direction=0,
+        bounds=_ANY,
+        is_coefficient=True,
+    ),
+    mean_predicted=Metric(
         "mean predicted risk", "Ideally the minority's share of the rows.", "probability", 0
     ),
-}
-PER_CLASS = ("precision", "recall", "f1", "roc_auc", "average_precision")
-METRICS |= {
-    f"macro_{name}": Metric(
-        f"macro {METRICS[name].title}",
-        f"Mean {METRICS[name].title} of the classes, with three or more.",
-        METRICS[name].kind,
-    )
-    for name in PER_CLASS
-}
-LEAD_METRICS = [n for n, m in METRICS.items() if m.direction and not n.startswith("macro_")]
-# Recall, precision and specificity alone are best at a threshold that flags all or nothing.
-THRESHOLD_METRICS = ("balanced_accuracy", "f1", "g_mean", "mcc", "accuracy", "cost")
+)
+PER_CLASS = tuple(name for name, metric in METRICS.items() if metric.per_class)
+METRICS.update(
+    {
+        f"macro_{name}": replace(
+            METRICS[name],
+            title=f"macro {METRICS[name].title}",
+            meaning=f"Mean {METRICS[name].title} of the classes, with three or more.",
+            per_class=False,
+            sets_threshold=False,
+            mean_of=name,
+        )
+        for name in PER_CLASS
+    }
+)
+LEAD_METRICS = [name for name, m in METRICS.items() if m.direction and not m.mean_of]
+THRESHOLD_METRICS = tuple(name for name, metric in METRICS.items() if metric.sets_threshold)
+
+
+def metrics_for(classes: int, has_costs: bool, own: Iterable[str] = ()) -> list[str]:
+    """The names of the metrics that a dataset is scored on, in the order of the tables."""
+    return [*(name for name, m in METRICS.items() if m.applies(classes, has_costs)), *own]
 
 
 def leading(metric: str, classes: int) -> str:
     """With more than two classes the macro average leads, as no class may be ignored."""
-    return f"macro_{metric}" if classes > 2 and metric in PER_CLASS else metric
+    return f"macro_{metric}" if classes > 2 and METRICS[metric].per_class else metric

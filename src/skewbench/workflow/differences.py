@@ -8,9 +8,7 @@ from itertools import zip_longest
 import numpy as np
 import pandas as pd
 
-from skewbench.stats.tables import LAYOUT, TEXT, from_csv
-
-_VERDICTS = {"verdict", "ranking_verdict", "standing"}
+from skewbench.stats.tables import TABLES
 
 
 @dataclass
@@ -24,7 +22,7 @@ class Differences:
         self, name: str, stored: pd.DataFrame, new: pd.DataFrame, tolerance: float
     ) -> None:
         """Columns that only a later release writes are not compared."""
-        keys = LAYOUT[name][0]
+        keys = TABLES[name].keys
         both = stored.merge(new, "outer", keys, suffixes=("", " new"), indicator="side")
 
         def note(rows: pd.DataFrame, what: list[str]) -> None:
@@ -42,7 +40,7 @@ class Differences:
         for column in stored.columns.difference(keys, sort=False):
             old = both[column]
             now = both.get(f"{column} new", pd.Series(np.nan, both.index))
-            if column in TEXT and column != "chosen":
+            if column in TABLES[name].text and column != "chosen":
                 differs = old != now
             elif column == "chosen":
                 differs = pd.Series(
@@ -61,7 +59,7 @@ class Differences:
                 both[differs],
                 [f"{column}: {was!r} in the report, {found!r} now" for was, found in pairs],
             )
-            self.verdicts += int(differs.sum()) * (column in _VERDICTS)
+            self.verdicts += int(differs.sum()) * (column in TABLES[name].verdicts)
             self.compared += len(both)
 
 
@@ -78,10 +76,10 @@ def _same_choice(stored: str, new: str, tolerance: float) -> bool:
 def table_of(files: Mapping[str, bytes], name: str) -> pd.DataFrame | None:
     """None where the file is absent, or edited beyond reading."""
     try:
-        table = from_csv(files[f"tables/{name}.csv"])
+        table = TABLES[name].read(files[TABLES[name].path])
     except (KeyError, ValueError):
         return None
-    return table if set(LAYOUT[name][0]) <= set(table.columns) else None
+    return table if set(TABLES[name].keys) <= set(table.columns) else None
 
 
 def first_difference(name: str, stored: bytes, new: bytes) -> str | None:

@@ -14,7 +14,7 @@ from skewbench.stats.lookup import Lookup
 from skewbench.stats.ranks import rank_rows
 from skewbench.stats.results import Fits, Key, read_fits
 from skewbench.stats.scoring import DatasetTables
-from skewbench.stats.tables import LAYOUT, read_tables, to_csv, to_frame
+from skewbench.stats.tables import TABLES, read_tables
 from skewbench.study.keys import FitKeys
 from skewbench.study.schema import Entry
 from skewbench.study.sources import sources_of
@@ -60,12 +60,15 @@ def score(plan: Plan, job: Job, output: Path) -> None:
 def tabulate(plan: Plan, job: Job, output: Path) -> None:
     parts = [read_facts(Path(path)) for path in job.inputs.values()]
     frames = {
-        name: to_frame(name, [row for part in parts for row in part[name]]) for name in parts[0]
+        name: TABLES[name].frame([row for part in parts for row in part[name]]) for name in parts[0]
     }
     for name, rows in rank_rows(plan.study, frames["runs"], frames["summary"]).items():
-        frames[name] = to_frame(name, rows)
-    always = ("comparisons", "ranks") if len(parts) > 1 else ("comparisons",)
-    files = {f"tables/{n}.csv": to_csv(frames[n]) for n in LAYOUT if len(frames[n]) or n in always}
+        frames[name] = TABLES[name].frame(rows)
+    files = {
+        table.path: table.write(frames[name])
+        for name, table in TABLES.items()
+        if len(frames[name]) or table.written_when_empty or (name == "ranks" and len(parts) > 1)
+    }
     cards = {part["datasets"][0]["dataset"]: part["datasets"][0] for part in parts}
     write_bundle(output, files | {"facts.json": json_bytes(cards)})
 
@@ -74,7 +77,7 @@ def draw(plan: Plan, job: Job, output: Path) -> None:
     from skewbench.figures.gallery import dataset_figures  # a run for tables needs no matplotlib
 
     rows = read_facts(Path(job.inputs["scores"]))
-    tables = {name: to_frame(name, each) for name, each in rows.items()}
+    tables = {name: TABLES[name].frame(each) for name, each in rows.items()}
     data = Prepared.load(Path(job.inputs["data"]))
     (results,) = Lookup.of_each(plan.study, {job.dataset: data.card}, tables)
     write_bundle(output, dataset_figures(results, data, _fits(job)))

@@ -10,7 +10,7 @@ from pathlib import Path
 import pandas as pd
 
 from skewbench.errors import UserError, suggest
-from skewbench.stats.tables import LAYOUT, to_frame
+from skewbench.stats.tables import TABLES
 from skewbench.study.load import check_study
 from skewbench.study.schema import Study
 from skewbench.workflow.command import FOLDER_VARIABLE, snakemake_command
@@ -18,7 +18,6 @@ from skewbench.workflow.differences import Differences, first_difference, table_
 from skewbench.workflow.manifest import Manifest, altered_outputs, read_manifest, report_fingerprint
 
 _MOST_SHOWN = 25
-_ADJUSTED = ["verdict", "adjusted_low", "adjusted_high", "ranking_verdict"]
 
 
 @dataclass(frozen=True)
@@ -50,13 +49,15 @@ class Subset:
         """What does not depend on the entries that were left out."""
         if not self.datasets and not self.techniques:
             return table
-        if "dataset" not in table or (self.techniques and name in ("best", "beyond_threshold")):
+        if TABLES[name].needs_all_datasets or (
+            self.techniques and TABLES[name].needs_all_techniques
+        ):
             return None
         names = [technique.name for technique in study.technique_variants()]
         kept = {"dataset": [d.name for d in study.datasets], "technique": names, "baseline": names}
         for column in kept.keys() & set(table.columns):
             table = table[table[column].isin(kept[column])]
-        return table.drop(columns=_ADJUSTED if self.techniques else [], errors="ignore")
+        return table.drop(columns=TABLES[name].adjusted if self.techniques else [], errors="ignore")
 
 
 @dataclass(frozen=True)
@@ -95,12 +96,12 @@ def verify(
     new = _recompute(study, study_folder.resolve(), [target, *flags])
 
     found = Differences()
-    for name in LAYOUT:
+    for name in TABLES:
         old, now = (table_of(report.files, name) for report in (stored, new))
         if old is None and now is None:
             continue
         parts = [
-            subset.part(name, to_frame(name, []) if t is None else t, study) for t in (old, now)
+            subset.part(name, TABLES[name].frame() if t is None else t, study) for t in (old, now)
         ]
         if parts[0] is not None and parts[1] is not None:
             found.add_table(name, parts[0], parts[1], tolerance)

@@ -1,0 +1,117 @@
+"""What a table is, and its bytes as CSV."""
+
+import io
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated, Any, get_args, get_type_hints
+
+import pandas as pd
+
+from skewbench.study.metrics import METRICS
+
+# The types of a row's fields. A plain `str` is text, and a plain `int` or `float` a number.
+KeyText = Annotated[str, "key"]
+KeyNumber = Annotated[float, "key"]
+Verdict = Annotated[str, "verdict"]
+# These allow for the number of methods compared, so they change with the study's techniques.
+AdjustedVerdict = Annotated[str, "verdict", "adjusted"]
+AdjustedNumber = Annotated[float, "adjusted"]
+# A mapping from metric to value, which becomes a column for each metric that some row has.
+ByMetric = Annotated[dict[str, float], "by metric"]
+
+
+@dataclass(frozen=True)
+class Table:
+    """One file in tables/. Its columns are the fields of `row`, a TypedDict; any may be blank."""
+
+    name: str
+    row: type
+    needs_all_techniques: bool = False  # leaving out a technique changes the others' rows
+    needs_all_datasets: bool = False
+    written_when_empty: bool = False
+
+    @property
+    def path(self) -> str:
+        return f"tables/{self.name}.csv"
+
+    @cached_property
+    def keys(self) -> list[str]:
+        """The columns that identify a row."""
+        return self._marked("key")
+
+    @cached_property
+    def verdicts(self) -> list[str]:
+        return self._marked("verdict")
+
+    @cached_property
+    def adjusted(self) -> list[str]:
+        """The columns that change when a technique is left out."""
+        return self._marked("adjusted")
+
+    @cached_property
+    def text(self) -> list[str]:
+        return [column for column, kind in get_type_hints(self.row).items() if kind is str]
+
+    def frame(self, rows: Iterable[Mapping[str, Any]] = ()) -> pd.DataFrame:
+        records = [dict(row) for row in rows]
+        columns = list(self._fields)
+        for field in self._marked("by metric"):
+            given: dict[str, float] = {}
+            for record in records:
+                values = record.pop(field, {})
+                record |= values
+                given |= values
+            at = columns.index(field)
+            columns[at : at + 1] = [name for name in {**METRICS, **given} if name in given]
+        frame = self._typed(pd.DataFrame(records, columns=columns))
+        return frame.sort_values(self.keys, ignore_index=True)
+
+    def write(self, frame: pd.DataFrame) -> bytes:
+        cells = {
+            column: values.fillna("").map(_inert) if column in self.text else values.map(_number)
+            for column, values in frame.items()
+        }
+        return pd.DataFrame(cells).to_csv(index=False, lineterminator="\n").encode()
+
+    def read(self, content: bytes) -> pd.DataFrame:
+        """The columns that the file has. A numbered key that an earlier release lacked is 0."""
+        kinds = defaultdict(lambda: "float", dict.fromkeys(self.text, "str"))
+        frame = pd.read_csv(io.BytesIO(content), dtype=kinds, keep_default_na=False, na_values=[""])
+        for position, key in enumerate(self.keys):
+            if key not in frame and key not in self.text:
+                frame.insert(min(position, frame.shape[1]), key, 0)
+        frame = self._typed(frame)
+        for column in frame.columns.intersection(self.text):
+            frame[column] = frame[column].str.removeprefix("'")
+        return frame
+
+    def completed(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """With blank columns for those that an earlier release did not write."""
+        missing = [column for column in self.frame() if column not in frame]
+        return self._typed(frame.reindex(columns=[*frame, *missing]))
+
+    @cached_property
+    def _fields(self) -> dict[str, Any]:
+        return get_type_hints(self.row, include_extras=True)
+
+    def _marked(self, mark: str) -> list[str]:
+        return [column for column, kind in self._fields.items() if mark in get_args(kind)]
+
+    def _typed(self, frame: pd.DataFrame) -> pd.DataFrame:
+        frame = frame.astype({column: "str" if column in self.text else float for column in frame})
+        return frame.fillna(dict.fromkeys(self.text, ""))
+
+
+def _number(value: float) -> str:
+    if value != value:
+        return ""
+    return str(int(value)) if value.is_integer() else f"{value:.8g}"
+
+
+def _inert(text: str) -> str:
+    """A spreadsheet would run a cell that starts like a formula; an apostrophe stops it."""
+    is_number = re.fullmatch(r"[+-]\d+(\.\d+)?", text)
+    return f"'{text}" if text.startswith(tuple("=+-@\t\r'")) and not is_number else text
