@@ -21,8 +21,8 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 
 from skewbench.arrays import Array
-from skewbench.data.split import random_split
-from skewbench.fitting.training import predict
+from skewbench.data.splits import RandomSplit, Rows
+from skewbench.fitting.predicting import predictions_of as predict
 from skewbench.metrics.calibration import calibration
 from skewbench.metrics.scorer import Predictions, Scorer, Scoring
 from skewbench.metrics.weights import Weights
@@ -193,7 +193,12 @@ def repeated_splits(model: str, repeats: int, effort: Effort) -> Records:
     for number in range(effort.repeated):
         X, y = rows(rng, 100, majority_beside(rng, 100))
         units = np.arange(len(y))
-        splits = [random_split(y, units, Split(seed=1000 * number), n) for n in range(repeats)]
+        splits = [
+            pair
+            for (pair,) in RandomSplit(Split(seed=1000 * number, repeats=repeats)).pairs(
+                Rows(y, units)
+            )
+        ]
         design = Design([(y[test], test) for _, test in splits], SCORING, len(y), True)
         found = {}
         for name, sampler in SAMPLERS.items():

@@ -7,6 +7,8 @@ import pytest
 from helpers import ROOT, build, claims, one, read_frame, table
 from imblearn.over_sampling import SMOTE
 from imblearn.pipeline import make_pipeline
+from skewbench.fitting.pipeline import Pipeline, Training
+from skewbench.fitting.sharing import ignores_seed
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import average_precision_score
 from sklearn.model_selection import train_test_split
@@ -15,8 +17,6 @@ from sklearn.preprocessing import StandardScaler
 from skewbench.arrays import load_arrays
 from skewbench.errors import UserError
 from skewbench.fitting.adjusting import Threshold
-from skewbench.fitting.pipeline import Pipeline, Training
-from skewbench.fitting.sharing import ignores_seed
 from skewbench.metrics.scorer import Predictions, Scoring
 from skewbench.study.load import check_study
 from skewbench.study.methods import MODELS, TECHNIQUES

@@ -4,9 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from helpers import build, claims, one, read_frame, table
-from sklearn.model_selection import train_test_split
-
 from skewbench.data.split import inner_folds
+from sklearn.model_selection import train_test_split
 
 
 def kinds(found):

@@ -1,14 +1,20 @@
 """A dataset as every later stage sees it."""
 
 import hashlib
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
 from skewbench.arrays import Array, load_arrays, save_arrays
+from skewbench.data.card import Card
+from skewbench.data.readings import Reading
+from skewbench.data.splits import PROTOCOLS, Fold, InnerFold, Protocol, Rows
 from skewbench.files import fingerprint
+from skewbench.records import from_json, to_json
+from skewbench.study.schema import Split
 
 MOST_LEVELS = 50
 
@@ -17,12 +23,19 @@ MOST_LEVELS = 50
 class Layout:
     """All that a fit needs to know besides the rows."""
 
-    classes: int
+    labels: list[str]
     minority: int
+    readings: list[Reading]
     categorical: list[bool]
     # Columns whose use is settled on training rows: dropped if constant, categorical if 0/1.
     undecided: list[bool]
-    scale: bool
+    scale: bool = True
+    missing_indicators: bool = False
+    by_target: bool = False  # for columns of more than MOST_LEVELS levels
+
+    @property
+    def classes(self) -> int:
+        return len(self.labels)
 
     def roles(self, training: Array) -> tuple[Array, Array]:
         """The positions of the numeric and of the categorical columns."""
@@ -35,46 +48,85 @@ class Layout:
 
 
 @dataclass(frozen=True)
+class Slice:
+    levels: list[str]
+    codes: Array  # NaN where missing
+
+
+@dataclass(frozen=True)
 class Prepared:
+    name: str
     layout: Layout
-    card: dict[str, Any]
+    card: Card
     X: Array  # numbers, or codes of levels; NaN where missing
-    y: Array
-    units: Array
-    time: Array | None
-    splits: list[tuple[Array, Array]]
+    rows: Rows  # as the protocol saw them
+    protocol: Protocol
+    folds: list[Fold]
+    units: Array  # what an interval takes as independent: a group, or a row with its copies
+    positions: Array  # of each row among its file's data rows
+    amounts: dict[str, Array]  # the columns that costs name, by the name in the study
+    slices: dict[str, Slice]
+
+    @property
+    def y(self) -> Array:
+        return self.rows.y
+
+    @cached_property
+    def content(self) -> str:
+        """A fingerprint of all that a fit can see."""
+        units = array_checksum(self.rows.units) if self.layout.by_target else None
+        return fingerprint(to_json(self.layout), self.card.checksums.data, units)
+
+    def inner_folds(self, fold: Fold, seed: int) -> list[InnerFold]:
+        others = [f for f in self.folds if f.repeat == fold.repeat and f is not fold]
+        return self.protocol.inner_folds(self.rows, fold, others, seed)
 
     def save(self, path: Path) -> None:
-        arrays = {"X": self.X, "y": self.y, "units": self.units}
-        if self.time is not None:
-            arrays["time"] = self.time
-        content = fingerprint(asdict(self.layout), _checksum(*arrays.values()))
-        for repeat, (train, test) in enumerate(self.splits):
-            arrays |= {f"train{repeat}": train, f"test{repeat}": test}
-        checksums = {
-            "data": _checksum(self.X, self.y),
-            "content": content,
-            "splits": [_checksum(*rows) for rows in self.splits],
+        arrays = {"X": self.X, "units": self.units, "positions": self.positions}
+        arrays |= {f"rows.{k}": v for k, v in vars(self.rows).items() if v is not None}
+        arrays |= {f"amounts.{n}": values for n, values in enumerate(self.amounts.values())}
+        arrays |= {f"slices.{n}": each.codes for n, each in enumerate(self.slices.values())}
+        for n, fold in enumerate(self.folds):
+            arrays |= {f"train.{n}": fold.train, f"test.{n}": fold.test}
+        facts = {
+            "name": self.name,
+            "layout": to_json(self.layout),
+            "card": to_json(self.card),
+            "protocol": [self.protocol.name, to_json(self.protocol.split)],
+            "folds": [[fold.repeat, fold.number] for fold in self.folds],
+            "amounts": list(self.amounts),
+            "slices": [[name, each.levels] for name, each in self.slices.items()],
         }
-        card = self.card | {"checksums": checksums}
-        save_arrays(path, {"layout": asdict(self.layout), "card": card}, arrays)
+        save_arrays(path, facts, arrays)
 
     @classmethod
     def load(cls, path: Path) -> Self:
         facts, arrays = load_arrays(path)
-        repeats = range(len(facts["card"]["checksums"]["splits"]))
+        protocol, split = facts["protocol"]
         return cls(
-            Layout(**facts["layout"]),
-            facts["card"],
+            facts["name"],
+            from_json(Layout, facts["layout"]),
+            from_json(Card, facts["card"]),
             arrays["X"],
-            arrays["y"],
+            Rows(
+                **{k.removeprefix("rows."): v for k, v in arrays.items() if k.startswith("rows.")}
+            ),
+            PROTOCOLS[protocol](Split(**split)),
+            [
+                Fold(repeat, number, arrays[f"train.{n}"], arrays[f"test.{n}"])
+                for n, (repeat, number) in enumerate(facts["folds"])
+            ],
             arrays["units"],
-            arrays.get("time"),
-            [(arrays[f"train{n}"], arrays[f"test{n}"]) for n in repeats],
+            arrays["positions"],
+            {name: arrays[f"amounts.{n}"] for n, name in enumerate(facts["amounts"])},
+            {
+                name: Slice(levels, arrays[f"slices.{n}"])
+                for n, (name, levels) in enumerate(facts["slices"])
+            },
         )
 
 
-def _checksum(*arrays: Array) -> str:
+def array_checksum(*arrays: Array) -> str:
     total = hashlib.sha256()
     for array in arrays:
         total.update(str(array.shape).encode())

@@ -9,6 +9,7 @@ from typing import Any
 
 from ruamel.yaml import YAML, YAMLError
 
+from skewbench.data.card import Card
 from skewbench.data.columns import LEFT_OUT_KINDS
 from skewbench.data.formats import read_file
 from skewbench.data.prepare import prepare
@@ -77,25 +78,25 @@ def _yaml(mapping: dict[str, Any]) -> str:
     return text.getvalue().rstrip("\n")
 
 
-def _account(card: dict[str, Any]) -> list[str]:
-    classes = zip(card["labels"], card["class_rows"], strict=True)
+def _account(card: Card) -> list[str]:
+    classes = zip(card.labels, card.class_rows, strict=True)
     lines = [
-        f"{card['rows']:,} rows: {', '.join(f'{n:,} of {label!r}' for label, n in classes)}. "
-        f"The minority is {card['minority_label']!r}.",
+        f"{card.rows:,} rows: {', '.join(f'{n:,} of {label!r}' for label, n in classes)}. "
+        f"The minority is {card.minority_label!r}.",
         "",
     ]
-    shown = card["columns"][:_MOST_COLUMNS_SHOWN]
-    width = min(max(len(column["column"]) for column in shown), 40)
+    shown = card.columns[:_MOST_COLUMNS_SHOWN]
+    width = min(max(len(column.column) for column in shown), 40)
     for column in shown:
-        left_out = column["kind"] in LEFT_OUT_KINDS
+        left_out = column.kind in LEFT_OUT_KINDS
         remarks = [
             "Left out." * left_out,
-            f"{column['distinct']:,} levels." * (column["kind"] == "categorical"),
-            f"{column['missing']:,} missing." * bool(column["missing"]),
-            column["note"],
+            f"{column.distinct:,} levels." * (column.kind == "categorical"),
+            f"{column.missing:,} missing." * bool(column.missing),
+            column.note,
         ]
         said = " ".join(filter(None, remarks))
-        lines.append(f"  {column['column']:<{width}}  {column['kind']:<11}  {said}".rstrip())
-    if more := len(card["columns"]) - len(shown):
+        lines.append(f"  {column.column:<{width}}  {column.kind:<11}  {said}".rstrip())
+    if more := len(card.columns) - len(shown):
         lines.append(f"  and {more:,} more; the report's tables/columns.csv will list all")
-    return [*lines, "", *card["notes"], *(f"Check: {warning}" for warning in card["warnings"])]
+    return [*lines, "", *card.notes, *(f"Check: {warning}" for warning in card.warnings)]

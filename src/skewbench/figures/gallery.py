@@ -1,27 +1,36 @@
 """Choosing and captioning the figures of one dataset's scores."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import numpy as np
+import pandas as pd
 
 from skewbench.data.prepared import Prepared
 from skewbench.figures import curves, verdicts
 from skewbench.figures.album import Album
 from skewbench.figures.canvas import styled
 from skewbench.figures.scenes import Scenes
+from skewbench.figures.sketch import Sketch
+from skewbench.fitting.records import Fits, Key
 from skewbench.stats.curves import reliability, sweep_of
 from skewbench.stats.lookup import Lookup, key_of, method_name
-from skewbench.stats.results import Fits, Key
 from skewbench.study.methods import FAMILIES
 from skewbench.study.metrics import METRICS, leading
-from skewbench.study.schema import Estimator, settings
+from skewbench.study.schema import Estimator, Study, settings
 
 
-def dataset_figures(results: Lookup, data: Prepared, fits: dict[Key, Fits]) -> dict[str, bytes]:
+def dataset_figures(
+    study: Study,
+    data: Prepared,
+    tables: Mapping[str, pd.DataFrame],
+    fits: Mapping[Key, Fits],
+    sketches: Mapping[Key, Sketch],
+) -> dict[str, bytes]:
+    (results,) = Lookup.of_each(study, {data.name: data.card}, tables)
     album = Album(results.name)
     if results.study.detail == "overview":
         return album.bundle()
-    scenes = Scenes(album, results, data, fits)
+    scenes = Scenes(album, results, data, sketches)
     with styled():
         for model in results.models:
             _differences(album, results, model)
@@ -57,16 +66,16 @@ def _differences(album: Album, results: Lookup, model: str) -> None:
 
 
 def _curves(
-    album: Album, results: Lookup, model: str, data: Prepared, fits: dict[Key, Fits]
+    album: Album, results: Lookup, model: str, data: Prepared, fits: Mapping[Key, Fits]
 ) -> None:
     keys, minority = results.methods_among(model), data.layout.minority
     leaders = [
         results.top([key for key in keys if results.families[key[0]] == family], results.lead)
         for family in FAMILIES[1:]
     ]
-    positive, methods = data.y[data.splits[0][1]] == minority, []
+    positive, methods = data.y[data.folds[0].test] == minority, []
     for key in [("none", model), *filter(None, leaders)]:
-        predictions = fits[key].first()[0] if key in fits else None
+        predictions = fits[key][0][0].predictions if key in fits else None
         if predictions and predictions.scores is not None:
             risk = predictions.scores[:, minority]
             bins = reliability(risk, positive) if predictions.are_probabilities else None
@@ -82,7 +91,7 @@ def _curves(
 
 
 def _confusions(album: Album, results: Lookup) -> None:
-    labels = results.card["labels"]
+    labels = results.card.labels
     best = results.top(results.methods, results.decision)
     for key in dict.fromkeys(
         [*(("none", model) for model in results.models), *filter(None, [best])]
@@ -112,7 +121,7 @@ def _sweeps(results: Lookup) -> Iterator[tuple[Estimator, str, list[Key]]]:
 
 def _dial(scenes: Scenes, entry: Estimator, fixed: str, keys: list[Key]) -> None:
     results = scenes.results
-    metrics = [leading(n, len(results.card["labels"])) for n in ("recall", "precision", "roc_auc")]
+    metrics = [leading(n, len(results.card.labels)) for n in ("recall", "precision", "roc_auc")]
     series = {
         METRICS[metric].title: np.array(
             [

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from skewbench.data.card import Card
 from skewbench.figures import verdicts
 from skewbench.figures.album import Album
 from skewbench.figures.canvas import styled
@@ -15,7 +16,7 @@ from skewbench.study.schema import Study
 
 
 def overview_figures(
-    study: Study, cards: Mapping[str, Any], tables: Mapping[str, pd.DataFrame]
+    study: Study, cards: Mapping[str, Card], tables: Mapping[str, pd.DataFrame]
 ) -> dict[str, bytes]:
     album, datasets = Album(), Lookup.of_each(study, cards, tables)
     with styled():

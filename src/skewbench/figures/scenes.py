@@ -1,6 +1,6 @@
 """Choosing and captioning the figures that show one dataset's rows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
 
@@ -12,8 +12,9 @@ from skewbench.figures import points
 from skewbench.figures.album import Album
 from skewbench.figures.palette import class_styles
 from skewbench.figures.points import Panel, Plane
+from skewbench.figures.sketch import Sketch
+from skewbench.fitting.records import Key
 from skewbench.stats.lookup import Lookup, key_of
-from skewbench.stats.results import Fits, Key
 from skewbench.stats.smote_steps import trace
 
 _PANELS = 6
@@ -23,12 +24,10 @@ _TEST_POINTS = 150
 
 class Scenes:
     def __init__(
-        self, album: Album, results: Lookup, data: Prepared, fits: dict[Key, Fits]
+        self, album: Album, results: Lookup, data: Prepared, sketches: Mapping[Key, Sketch]
     ) -> None:
         self.album, self.results, self.data = album, results, data
-        self.sketches = {key: fits[key].first()[1] for key in results.methods}
-        for sketch in self.sketches.values():
-            sketch.pop("scores", None)
+        self.sketches = {key: sketches.get(key, {}) for key in results.methods}
         self.flat = next((sketch for sketch in self.sketches.values() if "grid" in sketch), None)
         first = (0, results.study.seeds[0])
         self.runs = {key_of(r): r for r in results.rows["runs"] if (r.repeat, r.seed) == first}
@@ -37,20 +36,20 @@ class Scenes:
         card, minority = self.results.card, self.data.layout.minority
         if self.flat:
             axes, extent = (
-                [card["feature_names"][c] for c in self.flat["columns"]],
+                [card.feature_names[c] for c in self.flat["columns"]],
                 self.flat["extent"],
             )
         else:
             axes = ["principal component 1", "principal component 2"]
             extent = np.quantile(rows, [0.01, 0.99], axis=0).T
             extent += np.outer(np.ptp(extent, axis=1) + 1e-3, [-0.15, 0.15])
-        styles = class_styles(card["class_rows"], minority)
-        return Plane(axes, extent, card["labels"], styles, minority, rows, classes)
+        styles = class_styles(card.class_rows, minority)
+        return Plane(axes, extent, card.labels, styles, minority, rows, classes)
 
     @cached_property
     def _tested(self) -> Plane:
         assert self.flat
-        test = np.random.default_rng(0).permutation(self.data.splits[0][1])
+        test = np.random.default_rng(0).permutation(self.data.folds[0].test)
         rows = test[_first_of_each(self.data.y[test], _TEST_POINTS)]
         return self._plane(self.data.X[rows][:, self.flat["columns"]], self.data.y[rows])
 
@@ -142,7 +141,7 @@ class Scenes:
             sketch["points"][m] for m in (own & is_real, own & ~is_real, ~own & is_real)
         )
         # Neighbours can be told only if every minority row is among the points.
-        if len(real) != (self.data.y[self.data.splits[0][0]] == minority).sum() or not len(new):
+        if len(real) != (self.data.y[self.data.folds[0].train] == minority).sum() or not len(new):
             return
         scale, k = sketch.get("scale", 1), techniques[plain[0]].params.get("k_neighbors", 5)
         if not (steps := trace(real / scale, new / scale, others / scale, k)):

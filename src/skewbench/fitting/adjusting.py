@@ -1,8 +1,10 @@
 """Recalibrating and moving the threshold, both learned from held-out training rows."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
+from scipy.special import expit, softmax
 from sklearn.linear_model import LogisticRegression
 
 from skewbench.arrays import Array
@@ -12,31 +14,43 @@ from skewbench.metrics.weights import Weights
 from skewbench.study.metrics import METRICS
 
 
+@dataclass(frozen=True)
 class Calibrator:
     """Platt scaling of the log odds; with more than two classes, its multinomial form."""
 
-    def __init__(self, held_out: Predictions, y: Array) -> None:
+    floor: float
+    slopes: list[list[float]]
+    intercepts: list[float]
+
+    @classmethod
+    def learn(cls, held_out: Predictions, y: Array) -> Self:
         assert held_out.scores is not None
         scores = held_out.scores
         # Exact zeros are lifted to half the model's finest step, which keeps the order of rows.
-        self.floor = max(scores[scores > 0].min(initial=1) / 2, 1e-12)
-        features = self._features(held_out)
-        self.spread = features.std() or 1.0
-        self.regression = LogisticRegression(C=10, max_iter=1000, tol=1e-8)
-        self.regression.fit(features / self.spread, y)
+        floor = float(max(scores[scores > 0].min(initial=1) / 2, 1e-12))
+        margins = _margins(held_out, floor)
+        spread = margins.std() or 1.0
+        regression = LogisticRegression(C=10, max_iter=1000, tol=1e-8).fit(margins / spread, y)
+        return cls(floor, (regression.coef_ / spread).tolist(), regression.intercept_.tolist())
 
-    def _features(self, predictions: Predictions) -> Array:
-        assert predictions.scores is not None
-        scores = predictions.scores
-        if predictions.are_probabilities:
-            scores = np.log(np.maximum(scores, 0) + self.floor)
-        return scores[:, 1:] - scores[:, :1] if scores.shape[1] == 2 else scores
-
-    def __call__(self, predictions: Predictions) -> Predictions:
-        probabilities = self.regression.predict_proba(self._features(predictions) / self.spread)
-        return Predictions(probabilities.argmax(axis=1).astype(np.int16), probabilities, True)
+    def apply(self, predictions: Predictions) -> Predictions:
+        margins = _margins(predictions, self.floor) @ np.transpose(self.slopes) + self.intercepts
+        if margins.shape[1] == 1:
+            risks = np.hstack([1 - expit(margins), expit(margins)])
+        else:
+            risks = softmax(margins, axis=1)
+        return Predictions(risks.argmax(axis=1).astype(np.int16), risks, True)
 
 
+def _margins(predictions: Predictions, floor: float) -> Array:
+    assert predictions.scores is not None
+    scores = predictions.scores
+    if predictions.are_probabilities:
+        scores = np.log(np.maximum(scores, 0) + floor)
+    return scores[:, 1:] - scores[:, :1] if scores.shape[1] == 2 else scores
+
+
+@dataclass(frozen=True)
 class Threshold:
     """With two classes, a cut on the minority's score.
 
@@ -44,31 +58,36 @@ class Threshold:
     and 1 treats the classes as equally common.
     """
 
-    def __init__(self, held_out: Predictions, y: Array, scoring: Scoring, metric: str) -> None:
+    __pydantic_config__ = {"ser_json_inf_nan": "constants"}  # flagging nothing is an infinite cut
+    value: float
+    minority: int
+    shares: list[float]
+
+    @classmethod
+    def learn(cls, held_out: Predictions, y: Array, scoring: Scoring, metric: str) -> Self:
         assert held_out.scores is not None
-        self.minority = scoring.minority
-        self.shares = np.bincount(y) / len(y)
+        minority, shares = scoring.minority, (np.bincount(y) / len(y)).tolist()
         if scoring.classes == 2:
-            candidates, confusion = threshold_sweep(
-                held_out.scores[:, self.minority], y, self.minority
-            )
+            candidates, confusion = threshold_sweep(held_out.scores[:, minority], y, minority)
         else:
             candidates, weights = np.linspace(-1, 2, 61), Weights.observed(y, scoring.classes)
-            errors = (Errors(y, self._decide(held_out, c), scoring.classes) for c in candidates)
-            confusion = np.concatenate([each.confusion(weights) for each in errors], axis=2)
-        merit = decision_metrics(confusion, self.minority, scoring.costs)[metric]
+            decided = (cls(power, minority, shares).apply(held_out).classes for power in candidates)
+            confusion = np.concatenate(
+                [Errors(y, each, scoring.classes).confusion(weights) for each in decided], axis=2
+            )
+        merit = decision_metrics(confusion, minority, scoring.costs)[metric]
         merit = np.round(METRICS[metric].direction * merit, 12)
         best = np.flatnonzero(merit == merit.max())
-        self.value = float(candidates[best[len(best) // 2]])
+        return cls(float(candidates[best[len(best) // 2]]), minority, shares)
 
-    def _decide(self, predictions: Predictions, value: float) -> Array:
-        scores = predictions.scores
+    def apply(self, predictions: Predictions) -> Predictions:
+        scores, shares = predictions.scores, np.array(self.shares)
         assert scores is not None
-        if len(self.shares) == 2:
-            return np.where(scores[:, self.minority] >= value, self.minority, 1 - self.minority)
-        if predictions.are_probabilities:
-            return (scores / self.shares**value).argmax(axis=1)
-        return (scores - value * np.log(self.shares)).argmax(axis=1)
-
-    def __call__(self, predictions: Predictions) -> Predictions:
-        return replace(predictions, classes=self._decide(predictions, self.value).astype(np.int16))
+        if len(shares) == 2:
+            flagged = scores[:, self.minority] >= self.value
+            decided = np.where(flagged, self.minority, 1 - self.minority)
+        elif predictions.are_probabilities:
+            decided = (scores / shares**self.value).argmax(axis=1)
+        else:
+            decided = (scores - self.value * np.log(shares)).argmax(axis=1)
+        return replace(predictions, classes=decided.astype(np.int16))

@@ -3,31 +3,29 @@
 from pathlib import Path
 
 from skewbench.errors import UserError, describe
-from skewbench.fitting.building import build
 from skewbench.fitting.isolation import Lost, run_isolated
-from skewbench.study.schema import Estimator, Model, settings
+from skewbench.fitting.training import brings_its_model, check_entry
+from skewbench.study.schema import Estimator, Model, Technique
 
 _IMPORT_SECONDS = 120
 
 
-def kinds_of(entries: list[Estimator], folder: Path) -> list[str]:
-    """What each entry turns out to be. Raises for one that cannot be built."""
+def own_models(entries: list[Estimator], folder: Path) -> list[bool]:
+    """Whether each is a technique that brings its own model. Raises if one cannot be built."""
 
-    def attempt(entry: Estimator) -> str | Lost:
+    def attempt(entry: Estimator) -> bool | Lost:
         try:
-            kinds = [build(entry, folder, chosen, 0, []).kind for chosen in settings(entry.tune)]
+            check_entry(entry, folder)
+            return isinstance(entry, Technique) and brings_its_model(entry, folder)
         except UserError as error:
             return Lost(str(error))
         except (Exception, SystemExit) as error:
             return Lost(f"{entry.use} cannot be built from its params. {describe(error)}")
-        if isinstance(entry, Model) and kinds[0] != "classifier":
-            return Lost(f"{entry.use} is not a classifier. Move it to techniques.")
-        return kinds[0]
 
-    kinds = []
-    for entry, kind in zip(entries, run_isolated(attempt, entries, _IMPORT_SECONDS), strict=True):
-        if isinstance(kind, Lost):
+    found = []
+    for entry, own in zip(entries, run_isolated(attempt, entries, _IMPORT_SECONDS), strict=True):
+        if isinstance(own, Lost):
             section = "models" if isinstance(entry, Model) else "techniques"
-            raise UserError(f"{section}[{entry.name}]: {kind.reason}")
-        kinds.append(kind)
-    return kinds
+            raise UserError(f"{section}[{entry.name}]: {own.reason}")
+        found.append(own)
+    return found

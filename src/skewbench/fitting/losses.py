@@ -12,7 +12,7 @@ from scipy.optimize import least_squares
 from scipy.special import expit, softmax
 
 from skewbench.arrays import Array
-from skewbench.fitting.outcomes import Unusable
+from skewbench.fitting.failures import Unusable
 
 Objective = Callable[[Array, Array], tuple[Array, Array]]
 
@@ -53,6 +53,7 @@ class ForMinority:
 
     objective: Objective
     minority: int
+    class_weights: Array  # the model's own scale_pos_weight, which XGBoost would pass over
 
     def __call__(self, y: Array, margin: Array) -> tuple[Array, Array]:
         y, flip = y.astype(np.int64), margin.ndim == 1 and self.minority == 0
@@ -61,7 +62,8 @@ class ForMinority:
         for part in (gradient, hessian):
             if part.shape != margin.shape or not np.isfinite(part).all():
                 raise Unusable("The objective must give a finite gradient and Hessian a margin.")
-        return -gradient if flip else gradient, hessian
+        weight = self.class_weights[y] if margin.ndim == 1 else self.class_weights[y, None]
+        return weight * (-gradient if flip else gradient), weight * hessian
 
 
 def base_score(objective: Objective, y: Array, class_weights: Array) -> float | list[float]:

@@ -1,83 +1,157 @@
-"""Fitting one classifier, with weights or an objective, and reading its predictions."""
+"""Fitting one recipe to training rows, as a scikit-learn pipeline. Test rows never come here."""
 
+import random
+import sys
+import warnings
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
-from sklearn.ensemble import RandomForestClassifier
-from sklearn.utils.validation import has_fit_parameter
-from xgboost import XGBClassifier
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.pipeline import Pipeline
 
 from skewbench.arrays import Array
 from skewbench.data.prepared import Layout
-from skewbench.fitting.building import Built
-from skewbench.fitting.losses import FocalLoss, ForMinority, base_score
-from skewbench.fitting.outcomes import NotApplicable, Unusable
-from skewbench.fitting.resampling import Sample
-from skewbench.metrics.scorer import Predictions
+from skewbench.errors import UserError
+from skewbench.fitting import libraries
+from skewbench.fitting.building import build, ignored_parameters, is_classifier
+from skewbench.fitting.encoding import Encoder
+from skewbench.fitting.labelling import Reversed, takes_label_1_as_minority, use_class_numbers
+from skewbench.fitting.losses import ForMinority
+from skewbench.fitting.naming import NamedColumns
+from skewbench.fitting.notes import Note
+from skewbench.fitting.recipe import Recipe
+from skewbench.fitting.resampling import Sample, chosen_rows, resample
+from skewbench.fitting.treatments import Setup, Treatment, treatment_of
+from skewbench.fitting.weighting import move_weights_to_trees, own_parameter
+from skewbench.study.schema import Estimator, Model, Technique, settings
 
 
-def train(model: Any, technique: Built, sample: Sample, layout: Layout) -> None:
-    extra = {}
-    if technique.kind == "weights":
-        weights = class_weights(sample.y, layout, technique.thing["minority_weight"])
-        if "class_weight" in getattr(model, "get_params", dict)():
-            model.set_params(class_weight=dict(enumerate(weights.tolist())))
-        elif has_fit_parameter(model, "sample_weight"):
-            extra["sample_weight"] = weights[sample.y]
+@dataclass
+class Training:
+    """Rows to fit on, with the encoding and the latest resampling, which their fits share."""
+
+    X: Array
+    y: Array
+    units: Array
+    layout: Layout
+    folder: Path  # where plug-ins are found
+    _resampled: dict[str, Sample] = field(default_factory=dict)
+
+    @cached_property
+    def _encoding(self) -> tuple[Encoder, Sample]:
+        encoder = Encoder(self.layout)
+        return encoder, Sample(encoder.fit_transform(self.X, self.y, self.units), self.y)
+
+    @property
+    def encoder(self) -> Encoder:
+        return self._encoding[0]
+
+    @property
+    def encoded(self) -> Sample:
+        return self._encoding[1]
+
+    def sample(self, recipe: Recipe) -> Sample:
+        """The rows that the model is given."""
+        technique = recipe.technique
+        key = repr((technique.meaning, None if technique.ignores_seed else recipe.seed))
+        if key not in self._resampled:
+            self._resampled.clear()
+            sampler, sample = self._treatment(recipe).sampler, self.encoded
+            if sampler is not None:
+                use_class_numbers(sampler, self.layout.labels, technique.params)
+                sample = resample(sampler, sample, self.encoder)
+            self._resampled[key] = sample
+        return self._resampled[key]
+
+    def fit(self, recipe: Recipe) -> tuple[Pipeline, list[Note]]:
+        """The pipeline takes numbers and level codes, and gives classes from 0."""
+        sample, treatment, layout = self.sample(recipe), self._treatment(recipe), self.layout
+        entry, model = recipe.model or recipe.technique, treatment.own_model
+        if recipe.model:
+            _reseed(recipe.seed)
+            model = build(recipe.model, self.folder, recipe.seed)
+        is_reversed = (layout.classes, layout.minority) == (2, 0)
+        is_reversed = is_reversed and takes_label_1_as_minority(model)
+        use_class_numbers(model, layout.labels[:: -1 if is_reversed else 1], entry.params)
+        setup = (
+            Setup(model, 1 - sample.y, 1)
+            if is_reversed
+            else Setup(model, sample.y, layout.minority)
+        )
+        treatment.configure(setup)
+        move_weights_to_trees(model, setup.y)
+        columns: Encoder | NamedColumns = self.encoder
+        if recipe.model and recipe.model.raw:
+            columns = NamedColumns.for_model(layout, model).fit(self.X)
+            X = columns.transform(self.X[chosen_rows(self.encoded, sample)])
+            setup.fit_arguments |= libraries.declare_categories(model, X)
         else:
-            raise NotApplicable(
-                f"{type(model).__name__} takes no weights: use random_over or tuned_threshold."
-            )
-    elif technique.kind in ("loss", "objective"):
-        _set_objective(model, technique, sample.y, layout)
-    model.fit(sample.X.copy(), sample.y.copy(), **extra)
+            X = sample.X.copy()  # so that a model that writes in place cannot alter what others see
+            setup.notes += _drop_column_positions(model)
+        fitted = Reversed(model) if is_reversed else model
+        notes = _fit_with_notes(fitted, X, sample.y.copy(), setup.fit_arguments)
+        _forget_objective(model)
+        if recipe.model:
+            notes += ignored_parameters(recipe.model)
+        return Pipeline([("columns", columns), ("model", fitted)]), setup.notes + notes
+
+    def _treatment(self, recipe: Recipe) -> Treatment:
+        _reseed(recipe.seed)
+        return treatment_of(build(recipe.technique, self.folder, recipe.seed), recipe.technique.use)
 
 
-def class_weights(y: Array, layout: Layout, minority_weight: float | None) -> Array:
-    if minority_weight is None:
-        return len(y) / (layout.classes * np.bincount(y))
-    return np.where(np.arange(layout.classes) == layout.minority, float(minority_weight), 1.0)
+def check_entry(entry: Estimator, folder: Path) -> None:
+    """Raises for an entry that cannot be built, with any of its settings."""
+    for chosen in settings(entry.tune):
+        thing = build(entry.with_params(chosen), folder, 0)
+        if isinstance(entry, Model) and not is_classifier(thing):
+            raise UserError(f"{entry.use} is not a classifier. Move it to techniques.")
+        treatment_of(thing, entry.use)
+        if libraries.library_of(thing) == "xgboost":
+            libraries.check_xgboost_parameters(thing)
 
 
-def _set_objective(model: Any, technique: Built, y: Array, layout: Layout) -> None:
-    if not isinstance(model, XGBClassifier):
-        raise NotApplicable("A custom loss needs XGBoost: use class_weight with this model.")
-    weights, objective = np.ones(layout.classes), technique.thing
-    if technique.kind == "loss":
-        given = technique.thing["minority_weight"]
-        weights = class_weights(y, layout, given)
-        if given is None:
-            weights /= weights.min()  # the majority keeps weight 1, as with scale_pos_weight
-        oriented = weights[::-1] if layout.classes == 2 and layout.minority == 0 else weights
-        objective = FocalLoss(oriented, technique.thing.get("gamma", 0))
-    objective = ForMinority(objective, layout.minority)
-    model.set_params(objective=objective)
-    if model.get_params()["base_score"] is None:
-        model.set_params(base_score=base_score(objective, y, weights))
+def brings_its_model(technique: Technique, folder: Path) -> bool:
+    return is_classifier(build(technique.with_params(settings(technique.tune)[0]), folder, 0))
 
 
-def predict(model: Any, X: Array, classes: int) -> Predictions:
-    scores, are_probabilities = None, hasattr(model, "predict_proba")
-    if are_probabilities:
-        scores = np.array(model.predict_proba(X.copy()), dtype=float)
-    elif hasattr(model, "decision_function"):
-        scores = np.array(model.decision_function(X.copy()), dtype=float)
-        scores = np.column_stack([-scores, scores]) if scores.ndim == 1 else scores
-    if scores is not None:
-        _check_scores(scores, (len(X), classes), are_probabilities)
-        scores = scores[:, np.argsort(getattr(model, "classes_", range(classes)))]
-    if type(model) is RandomForestClassifier and scores is not None:
-        decided = scores.argmax(axis=1)  # what its predict does, without walking the trees again
-    else:
-        decided = np.asarray(model.predict(X.copy()))
-    decided = decided[:, 0] if decided.shape == (len(X), 1) else decided
-    if decided.shape != (len(X),) or not np.isin(decided, range(classes)).all():
-        raise Unusable(f"predict must give one class from 0 to {classes - 1} for each row.")
-    return Predictions(decided.astype(np.int16), scores, are_probabilities)
+def _reseed(seed: int) -> None:
+    """For plug-ins that draw from the global generators."""
+    random.seed(seed)
+    np.random.seed(seed)
 
 
-def _check_scores(scores: Array, shape: tuple[int, int], are_probabilities: bool) -> None:
-    if scores.shape != shape or not np.isfinite(scores).all():
-        raise Unusable("The model must give a finite score for each row and class.")
-    if are_probabilities and (scores.min() < -1e-6 or np.abs(scores.sum(axis=1) - 1).max() > 1e-4):
-        raise Unusable("predict_proba must give probabilities that add up to 1 in each row.")
+def _drop_column_positions(model: Any) -> list[Note]:
+    """They would point into the encoded columns, which are not the file's."""
+    given = own_parameter(model, "categorical_features")
+    is_ours = libraries.last_step(model)[0] is model and type(model).__module__.startswith(
+        "sklearn."
+    )
+    if not is_ours or given is None or isinstance(given, str):
+        return []
+    model.set_params(categorical_features=None)
+    return [libraries.ignored("categorical_features", "the model gets them with raw: true only")]
+
+
+def _fit_with_notes(model: Any, X: Any, y: Array, arguments: dict[str, Any]) -> list[Note]:
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        model.fit(X, y, **arguments)
+    for line in dict.fromkeys(f"{each.category.__name__}: {each.message}" for each in caught):
+        print(line, file=sys.stderr)
+    notes = [
+        libraries.ignored(name, "XGBoost does not use it with this booster and objective")
+        for name in libraries.unused_by_xgboost(caught)
+    ]
+    if any(each.category is ConvergenceWarning for each in caught):
+        notes.append(Note("not_converged", "It did not converge: raise max_iter."))
+    return notes
+
+
+def _forget_objective(model: Any) -> None:
+    """Predicting does not need it, and without it a saved model holds none of the user's code."""
+    classifier = libraries.last_step(model)[0]
+    if isinstance(getattr(classifier, "objective", None), ForMinority):
+        classifier.objective = "binary:logistic" if classifier.n_classes_ == 2 else "multi:softprob"

@@ -92,7 +92,10 @@ def datasets_table(datasets: list[Lookup]) -> Table:
         "test_minority_rows",
     )
     titles = ("Rows", "Minority", "Numeric", "Categorical", "Test rows", "Test minority")
-    lines = [Line([Cell(d.name), *(Cell(count(d.card[name])) for name in names)]) for d in datasets]
+    lines = [
+        Line([Cell(d.name), *(Cell(count(getattr(d.card, name))) for name in names)])
+        for d in datasets
+    ]
     return Table("Datasets", [Column("Dataset", is_text=True), *map(Column, titles)], lines)
 
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 from skewbench.data.columns import LEFT_OUT_KINDS
 from skewbench.figures.palette import VERDICT_SIGNS
+from skewbench.fitting.records import Key
 from skewbench.report.tabulation import Cell, Column, Line, Table, lines_of_text
 from skewbench.report.words import capital, count, decimals, listed, number, span
 from skewbench.stats.lookup import Lookup, Row, key_of
-from skewbench.stats.results import Key
 from skewbench.study.datasets import REAL
 from skewbench.study.metrics import METRICS, leading
 from skewbench.study.schema import Study
@@ -25,27 +25,22 @@ def card(results: Lookup) -> list[tuple[str, str]]:
     facts = results.card
     use = next(entry.use for entry in results.study.datasets if entry.name == results.name)
     classes = [
-        f"{n:,} of class {label}"
-        for label, n in zip(facts["labels"], facts["class_rows"], strict=True)
+        f"{n:,} of class {label}" for label, n in zip(facts.labels, facts.class_rows, strict=True)
     ]
-    share = 100 * facts["minority_rows"] / facts["rows"]
+    share = 100 * facts.minority_rows / facts.rows
     lines = {
-        "Rows": f"{facts['rows']:,}: {listed(classes)}",
-        "Minority": f"{facts['minority_label']}, {share:.3g}% of the rows",
-        "Split": f"{capital(facts['split'])}: {facts['train_rows']:,} rows to train and "
-        f"{facts['test_rows']:,} to test, {facts['test_minority_rows']:,} of them minority",
-        "Columns": f"{facts['numeric_features']:,} numeric and {facts['categorical_features']:,} "
-        f"categorical, with {facts['missing_cells']:,} missing cells",
+        "Rows": f"{facts.rows:,}: {listed(classes)}",
+        "Minority": f"{facts.minority_label}, {share:.3g}% of the rows",
+        "Split": f"{capital(facts.split)}: {facts.train_rows:,} rows to train and "
+        f"{facts.test_rows:,} to test, {facts.test_minority_rows:,} of them minority",
+        "Columns": f"{facts.numeric_features:,} numeric and {facts.categorical_features:,} "
+        f"categorical, with {facts.missing_cells:,} missing cells",
         "Left out": listed(
-            [
-                f"{c['column']} ({c['kind']})"
-                for c in facts["columns"]
-                if c["kind"] in LEFT_OUT_KINDS
-            ],
+            [f"{c.column} ({c.kind})" for c in facts.columns if c.kind in LEFT_OUT_KINDS],
             12,
         ),
-        "Always the majority": f"{facts['majority_accuracy']:.1%} accuracy",
-        "Notes": " ".join(facts["notes"]),
+        "Always the majority": f"{facts.majority_accuracy:.1%} accuracy",
+        "Notes": " ".join(facts.notes),
         "Source": f"{REAL[use].about} From {REAL[use].source}." if use in REAL else "",
     }
     return [(name, text) for name, text in lines.items() if text]
@@ -82,7 +77,7 @@ def comparison(results: Lookup) -> Table:
             cells[key].append(cell)
 
     for name in shown_metrics(study):
-        metric = leading(name, len(results.card["labels"]))
+        metric = leading(name, len(results.card.labels))
         places, about = decimals(results, metric), METRICS[metric]
         scores = [results.score(key, metric) for key in results.methods]
         add(Column(capital(about.title), metric=name), [_score(row, places) for row in scores])
@@ -156,7 +151,7 @@ def _by_class(results: Lookup) -> Table:
             results, key, [Cell(label), *(_score(rows[key, label, metric]) for metric in metrics)]
         )
         for key in keys
-        for label in results.card["labels"]
+        for label in results.card.labels
         if (key, label, "f1") in rows
     ]
     columns = [
@@ -202,11 +197,8 @@ def _gains(results: Lookup) -> Table:
 
 
 def _columns(results: Lookup) -> Table:
-    columns = results.card["columns"]
-    rows = [
-        [c["column"], c["kind"], count(c["distinct"]), count(c["missing"]), c["note"]]
-        for c in columns
-    ]
+    columns = results.card.columns
+    rows = [[c.column, c.kind, count(c.distinct), count(c.missing), c.note] for c in columns]
     title = "How each column was read"
     if len(rows) > _MOST_COLUMNS_LISTED:
         title += f" (the first {_MOST_COLUMNS_LISTED}; tables/columns.csv has all)"

@@ -4,9 +4,9 @@ import math
 from collections import Counter
 from dataclasses import dataclass
 
+from skewbench.fitting.records import Key
 from skewbench.report.words import decimals, listed, number, plural, span
 from skewbench.stats.lookup import Lookup, Row, key_of, method_name
-from skewbench.stats.results import Key
 from skewbench.study.metrics import METRICS, leading
 
 
@@ -119,7 +119,7 @@ def _price(results: Lookup, leader: Key) -> str:
     changes = [
         f"{METRICS[metric].title} by {difference(results, gap)[:-1]}; {gap.verdict})"
         for metric in (
-            *(leading(m, len(results.card["labels"])) for m in ("recall", "precision")),
+            *(leading(m, len(results.card.labels)) for m in ("recall", "precision")),
             "brier",
         )
         if (gap := results.gap(leader, metric))
@@ -127,7 +127,7 @@ def _price(results: Lookup, leader: Key) -> str:
     said = f"The leading treatment, {method_name(leader)}, changes {listed(changes)}."
     if risk := results.score(leader, "mean_predicted"):
         counts = results.counts[leader]
-        share = (counts["tp"] + counts["fn"]) / results.card["test_rows"]
+        share = (counts["tp"] + counts["fn"]) / results.card.test_rows
         said += (
             f" Its mean predicted risk is {100 * risk.mean:.3g}%, where {100 * share:.3g}% is true."
         )
@@ -144,7 +144,7 @@ def _in_doubt(results: Lookup, leader: Key, treated: list[Key]) -> Key:
 
 
 def _rows_needed(results: Lookup, leader: Key) -> str:
-    gap, rows = results.gap(leader, results.lead), results.card["test_minority_rows"]
+    gap, rows = results.gap(leader, results.lead), results.card.test_minority_rows
     if not gap or gap.verdict != "unclear":
         return ""
     reach = span(gap.adjusted_low, gap.adjusted_high, decimals(results, results.lead))

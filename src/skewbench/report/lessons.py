@@ -10,7 +10,7 @@ _HARDLY = 0.02  # a change in ROC AUC
 
 
 def lessons(results: Lookup) -> list[str]:
-    rows = results.card["test_minority_rows"]
+    rows = results.card.test_minority_rows
     one_row = (
         f"The test set has {rows:,} minority rows, so each is worth {100 / rows:.2g} points of "
         "recall."
@@ -25,7 +25,7 @@ def _accuracy(results: Lookup) -> str:
     if not (accuracy := results.score(key, "accuracy")):
         return ""
     found, missed = results.counts[key]["tp"], results.counts[key]["fn"]
-    floor = results.card["majority_accuracy"]
+    floor = results.card.majority_accuracy
     return "Accuracy misleads here. " * (found < missed and accuracy.mean > 0.8) + (
         f"The accuracy of {method_name(key)} is {accuracy.mean:.1%}, with {count(found)} of "
         f"{count(found + missed)} minority rows found. Always answering the majority finds none "

@@ -20,7 +20,9 @@ class Macro:
 def macros(datasets: list[Lookup]) -> Iterator[Macro]:
     for results in datasets:
         for name in _COUNTS:
-            yield Macro("count", (results.name, name), (count(results.card[name]), "", "", ""))
+            yield Macro(
+                "count", (results.name, name), (count(getattr(results.card, name)), "", "", "")
+            )
         brief = results.study.detail == "overview"
         for metric in sorted({results.lead, results.decision}) if brief else METRICS:
             places = decimals(results, metric)

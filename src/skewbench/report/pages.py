@@ -9,6 +9,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from skewbench import HOME, __version__
+from skewbench.data.card import Card
 from skewbench.figures.palette import FAMILY_COLOURS
 from skewbench.files import slug
 from skewbench.report import across, escaping, evidence
@@ -51,7 +52,7 @@ class Section:
 
 def render_pages(
     study: Study,
-    cards: Mapping[str, Any],
+    cards: Mapping[str, Card],
     figures: list[Figure],
     files: Mapping[str, bytes],
     fingerprint: str,
@@ -156,7 +157,7 @@ def _section(results: Lookup, figures: list[Figure]) -> Section:
         results.name,
         f"dataset-{slug(results.name)}",
         answer(results),
-        results.card["warnings"],
+        results.card.warnings,
         evidence.card(results),
         lessons(results),
         [figure for figure in own if figure["kind"] == "differences"],

@@ -8,7 +8,6 @@ from skewbench.report.words import listed, plural
 from skewbench.stats.bootstrap import DRAWS
 from skewbench.stats.lookup import Lookup
 from skewbench.study.datasets import REAL
-from skewbench.study.keys import definition
 from skewbench.study.methods import MODELS, OWN_MODEL, TECHNIQUES
 from skewbench.study.metrics import METRICS
 from skewbench.study.schema import Estimator, Study
@@ -55,10 +54,10 @@ def _data(study: Study, datasets: list[Lookup]) -> Iterator[Piece]:
             for e in study.datasets
         )
     )
-    splits = _by_value({results.name: results.card["split"] for results in datasets})
+    splits = _by_value({results.name: results.card.split for results in datasets})
     yield f". All methods shared the same test rows: {splits}. "
     for fact, what in (("grouped", "Groups of rows"), ("copies_together", "Copies of a row")):
-        if names := [results.name for results in datasets if results.card[fact]]:
+        if names := [results.name for results in datasets if getattr(results.card, fact)]:
             yield f"{what} were kept on one side of the split in {listed(names)}. "
     unscaled = [entry.name for entry in study.datasets if not entry.scale]
     scaling = "standardisation" + f" (except for {listed(unscaled)})" * bool(unscaled)
@@ -73,7 +72,7 @@ def _data(study: Study, datasets: list[Lookup]) -> Iterator[Piece]:
 
 def _described(entry: Estimator) -> str:
     given = [entry.use] * (entry.use != entry.name)
-    given += [f"{key}={value}" for key, value in sorted(definition(entry)["params"].items())]
+    given += [f"{key}={value}" for key, value in sorted(entry.meaning["params"].items())]
     for verb, grid in (("swept over", entry.sweep), ("tuned among", entry.tune)):
         given += [f"{key} {verb} {listed(list(map(str, grid[key])))}" for key in sorted(grid)]
     given += ["recalibrated"] * getattr(entry, "calibrate", False)
@@ -121,12 +120,12 @@ def _statistics(study: Study, datasets: list[Lookup]) -> Iterator[Piece]:
     if any(results.lead != study.metric for results in datasets):
         yield " (its macro average with more than two classes)"
     yield f". The {100 * study.level:g}% intervals join a Bayesian bootstrap of the test rows"
-    yield " or their groups" * any(d.card["grouped"] or d.card["copies_together"] for d in datasets)
+    yield " or their groups" * any(d.card.grouped or d.card.copies_together for d in datasets)
     yield _cite("rubin1981")
     yield f", with a weak prior and {DRAWS:,} draws"
     if len(study.seeds) > 1:
         yield ", and the variance of the mean over seeds"
-    if any(results.card["repeats"] > 1 for results in datasets):
+    if any(results.card.repeats > 1 for results in datasets):
         yield "; for repeated splits they allow for the overlap between splits"
         yield _cite("nadeau2003")
     baselines = listed(study.all_baselines)

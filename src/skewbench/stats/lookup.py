@@ -7,7 +7,8 @@ from typing import Any
 
 import pandas as pd
 
-from skewbench.stats.results import Key
+from skewbench.data.card import Card
+from skewbench.fitting.records import Key
 from skewbench.study.methods import FAMILIES, OWN_MODEL, family_of
 from skewbench.study.metrics import METRICS, leading
 from skewbench.study.schema import Study
@@ -29,22 +30,20 @@ def technique_families(study: Study) -> dict[str, str]:
 
 
 class Lookup:
-    def __init__(
-        self, study: Study, name: str, card: dict[str, Any], rows: Mapping[str, list[Row]]
-    ):
+    def __init__(self, study: Study, name: str, card: Card, rows: Mapping[str, list[Row]]):
         self.study, self.name, self.card, self.rows = study, name, card, rows
         self.techniques = {technique.name: technique for technique in study.technique_variants()}
         self.families = technique_families(study)
-        self.is_binary = len(card["labels"]) == 2
-        self.lead = leading(study.metric, len(card["labels"]))
-        self.decision = leading(study.decision_metric, len(card["labels"]))
+        self.is_binary = len(card.labels) == 2
+        self.lead = leading(study.metric, len(card.labels))
+        self.decision = leading(study.decision_metric, len(card.labels))
         self.models = [model.name for model in study.model_variants()]
         self._scores = {(*key_of(r), r.metric): r for r in rows["summary"] if r.mean == r.mean}
         self._gaps = {(*key_of(r), r.metric, r.baseline): r for r in rows["comparisons"]}
 
     @classmethod
     def of_each(
-        cls, study: Study, cards: Mapping[str, Any], tables: Mapping[str, pd.DataFrame]
+        cls, study: Study, cards: Mapping[str, Card], tables: Mapping[str, pd.DataFrame]
     ) -> list["Lookup"]:
         rows: dict[str, dict[str, list[Row]]] = {name: defaultdict(list) for name in cards}
         for table, frame in tables.items():

@@ -2,19 +2,20 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from skewbench.data.prepared import Prepared
 from skewbench.errors import UserError
+from skewbench.fitting.records import Fits, Key
 from skewbench.metrics.scorer import Scoring
 from skewbench.stats.comparing import Rules, at_same_alerts, comparable, compare
-from skewbench.stats.estimates import Design, counts_of, evaluate
+from skewbench.stats.estimates import Design, Runs, counts_of, evaluate
 from skewbench.stats.intervals import score_interval, seed_interval
-from skewbench.stats.results import Fits, Key
 from skewbench.study.methods import FAMILIES, OWN_MODEL, family_of
 from skewbench.study.metrics import METRICS, PER_CLASS, leading
 from skewbench.study.schema import Study
@@ -22,23 +23,36 @@ from skewbench.study.schema import Study
 Row = dict[str, Any]
 
 
+def dataset_tables(
+    study: Study, folder: Path, data: Prepared, fits: Mapping[Key, Fits]
+) -> dict[str, list[Row]]:
+    """For each table, its rows as JSON values. `fits` may load each method only when asked."""
+    rows = DatasetTables(study, data, fits).rows() | {
+        "datasets": [asdict(data.card) | {"classes": data.card.classes}],
+        "columns": [asdict(column) for column in data.card.columns],
+    }
+    return {name: [row | {"dataset": data.name} for row in each] for name, each in rows.items()}
+
+
 class DatasetTables:
-    def __init__(self, study: Study, data: Prepared, fits: dict[Key, Fits]) -> None:
+    def __init__(self, study: Study, data: Prepared, fits: Mapping[Key, Fits]) -> None:
         self.study, self.fits, self.rules = study, fits, Rules.of(study)
-        self.labels, self.layout = data.card["labels"], data.layout
+        self.labels, self.layout = data.card.labels, data.layout
         self.techniques = {technique.name: technique for technique in study.technique_variants()}
         self.design = Design(
-            [(data.y[test], data.units[test]) for _, test in data.splits],
+            [(data.y[fold.test], data.units[fold.test]) for fold in data.folds],
             Scoring.of(study, data.layout.classes, data.layout.minority),
             len(data.y),
-            data.card["stratified"],
+            data.card.stratified,
         )
-        self.facts = {key: each.facts() for key, each in fits.items()}
-        self.found = {key: evaluate(each.predictions(), self.design) for key, each in fits.items()}
+        self.facts = {
+            key: [[fit.facts for fit in row] for row in each] for key, each in fits.items()
+        }
+        self.found = {key: evaluate(_predictions(each), self.design) for key, each in fits.items()}
         self.applicable = [
             key
             for key, facts in self.facts.items()
-            if any(fit["status"] != "not_applicable" for by_seed in facts for fit in by_seed)
+            if any(fit.status != "not_applicable" for by_seed in facts for fit in by_seed)
         ]
         self.metrics = [
             name
@@ -79,13 +93,15 @@ class DatasetTables:
             for repeat, position in np.ndindex(len(facts), len(self.study.seeds)):
                 fit = facts[repeat][position]
                 row = _named(key) | {"repeat": repeat, "seed": self.study.seeds[position]}
-                row |= {"status": fit["status"], "reason": fit["reason"]}
+                row |= {"status": fit.status, "reason": fit.reason}
                 row["metrics"] = dict.fromkeys(self.metrics, np.nan)
-                if fit["status"] == "ok":
-                    row["train_minority"] = fit["class_rows"][minority]
-                    row["train_majority"] = sum(fit["class_rows"]) - row["train_minority"]
+                if fit.status == "ok":
+                    row["train_minority"] = fit.class_rows[minority]
+                    row["train_majority"] = sum(fit.class_rows) - row["train_minority"]
                     row["chosen"] = (
-                        json.dumps(fit["chosen"], ensure_ascii=False) if fit["chosen"] else ""
+                        json.dumps(fit.choice.shown(), ensure_ascii=False)
+                        if fit.choice.shown()
+                        else ""
                     )
                     row |= counts_of(found.confusions[repeat, position], minority)
                     for name in found.metrics.keys() & self.metrics:
@@ -183,9 +199,9 @@ class DatasetTables:
 
     def _gains(self, decision: str) -> Iterator[Row]:
         pairs = self._pairs("none")
-        plain = {other: self.fits[other].predictions() for other in {other for _, other in pairs}}
+        plain = {other: _predictions(self.fits[other]) for other in {other for _, other in pairs}}
         for key, other in pairs:
-            runs = at_same_alerts(self.fits[key].predictions(), plain[other], self.layout.minority)
+            runs = at_same_alerts(_predictions(self.fits[key]), plain[other], self.layout.minority)
             method, moved = self.found[key], evaluate(runs, self.design)
             if not moved.complete:
                 continue
@@ -203,6 +219,10 @@ class DatasetTables:
                     "ranking_high": ranking.high,
                     "ranking_verdict": ranking.verdict,
                 }
+
+
+def _predictions(fits: Fits) -> Runs:
+    return [[fit.predictions for fit in by_seed] for by_seed in fits]
 
 
 def _named(key: Key) -> Row:

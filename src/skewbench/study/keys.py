@@ -5,20 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from skewbench.files import fingerprint
-from skewbench.study.methods import MODELS, TECHNIQUES
 from skewbench.study.metrics import METRICS
 from skewbench.study.schema import Estimator, Model, Study, Technique
 from skewbench.study.sources import NUMERICAL, code_key, sources_of, versions
-
-
-def definition(entry: Estimator) -> dict[str, Any]:
-    """What an entry means once built-in names are looked up."""
-    known = (MODELS if isinstance(entry, Model) else TECHNIQUES).get(entry.use)
-    return {
-        "use": (known and known.target) or entry.use,
-        "params": (known.defaults if known else {}) | entry.params,
-        "tune": entry.tune,
-    }
 
 
 class FitKeys:
@@ -27,7 +16,7 @@ class FitKeys:
         self.known: dict[tuple[type, str], Any] = {}
         self.environment = (
             code_key(
-                "fitting", "data/split.py", "data/prepared.py", "study/plugins.py", "arrays.py"
+                "fitting", "data/splits.py", "data/prepared.py", "study/plugins.py", "arrays.py"
             ),
             versions(*NUMERICAL.values()),
             sys.version_info[:2],
@@ -46,7 +35,7 @@ class FitKeys:
     def _entry(self, entry: Estimator) -> Any:
         key = type(entry), entry.name
         if key not in self.known:
-            self.known[key] = entry.use, definition(entry), sources_of(entry, self.folder)
+            self.known[key] = entry.meaning, entry.tune, sources_of(entry, self.folder)
         return self.known[key]
 
     def _aim(self, metric: str) -> Any:

@@ -29,6 +29,7 @@ from skewbench.study.methods import (
     MODELS,
     OWN_MODEL,
     TECHNIQUES,
+    Method,
 )
 from skewbench.study.metrics import LEAD_METRICS, THRESHOLD_METRICS
 
@@ -56,6 +57,13 @@ def _not_true(value: Any) -> Any:
     return value
 
 
+def _cost(value: Any) -> Any:
+    value = _unquoted(_no_boolean(value))
+    if isinstance(value, int | float) and value < 0:
+        raise ValueError("a cost cannot be negative")
+    return float(value) if isinstance(value, int) else value
+
+
 def _unquoted(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: _unquoted(item) for key, item in value.items()}
@@ -71,6 +79,7 @@ Names = Annotated[list[Name], BeforeValidator(_listed), AfterValidator(lambda v:
 Column = Annotated[int | str, BeforeValidator(_no_boolean)]
 ColumnOrNone = Annotated[StrictBool | int | str, AfterValidator(_not_true)]  # false: there is none
 Columns = Annotated[list[Column], BeforeValidator(_listed)]
+Cost = Annotated[float | str, BeforeValidator(_cost)]
 Share = Annotated[float, Field(gt=0, lt=1)]
 Seed = Annotated[int, Field(ge=0, lt=2**32), BeforeValidator(_no_boolean)]
 Grid = dict[str, Annotated[list[JsonValue], Field(min_length=1)]]
@@ -104,11 +113,28 @@ class Split(Section):
     stratify: bool = True
     repeats: int = Field(default=1, ge=1, le=limits.REPEATS)
     keep_copies_together: bool = True
+    folds: int | None = Field(default=None, ge=2, le=limits.FOLDS)
+    by: Column | None = None
+    groups: Literal["new", "known"] = "new"
 
 
 class Costs(Section):
-    false_negative: float = Field(gt=0)
-    false_positive: float = Field(gt=0)
+    """What each outcome of a row costs: a number, or the name of a column."""
+
+    false_negative: Cost
+    false_positive: Cost
+    true_positive: Cost = 0
+
+    @field_validator("false_negative", "false_positive")
+    @classmethod
+    def _not_free(cls, cost: float | str) -> float | str:
+        if cost == 0:
+            raise ValueError("give a number above 0, or a column")
+        return cost
+
+    @property
+    def columns(self) -> list[str]:
+        return sorted({cost for _, cost in self if isinstance(cost, str)})
 
 
 class Entry(Section):
@@ -164,8 +190,11 @@ class Dataset(Entry):
     group: ColumnOrNone | None = None
     time: ColumnOrNone | None = None
     source: Name | None = None
+    slices: Columns = []
     depends: Names = []
     scale: bool = True
+    missing_indicators: bool = False
+    categories: Literal["one_hot", "target"] = "one_hot"
     split: Split = Split()
 
     @model_validator(mode="after")
@@ -189,8 +218,34 @@ class Dataset(Entry):
 
 
 class Estimator(Entry):
+    records: ClassVar[dict[str, Method]]
     sweep: Grid = {}
     tune: Grid = {}
+    title: Name | None = None
+    instance: Any = Field(default=None, exclude=True)  # an object given from Python
+
+    @property
+    def known(self) -> Method | None:
+        return self.records.get(self.use)
+
+    @property
+    def meaning(self) -> dict[str, Any]:
+        """What decides a plain fit, once a built-in name is looked up."""
+        known = self.known
+        return {
+            "use": known.target if known else self.use,
+            "params": (known.defaults if known else {}) | self.params,
+        }
+
+    @property
+    def ignores_seed(self) -> bool:
+        """A plug-in is never assumed to."""
+        keeping = self.known.seedless if self.known else None
+        return keeping is not None and self.params.keys() <= set(keeping) and not self.tune
+
+    def with_params(self, chosen: dict[str, Any]) -> Self:
+        """With a value for each parameter under `tune`."""
+        return self.model_copy(update={"params": self.params | chosen, "tune": {}})
 
     @field_validator("params", "sweep", "tune")
     @classmethod
@@ -230,10 +285,18 @@ class Estimator(Entry):
 
 class Model(Estimator):
     built_in = list(MODELS)
+    records = MODELS
+    raw: bool = False
+    datasets: Names = []
+
+    @property
+    def meaning(self) -> dict[str, Any]:
+        return super().meaning | {"raw": self.raw}
 
 
 class Technique(Estimator):
     built_in = list(TECHNIQUES)
+    records = TECHNIQUES
     models: Names = []
     against: Name | None = None
     calibrate: bool = False
@@ -241,7 +304,15 @@ class Technique(Estimator):
 
     @property
     def moves_threshold(self) -> bool:
-        return self.tune_threshold or self.use == "tuned_threshold"
+        return self.tune_threshold or self.only_moves_threshold
+
+    @property
+    def only_moves_threshold(self) -> bool:
+        return bool(self.known and self.known.moves_threshold)
+
+    @property
+    def is_floor(self) -> bool:
+        return bool(self.known and self.known.is_floor)
 
 
 def settings(grid: Grid) -> list[dict[str, Any]]:
@@ -271,7 +342,11 @@ class Study(Section):
     relative_margin: float = Field(default=0.05, ge=0, lt=1)
     fixed_precision: Share = 0.5
     alert_budget: Share = 0.05
+    fixed_specificity: Share = 0.95
+    risk_threshold: Share = 0.1
     costs: Costs | None = None
+    capacity: Share | None = None
+    metrics: Names = []
     time_limit: float = Field(default=1800, gt=0, le=1e6)
     detail: Literal["full", "overview"] = "full"
     baselines: Names = []
@@ -314,7 +389,8 @@ class Study(Section):
     @classmethod
     def _known_metric(cls, metric: str, info: Any) -> str:
         allowed = LEAD_METRICS if info.field_name == "metric" else THRESHOLD_METRICS
-        if metric not in allowed:
+        is_users = ":" in metric and info.field_name == "metric"
+        if metric not in allowed and not is_users:
             raise ValueError(f"{metric!r} cannot be used here. {suggest(metric, allowed)}")
         return metric
 
@@ -351,6 +427,11 @@ class Study(Section):
     def _consistent(self) -> Self:
         if "cost" in (self.metric, self.threshold_metric) and not self.costs:
             raise ValueError("the metric cost needs costs: {false_negative: N, false_positive: N}")
+        if not_functions := [name for name in self.metrics if ":" not in name]:
+            raise ValueError(
+                f"metrics: give {not_functions[0]!r} as 'file.py:function'. The built-in "
+                "metrics are always there"
+            )
         self._check_size()
         models = [model.name for model in _in_order(self.model_variants())]
         techniques = [technique.name for technique in _in_order(self.technique_variants())]
@@ -360,6 +441,11 @@ class Study(Section):
             references += [(f"techniques[{entry.name}].models", n, entries) for n in entry.models]
             if entry.against:
                 references.append((f"techniques[{entry.name}].against", entry.against, models))
+        datasets = [dataset.name for dataset in self.datasets]
+        for model in self.models:
+            references += [(f"models[{model.name}].datasets", n, datasets) for n in model.datasets]
+        if unserved := [name for name in datasets if not self.models_on(name)]:
+            raise ValueError(f"models: each is limited to other datasets than {unserved[0]!r}")
         for key, name, known in references:
             if name not in known:
                 raise ValueError(f"{key}: {name!r} is not in this study. {suggest(name, known)}")
@@ -370,7 +456,7 @@ class Study(Section):
             sum(math.prod(map(len, entry.sweep.values())) for entry in entries)
             for entries in (self.techniques, self.models)
         )
-        splits = sum(dataset.split.repeats for dataset in self.datasets)
+        splits = sum(d.split.repeats * (d.split.folds or 1) for d in self.datasets)
         for count, limit, what in (
             (splits * techniques * models * len(self.seeds), limits.FITS, "fits"),
             (len(self.datasets) * techniques, limits.FIT_JOBS, "pairs of dataset and technique"),
@@ -386,20 +472,32 @@ class Study(Section):
     def model_variants(self) -> list[Model]:
         return [variant for entry in self.models for variant in entry.swept()]
 
-    def models_for(self, technique: Technique) -> list[Model]:
+    def models_on(self, dataset: str) -> list[Model]:
+        return [m for m in self.model_variants() if not m.datasets or dataset in m.datasets]
+
+    def models_for(self, technique: Technique, dataset: str) -> list[Model]:
         wanted = technique.models
         return [
             variant
             for entry in self.models
             for variant in entry.swept()
-            if not wanted or entry.name in wanted or variant.name in wanted
+            if (not wanted or entry.name in wanted or variant.name in wanted)
+            and (not entry.datasets or dataset in entry.datasets)
         ]
 
     def plain_model(self, technique: Technique) -> str:
         """The model whose `none` is the baseline of a technique that brings its own model."""
-        models = self.model_variants()
+        models = [m for m in self.model_variants() if not m.datasets] or self.model_variants()
         forests = [model for model in models if model.use == "random_forest"]
         return technique.against or (forests or models)[0].name
+
+    @property
+    def own_metrics(self) -> list[str]:
+        return sorted({*self.metrics, *(name for name in [self.metric] if ":" in name)})
+
+    @property
+    def cost_columns(self) -> list[str]:
+        return self.costs.columns if self.costs else []
 
     @property
     def all_baselines(self) -> list[str]:

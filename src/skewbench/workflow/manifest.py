@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from skewbench import __version__
+from skewbench.data.card import Card
 from skewbench.errors import UserError
 from skewbench.files import checksum, digest, fingerprint
 from skewbench.study.sources import NUMERICAL, versions
@@ -24,7 +25,7 @@ def report_fingerprint(files: Mapping[str, bytes]) -> str:
     )
 
 
-def make_manifest(plan: Plan, cards: dict[str, Any], files: Mapping[str, bytes]) -> Manifest:
+def make_manifest(plan: Plan, cards: Mapping[str, Card], files: Mapping[str, bytes]) -> Manifest:
     has_files = any(
         not name.startswith("package ") for found in plan.sources.values() for name in found
     )
@@ -35,8 +36,8 @@ def make_manifest(plan: Plan, cards: dict[str, Any], files: Mapping[str, bytes])
         "study": plan.study.resolved(),
         "study_folder": folder if has_files else None,
         "sources": plan.sources,
-        "data": {name: card["checksums"]["data"] for name, card in cards.items()},
-        "splits": {name: card["checksums"]["splits"] for name, card in cards.items()},
+        "data": {name: card.checksums.data for name, card in cards.items()},
+        "splits": {name: card.checksums.splits for name, card in cards.items()},
         "code": code_keys(),
         "versions": versions(*NUMERICAL.values(), *READERS, *RENDERERS)
         | {"skewbench": __version__, "python": ".".join(platform.python_version_tuple()[:2])},

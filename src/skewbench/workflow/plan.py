@@ -111,14 +111,22 @@ def make_plan(study: Study, folder: Path) -> Plan:
 
     fit_keys = {
         technique.name: fingerprint(
-            {m.name: keys.of(technique, m) for m in study.models_for(technique)}
+            {
+                m.name: (keys.of(technique, m), m.datasets)
+                for d in study.datasets
+                for m in study.models_for(technique, d.name)
+            }
         )
         for technique in study.technique_variants()
     }
     prepared, scores, figures = {}, {}, {}
     for dataset in study.datasets:
         name, stem = dataset.name, slug(dataset.name)
-        origin = dataset.model_dump(mode="json"), plan.sources.get(label(dataset))
+        origin = (
+            dataset.model_dump(mode="json"),
+            study.cost_columns,
+            plan.sources.get(label(dataset)),
+        )
         prepared[name] = add(
             Job("prepare", {}, name), f"data/{stem}", origin, code["data"], numerical, readers
         )

@@ -63,7 +63,7 @@ def minutes(plan: Plan, job: Job, attempt: int) -> int:
         repeats = next(d.split.repeats for d in study.datasets if d.name == job.dataset)
         tried = sum(
             len(settings(technique.tune)) * len(settings(m.tune))
-            for m in study.models_for(technique)
+            for m in study.models_for(technique, job.dataset)
         )
         has_folds = technique.calibrate or technique.moves_threshold or tried > len(study.models)
         fits = tried * len(study.seeds) * repeats * (6 if has_folds else 1)

@@ -1,8 +1,9 @@
 """The ways in which a fit ends without predictions, and how each is put to the user."""
 
+import errno
 import re
 
-from skewbench.errors import describe
+from skewbench.errors import UserError, describe
 
 
 class NotApplicable(Exception):
@@ -13,12 +14,17 @@ class Unusable(Exception):
     """A sampler or a model returned something that cannot be scored."""
 
 
+class OutOfResources(Exception):
+    """The machine failed, and the same fit may succeed another time."""
+
+
 _ADVICE = {
     "n_neighbors <= n_samples_fit": "A class has too few training rows for this many neighbours: "
     "lower k_neighbors or n_neighbors, or use random_over.",
     "Not any neigbours belong to the majority": "The classes are too well separated for ADASYN: "
     "use smote.",
-    "No samples will be generated": "The classes are too nearly balanced for this sampler.",
+    "No samples will be generated": "For one class, ADASYN's share of new rows rounds to 0 at "
+    "every row, as that class is nearly as large as the largest: use smote.",
     "No clusters found with sufficient samples": "No cluster is mostly minority: lower "
     "cluster_balance_threshold.",
     "All support vectors are considered as noise": "Every minority support vector lies among the "
@@ -30,10 +36,25 @@ _ADVICE = {
 }
 # Stack traces, clock times, addresses and folders would make two runs' tables differ.
 _VARYING = re.compile(r"Stack trace:.*|\[\d\d:\d\d:\d\d\] | at 0x[0-9a-f]+|(?<![\w.)])/[^:'\"]*/")
+_EXHAUSTED = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.ENOMEM, errno.EMFILE, errno.EAGAIN}
+_EXHAUSTED_IN_C = ("bad_alloc", "No space left on device", "Cannot allocate memory")
 
 
 def reason_for(error: BaseException) -> str:
-    if isinstance(error, NotApplicable | Unusable):
+    if isinstance(error, NotApplicable | Unusable | OutOfResources | UserError):
         return str(error)
     advice = [text for symptom, text in _ADVICE.items() if symptom in str(error)]
     return " ".join([*advice[:1], _VARYING.sub("", describe(error)).strip()])
+
+
+def is_the_machines_fault(error: BaseException | None) -> bool:
+    """Whether memory, disk or time ran out, also where other code has wrapped that error."""
+    if error is None:
+        return False
+    return (
+        isinstance(error, MemoryError | TimeoutError | OutOfResources)
+        or (isinstance(error, OSError) and error.errno in _EXHAUSTED)
+        or type(error).__name__ == "TerminatedWorkerError"  # one of joblib's workers was killed
+        or any(symptom in str(error) for symptom in _EXHAUSTED_IN_C)
+        or is_the_machines_fault(error.__cause__ or error.__context__)
+    )

@@ -1,0 +1,79 @@
+"""Rows and labels that a caller holds in memory, to numbers and back."""
+
+import re
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from skewbench.arrays import Array
+from skewbench.data.columns import FEATURE_KINDS, ColumnReader
+from skewbench.data.labels import read_labels
+from skewbench.data.prepare import layout_of
+from skewbench.data.prepared import Layout
+from skewbench.data.readings import Reading, read_again
+from skewbench.data.screening import screen
+from skewbench.data.table import distinct_names, from_frame, name_key
+from skewbench.errors import UserError
+from skewbench.study.schema import Dataset
+
+_DEFAULTS = Dataset(name="X", path="X", target=0)
+
+
+def as_frame(X: Any) -> pd.DataFrame:
+    """An array's columns are named x0, x1 and so on."""
+    if not isinstance(X, pd.DataFrame):
+        X = X.toarray() if sparse.issparse(X) else X
+        X = X.to_pandas() if hasattr(X, "to_pandas") else pd.DataFrame(X).infer_objects()
+    return X.set_axis(distinct_names([f"x{n}" if isinstance(n, int) else n for n in X]), axis=1)
+
+
+def infer_layout(frame: pd.DataFrame, y: pd.Series) -> Layout:
+    table = from_frame(frame, "X")
+    columns = screen(ColumnReader(table, _DEFAULTS).read_all(list(table.cells)), len(frame))
+    labels = read_labels(from_frame(y.to_frame("y"), "y").cells["y"], _DEFAULTS, "y")
+    features = [column for column in columns if column.kind in FEATURE_KINDS]
+    return layout_of(features, labels.names, labels.minority, _DEFAULTS, inspect=True)
+
+
+def read_rows(frame: pd.DataFrame, layout: Layout, where: str = "X") -> Array:
+    """The layout's columns, found by name, as the study read them. All faults are told at once."""
+    by_key = {name_key(name): name for name in frame.columns}
+    names = [r.name if r.name in frame else by_key.get(name_key(r.name)) for r in layout.readings]
+    if absent := [r.name for r, name in zip(layout.readings, names, strict=True) if name is None]:
+        raise UserError(
+            f"{where}: the model needs {'this column' if len(absent) == 1 else 'these columns'}: "
+            f"{', '.join(map(repr, absent[:25]))}{', ...' if len(absent) > 25 else '.'}"
+        )
+    rows, faults = np.empty((len(frame), len(names)), order="F"), []
+    for position, (name, reading) in enumerate(zip(names, layout.readings, strict=True)):
+        try:
+            rows[:, position] = read_again(frame[name], reading, where)
+        except UserError as error:
+            faults.append(str(error))
+    if faults:
+        raise UserError("\n".join(faults))
+    return rows
+
+
+def class_numbers(y: pd.Series, layout: Layout) -> Array:
+    labels = layout.labels
+    codes = read_again(y, Reading("y", "categorical", tuple(labels), verbatim=True), "y")
+    if labels[0] == f"not {labels[1]}":  # one class against the rest
+        codes[codes == 2] = 0
+    if (unknown := ~(codes < len(labels))).any():
+        raise UserError(f"y: {y.iloc[unknown.argmax()]!r} is none of the labels {labels}.")
+    return codes.astype(np.int64)
+
+
+def typed_labels(layout: Layout, y: pd.Series | None = None) -> Array:
+    """The labels as `y` has them, or else as pandas would read them from a file."""
+    labels = layout.labels
+    if y is not None and y.nunique() == len(labels):
+        return np.asarray(y.groupby(class_numbers(y, layout)).first())
+    if labels == ["False", "True"]:
+        return np.array([False, True])
+    if all(re.fullmatch(r"-?(0|[1-9]\d{0,17})", label) for label in labels):
+        return np.array([int(label) for label in labels])
+    return np.array(labels, dtype=object)

@@ -1,0 +1,151 @@
+"""A technique with a model as one scikit-learn classifier, from raw columns to a decision."""
+
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import check_is_fitted
+
+from skewbench.arrays import Array
+from skewbench.data.frames import as_frame, class_numbers, infer_layout, read_rows, typed_labels
+from skewbench.data.prepared import Layout, Prepared
+from skewbench.data.splits import Fold, InnerFold, Rows, inner_folds
+from skewbench.data.units import group_codes
+from skewbench.fitting.predicting import predict
+from skewbench.fitting.recipe import Recipe
+from skewbench.fitting.training import Training, brings_its_model
+from skewbench.fitting.tuning import Tuner
+from skewbench.metrics.scorer import Predictions
+from skewbench.study.schema import Model, Study, Technique
+
+
+class ImbalancedClassifier(ClassifierMixin, BaseEstimator):
+    """Reads columns, imputes, encodes, resamples, fits, calibrates and applies a threshold.
+
+    Parameters
+    ----------
+    technique, model : a built-in name, a mapping with a study's keys, or an estimator object
+    study : Study, optional
+        Says what tuning and thresholds aim at, through `metric`, `costs` and the like.
+    layout : Layout, optional
+        How the columns are read. By default it is worked out from the rows given to `fit`.
+    folder : str
+        Where `file.py:Name` is looked for.
+    random_state : int
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+    pipeline_ : sklearn.pipeline.Pipeline
+        The encoding and the model, over numbers and level codes.
+    choice_ : Choice
+        The tuned parameters, the calibration and the threshold.
+
+    Examples
+    --------
+    >>> method = ImbalancedClassifier({"use": "smote", "tune_threshold": True}, "xgboost")
+    >>> method.fit(claims.drop(columns="is_fraud"), claims.is_fraud).predict(new_claims)
+    """
+
+    def __init__(
+        self,
+        technique: Any = "none",
+        model: Any = "logistic_regression",
+        study: Study | None = None,
+        layout: Layout | None = None,
+        folder: str = ".",
+        random_state: int = 0,
+    ) -> None:
+        self.technique = technique
+        self.model = model
+        self.study = study
+        self.layout = layout
+        self.folder = folder
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any, groups: Any = None, time: Any = None) -> Self:
+        """X is rows x columns. Inner folds keep `groups` together, and run forward in `time`."""
+        frame, given = as_frame(X), pd.Series(np.ravel(y))
+        layout = self.layout or infer_layout(frame, given)
+        numbers = class_numbers(given, layout)
+        units = np.arange(len(numbers))
+        if groups is not None:
+            units = group_codes(pd.Series(np.ravel(groups)).rank(method="dense").to_numpy())
+        moments = None if time is None else pd.Series(np.ravel(time)).rank().to_numpy()
+        rows = Rows(numbers, units, moments)
+        costs = self.study.cost_columns if self.study else []
+        amounts = {name: frame[name].to_numpy(float) for name in costs}
+        inner = inner_folds(rows, self.random_state)
+        self._fit(read_rows(frame, layout), rows, layout, amounts, np.arange(len(numbers)), inner)
+        self.classes_ = typed_labels(layout, given)
+        return self
+
+    def fit_prepared(self, data: Prepared, fold: Fold | None = None) -> Self:
+        """To a fold's training rows, just as the workflow does, or to all rows."""
+        seed, layout = self.random_state, data.layout
+        train = fold.train if fold else np.arange(len(data.y))
+        inner = data.inner_folds(fold, seed) if fold else inner_folds(data.rows, seed)
+        self._fit(data.X, data.rows, layout, data.amounts, train, inner)
+        self.classes_ = typed_labels(layout)
+        return self
+
+    def _fit(
+        self,
+        X: Array,
+        rows: Rows,
+        layout: Layout,
+        amounts: dict[str, Array],
+        train: Array,
+        inner: list[InnerFold],
+    ) -> None:
+        folder, seed = Path(self.folder).resolve(), self.random_state
+        technique = Technique.model_validate(self.technique)
+        model = None if brings_its_model(technique, folder) else Model.model_validate(self.model)
+
+        def training(chosen: Array) -> Training:
+            return Training(X[chosen], rows.y[chosen], rows.units[chosen], layout, folder)
+
+        def held_out(recipe: Recipe, fold: InnerFold) -> Predictions:
+            return predict(training(fold.train).fit(recipe)[0], X[fold.held])
+
+        study = self.study or Study.model_validate({"name": "aims", "datasets": "blobs"})
+        tuner = Tuner(study, folder, layout, rows.y, amounts, lambda: inner, held_out)
+        self.choice_ = tuner.choose(technique, model, seed)[0]
+        self.pipeline_ = training(train).fit(Recipe.of(technique, model, self.choice_, seed))[0]
+        self.feature_names_in_ = np.array([reading.name for reading in layout.readings], object)
+        self.n_features_in_ = len(layout.readings)
+
+    def predictions(self, X: Any) -> Predictions:
+        """Scores and decisions in one pass, with the classes as positions in `classes_`."""
+        check_is_fitted(self)
+        rows = read_rows(as_frame(X), self.pipeline_["columns"].layout)
+        return self.choice_.adjust(predict(self.pipeline_, rows))
+
+    def predict(self, X: Any) -> Array:
+        """The decided label of each row. Columns are found by name, and others are ignored."""
+        decided = self.predictions(X).classes
+        return self.classes_[decided]
+
+    def _gives_probabilities(self) -> bool:
+        if not hasattr(self, "pipeline_"):
+            return True
+        return bool(self.choice_.calibrator) or hasattr(self.pipeline_["model"], "predict_proba")
+
+    @available_if(_gives_probabilities)
+    def predict_proba(self, X: Any) -> Array:
+        """Rows x classes, in the order of `classes_`."""
+        return np.asarray(self.predictions(X).scores)
+
+    def _gives_margins(self) -> bool:
+        return not self._gives_probabilities() and hasattr(
+            self.pipeline_["model"], "decision_function"
+        )
+
+    @available_if(_gives_margins)
+    def decision_function(self, X: Any) -> Array:
+        """For a model with no probabilities; with two classes, the margin of the second."""
+        scores = np.asarray(self.predictions(X).scores)
+        return scores[:, 1] if len(self.classes_) == 2 else scores

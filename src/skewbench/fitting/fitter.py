@@ -1,0 +1,189 @@
+"""Fitting a study's methods on one dataset's folds, and never doing one fit twice."""
+
+import time
+import traceback
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Protocol
+
+import numpy as np
+
+from skewbench.arrays import Array
+from skewbench.data.prepared import Prepared, array_checksum
+from skewbench.data.splits import InnerFold
+from skewbench.errors import UserError
+from skewbench.files import fingerprint
+from skewbench.fitting import failures
+from skewbench.fitting.building import ignored_parameters
+from skewbench.fitting.libraries import ignored
+from skewbench.fitting.notes import Note
+from skewbench.fitting.predicting import predict
+from skewbench.fitting.recipe import Recipe
+from skewbench.fitting.records import Fit, FitFacts, Key, Seconds
+from skewbench.fitting.training import Training, brings_its_model
+from skewbench.fitting.tuning import Tuner
+from skewbench.metrics.scorer import Predictions
+from skewbench.study.methods import OWN_MODEL
+from skewbench.study.schema import Model, Study, Technique
+
+_CACHED_BYTES = 50_000_000  # of training rows whose encoding is kept for the next fit
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One row of runs.csv."""
+
+    technique: Technique
+    model: Model | None  # None when the technique brings its own
+    fold: int  # its position in `Prepared.folds`
+    seed: int
+
+    @property
+    def key(self) -> Key:
+        return self.technique.name, self.model.name if self.model else OWN_MODEL
+
+
+class Store(Protocol):
+    def fetch(self, key: str, recipe: Recipe, compute: Callable[[], Fit]) -> Fit:
+        """`key` covers the rows, the parameters and the seed, but no code and no library."""
+
+
+class MemoryStore:
+    def __init__(self) -> None:
+        self.fits: dict[str, Fit] = {}
+
+    def fetch(self, key: str, recipe: Recipe, compute: Callable[[], Fit]) -> Fit:
+        if key not in self.fits:
+            self.fits[key] = compute()
+        return self.fits[key]
+
+
+def cells_of(study: Study, dataset: str, technique: Technique, folds: int, own: bool) -> list[Cell]:
+    """In the order in which the models share the most. `own` is `brings_its_model`."""
+    models = [None] if own else study.models_for(technique, dataset)
+    return [
+        Cell(technique, model, fold, seed)
+        for fold in range(folds)
+        for seed in study.seeds
+        for model in models
+    ]
+
+
+class Fitter:
+    def __init__(self, study: Study, folder: Path, data: Prepared, store: Store) -> None:
+        self.study, self.folder, self.data, self.store = study, folder, data, store
+        self._trainings: dict[str, Training] = {}
+        self._spent = Seconds()
+
+    def cells(self, technique: Technique) -> list[Cell]:
+        own = brings_its_model(technique, self.folder)
+        return cells_of(self.study, self.data.name, technique, len(self.data.folds), own)
+
+    def fit(self, cell: Cell) -> Fit:
+        """A failure is a result too."""
+        return _as_result(lambda: self._tuned_fit(cell))
+
+    def training(self, rows: Array) -> Training:
+        data, key = self.data, array_checksum(rows)
+        training = self._trainings.pop(key, None)
+        if training is None:
+            room = _CACHED_BYTES - len(rows) * data.card.encoded_columns * 8
+            while self._trainings and len(self._trainings) * self._bytes_each > room:
+                del self._trainings[next(iter(self._trainings))]
+            units = data.rows.units[rows]
+            training = Training(data.X[rows], data.y[rows], units, data.layout, self.folder)
+        self._trainings[key] = training
+        return training
+
+    @property
+    def _bytes_each(self) -> int:
+        return self.data.card.train_rows * self.data.card.encoded_columns * 8
+
+    def _tuned_fit(self, cell: Cell) -> Fit:
+        data, fold = self.data, self.data.folds[cell.fold]
+        self._spent = Seconds()
+        tuner = Tuner(
+            self.study,
+            self.folder,
+            data.layout,
+            data.y,
+            data.amounts,
+            lambda: data.inner_folds(fold, cell.seed),
+            self._held_out,
+        )
+        choice, notes = tuner.choose(cell.technique, cell.model, cell.seed)
+        recipe = Recipe.of(cell.technique, cell.model, choice, cell.seed)
+        plain = self._plain_fit(recipe, fold.train, fold.test)
+        if plain.predictions is None:
+            return plain
+        predictions = choice.adjust(plain.predictions)
+        facts = replace(
+            plain.facts,
+            notes=(*plain.facts.notes, *notes, *_remarks(cell, recipe, predictions)),
+            choice=choice,
+            seconds=self._spent + plain.facts.seconds,
+        )
+        return Fit(facts, predictions)
+
+    def _held_out(self, recipe: Recipe, fold: InnerFold) -> Predictions:
+        fit = self._plain_fit(recipe, fold.train, fold.predicted)
+        if (found := fit.predictions) is None:
+            if fit.facts.status == "not_applicable":
+                raise failures.NotApplicable(fit.facts.reason)
+            kind = failures.OutOfResources if fit.facts.retry else failures.Unusable
+            raise kind(fit.facts.reason)
+        self._spent += fit.facts.seconds
+        # A fit that two outer folds share has predicted both; each reads only the other's rows.
+        held = np.isin(fold.predicted, fold.held)
+        scores = None if found.scores is None else found.scores[held]
+        return Predictions(found.classes[held], scores, found.are_probabilities)
+
+    def _plain_fit(self, recipe: Recipe, train: Array, test: Array) -> Fit:
+        key = fingerprint(self.data.content, array_checksum(train, test), recipe.identity)
+        return self.store.fetch(
+            key, recipe, lambda: _as_result(lambda: self._compute(recipe, train, test))
+        )
+
+    def _compute(self, recipe: Recipe, train: Array, test: Array) -> Fit:
+        training = self.training(train)
+        sample = training.sample(recipe)
+        if sample is not training.encoded and sample.is_identical_to(training.encoded):
+            same = self._plain_fit(recipe.untreated(), train, test)
+            if same.predictions is None:
+                return same
+            notes, seconds = same.facts.notes, same.facts.seconds + Seconds(sample.seconds)
+            return replace(
+                same, facts=replace(same.facts, notes=sample.notes + notes, seconds=seconds)
+            )
+        started = time.process_time()
+        pipeline, said = training.fit(recipe)
+        fitted = time.process_time()
+        predictions = predict(pipeline, self.data.X[test])
+        seconds = Seconds(sample.seconds, fitted - started, time.process_time() - fitted)
+        class_rows = tuple(np.bincount(sample.y).tolist())
+        return Fit(FitFacts("ok", (*sample.notes, *said), class_rows, seconds=seconds), predictions)
+
+
+def _as_result(attempt: Callable[[], Fit]) -> Fit:
+    try:
+        return attempt()
+    except failures.NotApplicable as error:
+        return Fit(FitFacts("not_applicable", (Note("not_applicable", str(error)),)))
+    except (Exception, SystemExit) as error:
+        if not isinstance(error, failures.Unusable | UserError):
+            traceback.print_exc()
+        return Fit.failed(failures.reason_for(error), failures.is_the_machines_fault(error))
+
+
+def _remarks(cell: Cell, recipe: Recipe, predictions: Predictions) -> list[Note]:
+    technique, notes = cell.technique, ignored_parameters(recipe.technique)
+    if technique.against and cell.model:
+        notes.append(ignored("against", "it is for a technique that brings its own model"))
+    if technique.models and not cell.model:
+        notes.append(ignored("models", "this technique brings its own"))
+    scores = predictions.scores
+    is_constant = scores is not None and len(scores) > 1 and not np.ptp(scores, axis=0).any()
+    if is_constant and not technique.is_floor:
+        notes.append(Note("constant_scores", "The model gave every test row the same score."))
+    return notes

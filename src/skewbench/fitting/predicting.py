@@ -1,0 +1,43 @@
+"""Reading a fitted pipeline's predictions, and checking that they can be scored."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.pipeline import Pipeline
+
+from skewbench.arrays import Array
+from skewbench.fitting.failures import Unusable
+from skewbench.metrics.scorer import Predictions
+
+
+def predict(pipeline: Pipeline, rows: Array) -> Predictions:
+    columns, model = pipeline["columns"], pipeline["model"]
+    return predictions_of(model, columns.transform(rows), columns.layout.classes)
+
+
+def predictions_of(model: Any, X: Any, classes: int) -> Predictions:
+    scores, are_probabilities = None, hasattr(model, "predict_proba")
+    if are_probabilities:
+        scores = np.array(model.predict_proba(X.copy()), dtype=float)
+    elif hasattr(model, "decision_function"):
+        scores = np.array(model.decision_function(X.copy()), dtype=float)
+        scores = np.column_stack([-scores, scores]) if scores.ndim == 1 else scores
+    if scores is not None:
+        _check_scores(scores, (len(X), classes), are_probabilities)
+        scores = scores[:, np.argsort(getattr(model, "classes_", range(classes)))]
+    if type(model) is RandomForestClassifier and scores is not None:
+        decided = scores.argmax(axis=1)  # what its predict does, without walking the trees again
+    else:
+        decided = np.asarray(model.predict(X))
+    decided = decided[:, 0] if decided.shape == (len(X), 1) else decided
+    if decided.shape != (len(X),) or not np.isin(decided, range(classes)).all():
+        raise Unusable(f"predict must give one class from 0 to {classes - 1} for each row.")
+    return Predictions(decided.astype(np.int16), scores, are_probabilities)
+
+
+def _check_scores(scores: Array, shape: tuple[int, int], are_probabilities: bool) -> None:
+    if scores.shape != shape or not np.isfinite(scores).all():
+        raise Unusable("The model must give a finite score for each row and class.")
+    if are_probabilities and (scores.min() < -1e-6 or np.abs(scores.sum(axis=1) - 1).max() > 1e-4):
+        raise Unusable("predict_proba must give probabilities that add up to 1 in each row.")

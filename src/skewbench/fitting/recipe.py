@@ -1,0 +1,36 @@
+"""One plain fit: a technique, a model and a seed, with nothing left to tune."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+from skewbench.fitting.choices import Choice
+from skewbench.study.methods import TECHNIQUES
+from skewbench.study.schema import Model, Technique
+
+_UNTREATED = Technique(name="none")
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """Methods that differ only in what follows the fit have one recipe, and so share the fit."""
+
+    technique: Technique
+    model: Model | None  # None when the technique brings its own
+    seed: int
+
+    @classmethod
+    def of(cls, technique: Technique, model: Model | None, choice: Choice, seed: int) -> Self:
+        technique = technique.with_params(choice.technique_params)
+        if technique.meaning["use"] == TECHNIQUES["none"].target and not technique.params:
+            technique = _UNTREATED
+        return cls(technique, model and model.with_params(choice.model_params), seed)
+
+    def untreated(self) -> "Recipe":
+        return replace(self, technique=_UNTREATED)
+
+    @property
+    def identity(self) -> Any:
+        """As JSON values. The seed is left out where the built-in methods draw no numbers."""
+        entries = [self.technique, *([self.model] if self.model else [])]
+        is_seedless = all(entry.ignores_seed for entry in entries)
+        return [entry.meaning for entry in entries], None if is_seedless else self.seed

@@ -1,0 +1,103 @@
+"""Choosing parameters, a calibration and a threshold on inner folds of the training rows."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from skewbench.arrays import Array
+from skewbench.data.prepared import Layout
+from skewbench.data.splits import InnerFold
+from skewbench.fitting.adjusting import Calibrator, Threshold
+from skewbench.fitting.choices import Choice
+from skewbench.fitting.failures import NotApplicable, Unusable, is_the_machines_fault, reason_for
+from skewbench.fitting.notes import Note
+from skewbench.fitting.recipe import Recipe
+from skewbench.metrics.scorer import Predictions, Scorer, Scoring
+from skewbench.metrics.weights import Weights
+from skewbench.study.metrics import METRICS, leading
+from skewbench.study.schema import Model, Study, Technique, settings
+
+
+@dataclass(frozen=True)
+class Tuner:
+    """`y` and `amounts` are indexed by the inner folds alone, which hold no test row."""
+
+    study: Study
+    folder: Path
+    layout: Layout
+    y: Array
+    amounts: dict[str, Array]  # the columns that costs name
+    inner_folds: Callable[[], list[InnerFold]]
+    # Fits the recipe to an inner fold's training rows, and predicts its held-out rows.
+    predict_held_out: Callable[[Recipe, InnerFold], Predictions]
+
+    def choose(
+        self, technique: Technique, model: Model | None, seed: int
+    ) -> tuple[Choice, list[Note]]:
+        grid = [
+            Choice(for_technique, for_model)
+            for for_technique in settings(technique.tune)
+            for for_model in settings(model.tune if model else {})
+        ]
+        if len(grid) == 1 and not technique.calibrate and not technique.moves_threshold:
+            return grid[0], []
+        folds = self.inner_folds()
+        held = np.concatenate([np.empty(0, int), *(fold.held for fold in folds)])
+        if len(np.unique(self.y[held])) < self.layout.classes:
+            raise Unusable("A class has too few training rows or groups for inner folds.")
+        trials, errors = [], []
+        for choice in grid:
+            recipe = Recipe.of(technique, model, choice, seed)
+            try:
+                pooled = _pooled([self.predict_held_out(recipe, fold) for fold in folds])
+            except Exception as error:
+                if is_the_machines_fault(error):
+                    raise
+                errors.append(error)
+                continue
+            choice = self._with_adjustments(choice, technique, pooled, held)
+            merit = self._merit(choice.adjust(pooled), held) if len(grid) > 1 else 0.0
+            trials.append((merit, choice))
+        if not trials:
+            raise errors[0]
+        notes = []
+        if errors:
+            said = f"{len(errors)} of {len(grid)} settings failed: {reason_for(errors[0])}"
+            notes.append(Note("settings_failed", said))
+        return max(trials, key=lambda trial: trial[0])[1], notes
+
+    def _scoring(self, held: Array) -> Scoring:
+        return Scoring.of(self.study, self.layout.classes, self.layout.minority)
+
+    def _with_adjustments(
+        self, choice: Choice, technique: Technique, pooled: Predictions, held: Array
+    ) -> Choice:
+        if pooled.scores is None and (technique.calibrate or technique.moves_threshold):
+            raise NotApplicable("This model gives no scores to calibrate or to set a threshold on.")
+        if technique.calibrate:
+            choice = replace(choice, calibrator=Calibrator.learn(pooled, self.y[held]))
+        if technique.moves_threshold:
+            threshold = Threshold.learn(
+                choice.adjust(pooled), self.y[held], self._scoring(held), self.study.decision_metric
+            )
+            choice = replace(choice, threshold=threshold)
+        return choice
+
+    def _merit(self, predictions: Predictions, held: Array) -> float:
+        y, metric = self.y[held], leading(self.study.metric, self.layout.classes)
+        scorer = Scorer(y, predictions, self._scoring(held))
+        found = scorer.metrics(Weights.observed(y, self.layout.classes))
+        if metric not in found:
+            raise NotApplicable(f"This model gives no {metric} to tune on: change metric.")
+        return float(METRICS[metric].direction * round(found[metric][0], 12))
+
+
+def _pooled(parts: list[Predictions]) -> Predictions:
+    scores = [part.scores for part in parts if part.scores is not None]
+    return Predictions(
+        np.concatenate([part.classes for part in parts]),
+        np.concatenate(scores) if scores else None,
+        parts[0].are_probabilities,
+    )
