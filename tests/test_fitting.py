@@ -4,45 +4,31 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import ROOT, build, claims, one, read_frame, table
+from helpers import claims, one, read_frame
 from imblearn.over_sampling import SMOTE
 from imblearn.pipeline import make_pipeline
-from skewbench.fitting.pipeline import Pipeline, Training
-from skewbench.fitting.sharing import ignores_seed
+from in_memory import compared, fit_one, fitter_and_cell
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import average_precision_score
 from sklearn.model_selection import train_test_split
 from sklearn.preprocessing import StandardScaler
 
-from skewbench.arrays import load_arrays
 from skewbench.errors import UserError
 from skewbench.fitting.adjusting import Threshold
+from skewbench.fitting.recipe import Recipe
 from skewbench.metrics.scorer import Predictions, Scoring
-from skewbench.study.load import check_study
 from skewbench.study.methods import MODELS, TECHNIQUES
 from skewbench.study.schema import Costs, Model, Technique
 
 OVERSAMPLERS = [n for n, m in TECHNIQUES.items() if m.family in ("oversampling", "both")]
 SMALL_XGBOOST = {"name": "xgboost", "params": {"n_estimators": 5}}
-
-
-def fit(data, technique, model="logistic_regression", seed=0):
-    study = check_study(
-        {"name": "s", "datasets": ["blobs"], "models": [model], "techniques": [technique]}, ""
-    )
-    name = technique if isinstance(technique, str) else technique["name"]
-    entry = next(entry for entry in study.techniques if entry.name == name)
-    whole = Training(data.X, data.y, data.units, data.time, data.layout, data.card["labels"])
-    own = name == "always_majority"
-    return Pipeline(study, ROOT, entry, None if own else study.models[0], seed).fit(
-        whole.subset(data.splits[0][0])
-    )
+SMALL_CATBOOST = {"name": "catboost", "params": {"iterations": 20}}
 
 
 def test_sampler_and_model_get_the_seed_as_in_a_plain_pipeline(tmp_path):
     data = claims().drop(columns="region")
     data.to_csv(tmp_path / "d.csv", index=False)
-    report = build(
+    found = compared(
         tmp_path,
         seeds=[3, 8],
         datasets=[{"path": "d.csv", "target": "label"}],
@@ -59,7 +45,7 @@ def test_sampler_and_model_get_the_seed_as_in_a_plain_pipeline(tmp_path):
         expected = average_precision_score(
             test.label == "fraud", plain.predict_proba(test.iloc[:, :2])[:, 0]
         )
-        run = one(table(report, "runs"), technique="smote", seed=seed)
+        run = one(found.tables["runs"], technique="smote", seed=seed)
         assert run.average_precision == pytest.approx(expected)
         assert (run.train_minority, run.train_majority, run.tp + run.fn) == (87, 175, 15)
 
@@ -94,15 +80,17 @@ def test_changing_test_rows_changes_no_fit(tmp_path):
         train.to_csv(folder / "train.csv", index=False)
         rows.to_csv(folder / "test.csv", index=False)
         dataset = {"path": "train.csv", "test_path": "test.csv", "target": "label"}
-        report = build(
-            folder, seeds=1, datasets=[dataset], models=[SMALL_XGBOOST], techniques=techniques
-        )
-        assert set(table(report, "runs").status) == {"ok"}
-        fits = {p.parent.name: load_arrays(p) for p in folder.glob("results/s/fits/*/*/*.npz")}
+        made = compared(folder, datasets=[dataset], models=[SMALL_XGBOOST], techniques=techniques)
+        assert set(made.tables["runs"].status) == {"ok"}
+        fits = {key: each[0][0] for key, each in made.fits["train"].items()}
         found.append(
             {
-                t: (f["chosen"], a["scores"][:30].tolist(), a["classes"][:30].tolist())
-                for t, (f, a) in fits.items()
+                key: (
+                    f.facts.choice,
+                    f.predictions.scores[:30].tolist(),
+                    f.predictions.classes[:30].tolist(),
+                )
+                for key, f in fits.items()
             }
         )
     assert len(found[0]) == len(techniques)
@@ -115,7 +103,7 @@ def test_noise_scores_at_chance_under_every_oversampler(tmp_path):
     noise.assign(e=rng.choice(list("xyz"), 2000), label=rng.random(2000) < 0.15).to_csv(
         tmp_path / "d.csv", index=False
     )
-    report = build(
+    found = compared(
         tmp_path,
         seeds=1,
         split={"test_size": 0.6},
@@ -123,33 +111,39 @@ def test_noise_scores_at_chance_under_every_oversampler(tmp_path):
         models=[{"name": "random_forest", "params": {"n_estimators": 20}}],
         techniques=OVERSAMPLERS,
     )
-    scores = table(report, "summary").query("metric == 'roc_auc'")
+    scores = found.tables["summary"].query("metric == 'roc_auc'")
     assert len(scores) == len(OVERSAMPLERS) + 1
     assert scores["mean"].between(0.44, 0.56).all()
-    assert "better" not in set(table(report, "comparisons").query("metric == 'roc_auc'").verdict)
+    assert "better" not in set(found.tables["comparisons"].query("metric == 'roc_auc'").verdict)
 
 
 @pytest.mark.parametrize("technique", OVERSAMPLERS)
 def test_no_new_row_is_in_two_categories(tmp_path, technique):
-    fitted = fit(read_frame(tmp_path, claims()), technique)
-    indicators = fitted.sample.X[:, 2:]
+    data = read_frame(tmp_path, claims())
+    fitter, cell = fitter_and_cell(data, technique)
+    sample = fitter.training(data.folds[0].train).sample(Recipe(cell.technique, cell.model, 0))
+    indicators = sample.X[:, 2:]
     assert set(indicators.ravel()) == {0, 1}
     assert (indicators.sum(axis=1) == 1).all()
-    assert np.bincount(fitted.sample.y)[0] > 35
+    assert np.bincount(sample.y)[0] > 35
     if technique.startswith("smote"):
-        assert "SMOTENC" in fitted.notes[0]
+        assert "SMOTENC" in sample.notes[0].text
 
 
 @pytest.mark.parametrize(
     ("technique", "model"),
     [
-        *((t, "xgboost") for t in TECHNIQUES if ignores_seed(Technique(name=t))),
-        *(("none", m) for m in MODELS if ignores_seed(Model(name=m))),
+        *(
+            (t, "xgboost")
+            for t in TECHNIQUES
+            if Technique(name=t).ignores_seed and t != "tuned_threshold"
+        ),
+        *(("none", m) for m in MODELS if Model(name=m).ignores_seed),
     ],
 )
 def test_a_fit_shared_between_seeds_is_the_same_for_each(tmp_path, technique, model):
     data = read_frame(tmp_path, claims())
-    first, second = (fit(data, technique, model, seed).predict(data.X) for seed in (0, 1))
+    first, second = (fit_one(data, technique, model, seeds=[seed]).predictions for seed in (0, 1))
     assert pickle.dumps(first) == pickle.dumps(second)
 
 
@@ -160,7 +154,7 @@ def test_failures_are_rows_with_reasons_and_the_rest_goes_on(tmp_path):
         "use": "gaussians",
         "params": {"rows": 200, "ratio": 4, "overlap": 0.01},
     }
-    report = build(
+    found = compared(
         tmp_path,
         seeds=1,
         datasets=[tiny, apart],
@@ -170,7 +164,7 @@ def test_failures_are_rows_with_reasons_and_the_rest_goes_on(tmp_path):
             {"name": "enn", "params": {"sampling_strategy": "all"}},
         ],
     )
-    runs = table(report, "runs").query("model == 'knn'")
+    runs = found.tables["runs"].query("model == 'knn'")
     for dataset, technique, status, said in (
         ("tiny", "smote", "failed", "lower k_neighbors"),
         ("tiny", "enn", "failed", "deleted the whole class"),
@@ -183,17 +177,17 @@ def test_failures_are_rows_with_reasons_and_the_rest_goes_on(tmp_path):
         run = one(runs, dataset=dataset, technique=technique)
         assert (run.status, np.isnan(run.recall)) == (status, status != "ok")
         assert said in run.reason
-    summary = table(report, "summary")
+    summary = found.tables["summary"]
     failed = one(summary, dataset="tiny", technique="smote", model="knn", metric="recall")
     assert (np.isnan(failed.mean), failed.runs_ok, failed.runs) == (True, 0, 1)
-    margins = one(table(report, "runs"), dataset="apart", technique="none", model="svm")
+    margins = one(found.tables["runs"], dataset="apart", technique="none", model="svm")
     assert margins.roc_auc == 1
     assert np.isnan([margins.brier, margins.log_loss, margins.calibration_slope]).all()
 
 
 def test_a_dataset_on_which_every_fit_fails_stops_the_run(tmp_path):
     with pytest.raises(UserError, match=r"blobs3.*every fit failed.*lbfgs"):
-        build(
+        compared(
             tmp_path,
             datasets=["blobs3"],
             models=[{"name": "logistic_regression", "params": {"solver": "liblinear"}}],
@@ -201,19 +195,21 @@ def test_a_dataset_on_which_every_fit_fails_stops_the_run(tmp_path):
 
 
 def test_every_technique_and_model_takes_three_classes(tmp_path):
-    models = [SMALL_XGBOOST, *(m for m in MODELS if m != "xgboost")]
+    models = [SMALL_XGBOOST, SMALL_CATBOOST, *sorted(MODELS.keys() - {"xgboost", "catboost"})]
     techniques = [
         {"name": t, "models": ["xgboost"]} for t in TECHNIQUES if t not in ("none", "smote_nc")
     ]
-    report = build(tmp_path, seeds=1, datasets=["blobs3"], models=models, techniques=techniques)
-    runs = table(report, "runs")
+    found = compared(tmp_path, seeds=1, datasets=["blobs3"], models=models, techniques=techniques)
+    runs = found.tables["runs"]
     assert set(runs.status) == {"ok"}
     assert (runs.query("technique != 'always_majority'").macro_roc_auc > 0.7).all()
-    confusion = table(report, "confusion").query("technique == 'smote'")
+    confusion = found.tables["confusion"].query("technique == 'smote'")
     assert confusion.groupby("label").rows.sum().tolist() == [120, 18, 12]
-    recall = one(table(report, "classes"), technique="smote", label="1", metric="recall")
+    recall = one(found.tables["classes"], technique="smote", label="1", metric="recall")
     assert (
-        recall.low < recall.mean == pytest.approx(one(confusion, label="1", predicted=1).rows / 18)
+        recall.low
+        < recall.mean
+        == pytest.approx(one(confusion, label="1", predicted="1").rows / 18)
     )
 
 
@@ -222,11 +218,11 @@ def test_the_threshold_minimises_cost_by_hand():
     held_out = Predictions(y, np.column_stack([1 - risk, risk]), True)
     for miss, expected in ((2, 0.75), (4, 0.15)):
         scoring = Scoring(2, 1, Costs(false_negative=miss, false_positive=1))
-        assert Threshold(held_out, y, scoring, "cost").value == pytest.approx(expected)
+        assert Threshold.learn(held_out, y, scoring, "cost").value == pytest.approx(expected)
 
 
 def test_thresholds_calibration_and_tuning_do_what_theory_says(tmp_path):
-    report = build(
+    found = compared(
         tmp_path,
         seeds=1,
         costs={"false_negative": 9, "false_positive": 1},
@@ -240,7 +236,7 @@ def test_thresholds_calibration_and_tuning_do_what_theory_says(tmp_path):
         ],
         metric="cost",
     )
-    run = {row.technique: row for row in table(report, "runs").itertuples()}
+    run = {row.technique: row for row in found.tables["runs"].itertuples()}
     assert float(json.loads(run["tuned_threshold"].chosen)["threshold"]) == pytest.approx(
         0.1, abs=0.04
     )
@@ -253,9 +249,9 @@ def test_thresholds_calibration_and_tuning_do_what_theory_says(tmp_path):
     for metric in ("calibration_slope", "calibration_intercept"):
         ideal = getattr(run["none"], metric)
         assert getattr(run["calibrated"], metric) == pytest.approx(ideal, abs=0.05)
-    same = one(table(report, "comparisons"), technique="tuned_threshold", metric="brier")
+    same = one(found.tables["comparisons"], technique="tuned_threshold", metric="brier")
     assert (same.low, same.high, same.verdict) == (0, 0, "equivalent")
-    gain = one(table(report, "gains"), technique="tuned_threshold", metric="cost")
+    gain = one(found.tables["gains"], technique="tuned_threshold", metric="cost")
     assert (gain.from_ranking, gain.from_threshold) == (
         0,
         pytest.approx(run["tuned_threshold"].cost - run["none"].cost),

@@ -1,15 +1,14 @@
 import numpy as np
 import pytest
-from helpers import build, one, table
+from helpers import one
+from in_memory import compared
 from scipy.special import softmax
 from sklearn.datasets import make_classification
 from xgboost import XGBClassifier
 
-from skewbench.data.prepared import Layout
-from skewbench.fitting.building import Built
 from skewbench.fitting.losses import FocalLoss
-from skewbench.fitting.resampling import Sample
-from skewbench.fitting.training import class_weights, train
+from skewbench.fitting.treatments import Setup, WeightedLoss
+from skewbench.fitting.weighting import class_weights
 
 
 @pytest.mark.parametrize("gamma", [0, 0.5, 2, 5])
@@ -37,8 +36,8 @@ def test_the_weighted_loss_is_xgboosts_own_weighting_whatever_the_label(minority
     X, rare = make_classification(400, 5, weights=[0.9], random_state=0)
     y = rare if minority else 1 - rare
     ours = XGBClassifier(n_estimators=15, n_jobs=1)
-    layout = Layout(2, minority, [], [], True)
-    train(ours, Built("loss", {"minority_weight": 7}), Sample(X, y), layout)
+    WeightedLoss(7).configure(Setup(ours, y, minority))
+    ours.fit(X, y)
     start = 7 * rare.sum() / (7 * rare.sum() + (1 - rare).sum())
     theirs = XGBClassifier(n_estimators=15, n_jobs=1, scale_pos_weight=7, base_score=start)
     expected = theirs.fit(X, rare).predict_proba(X)[:, 1]
@@ -47,25 +46,18 @@ def test_the_weighted_loss_is_xgboosts_own_weighting_whatever_the_label(minority
 
 def test_balanced_weights_by_hand():
     y = np.repeat([0, 1], [18, 262])
-    assert class_weights(y, Layout(2, 0, [], [], True), None) == pytest.approx(
-        [7.78, 0.53], abs=0.005
-    )
+    assert class_weights(y, 0, None) == pytest.approx([7.78, 0.53], abs=0.005)
 
 
-def test_the_focal_loss_learns_a_rare_class_and_is_plain_xgboost_at_gamma_zero(tmp_path):
-    runs = table(
-        build(
-            tmp_path,
-            seeds=1,
-            datasets=["yeast_me2", "new_thyroid"],
-            models=[{"name": "xgboost", "params": {"n_estimators": 20}}],
-            techniques=[
-                "focal_loss",
-                {"name": "flat", "use": "focal_loss", "params": {"gamma": 0}},
-            ],
-        ),
-        "runs",
-    )
+def test_the_focal_loss_learns_a_rare_class_and_is_plain_xgboost_at_gamma_zero():
+    runs = compared(
+        datasets=["yeast_me2", "new_thyroid"],
+        models=[{"name": "xgboost", "params": {"n_estimators": 20}}],
+        techniques=[
+            "focal_loss",
+            {"name": "flat", "use": "focal_loss", "params": {"gamma": 0}},
+        ],
+    ).tables["runs"]
     for dataset in ("yeast_me2", "new_thyroid"):
         none, flat, focal = (
             one(runs, dataset=dataset, technique=t) for t in ("none", "flat", "focal_loss")

@@ -73,6 +73,6 @@ def test_the_workflow_computes_and_shows_the_walkthrough(tmp_path):
 def test_samplers_on_the_whole_of_classification20(use, minority, majority):
     X, y = generate("classification20", {})
     assert np.bincount(y).tolist() == [100, 900]
-    counts = np.bincount(build(Technique(name=use), ROOT, {}, 42, []).thing.fit_resample(X, y)[1])
+    counts = np.bincount(build(Technique(name=use), ROOT, 42).fit_resample(X, y)[1])
     assert counts[0] in minority
     assert counts[1] in majority

@@ -14,6 +14,7 @@ from skewbench.data.frames import as_frame, class_numbers, infer_layout, read_ro
 from skewbench.data.prepared import Layout, Prepared
 from skewbench.data.splits import Fold, InnerFold, Rows, inner_folds
 from skewbench.data.units import group_codes
+from skewbench.fitting.confining import confined
 from skewbench.fitting.predicting import predict
 from skewbench.fitting.recipe import Recipe
 from skewbench.fitting.training import Training, brings_its_model
@@ -92,6 +93,7 @@ class ImbalancedClassifier(ClassifierMixin, BaseEstimator):
         self.classes_ = typed_labels(layout)
         return self
 
+    @confined()
     def _fit(
         self,
         X: Array,
@@ -118,6 +120,7 @@ class ImbalancedClassifier(ClassifierMixin, BaseEstimator):
         self.feature_names_in_ = np.array([reading.name for reading in layout.readings], object)
         self.n_features_in_ = len(layout.readings)
 
+    @confined()
     def predictions(self, X: Any) -> Predictions:
         """Scores and decisions in one pass, with the classes as positions in `classes_`."""
         check_is_fitted(self)

@@ -1,0 +1,71 @@
+"""A whole study in memory: the workflow's stages, one after another, with no files."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from skewbench.data.card import Card
+from skewbench.data.prepare import prepare
+from skewbench.data.prepared import Prepared
+from skewbench.errors import UserError
+from skewbench.fitting.confining import confined
+from skewbench.fitting.fitter import Cell, Fitter, MemoryStore
+from skewbench.fitting.records import Fits, Key
+from skewbench.fitting.training import check_entry
+from skewbench.stats.combining import study_tables
+from skewbench.stats.scoring import dataset_tables
+from skewbench.study.schema import Study
+
+Progress = Callable[[Sequence[Cell], str], Iterable[Cell]]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    study: Study
+    folder: Path  # where the study's own paths start
+    data: dict[str, Prepared]
+    fits: dict[str, dict[Key, Fits]]
+    tables: dict[str, pd.DataFrame]
+
+    @property
+    def cards(self) -> dict[str, Card]:
+        return {name: data.card for name, data in self.data.items()}
+
+
+def run_comparison(
+    study: Study,
+    folder: Path,
+    given: Mapping[str, Prepared] | None = None,
+    progress: Progress = lambda cells, dataset: cells,
+) -> Comparison:
+    """`given` are datasets that are prepared already, by name."""
+    with confined():
+        for section, entries in (
+            ("techniques", study.technique_variants()),
+            ("models", study.model_variants()),
+        ):
+            for entry in entries:
+                try:
+                    check_entry(entry, folder)
+                except UserError as error:
+                    raise UserError(f"{section}[{entry.name}]: {error}") from None
+        data = {
+            entry.name: (given or {}).get(entry.name) or prepare(entry, folder, study.cost_columns)
+            for entry in study.datasets
+        }
+        fits = {name: _fit_all(study, folder, each, progress) for name, each in data.items()}
+        parts = [dataset_tables(study, folder, data[name], fits[name]) for name in data]
+        return Comparison(study, folder, data, fits, study_tables(study, parts))
+
+
+def _fit_all(study: Study, folder: Path, data: Prepared, progress: Progress) -> dict[Key, Fits]:
+    fitter = Fitter(study, folder, data, MemoryStore())
+    cells = [cell for technique in study.technique_variants() for cell in fitter.cells(technique)]
+    fits: dict[Key, Fits] = {
+        key: [[] for _ in data.folds] for key in sorted({cell.key for cell in cells})
+    }
+    for cell in progress(sorted(cells, key=lambda cell: cell.fold), data.name):
+        fits[cell.key][cell.fold].append(fitter.fit(cell))
+    return fits
