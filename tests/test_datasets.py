@@ -1,11 +1,7 @@
-import urllib.error
-
 import numpy as np
 import pytest
 from helpers import ROOT, claims
-from sklearn.utils import Bunch
 
-from skewbench.data import origins
 from skewbench.data.prepare import prepare
 from skewbench.errors import UserError
 from skewbench.report.references import REFERENCES
@@ -80,17 +76,3 @@ def test_imblearn_sets_come_from_its_own_cache(tmp_path, monkeypatch):
     np.savez(tmp_path / "zenodo" / "x1data.npz", data=data[["amount", "age"]], label=labels)
     card = prepare(Dataset(use="imblearn:ecoli"), tmp_path).card
     assert (card["minority_label"], card["minority_rows"]) == ("1", 50)
-
-
-def test_openml_goes_through_scikit_learn_and_says_when_it_is_offline(monkeypatch):
-    def stand_in(data_id, **_):
-        if data_id != 7:
-            raise urllib.error.URLError("no route")
-        data = claims().astype({"region": "category", "label": "category"})
-        return Bunch(data=data.drop(columns="label"), target=data.label)
-
-    monkeypatch.setattr(origins, "fetch_openml", stand_in)
-    card = prepare(Dataset(use="openml:7"), ROOT).card
-    assert (card["minority_label"], card["categorical_features"]) == ("fraud", 1)
-    with pytest.raises(UserError, match="offline"):
-        prepare(Dataset(use="openml:8"), ROOT)

@@ -1,17 +1,29 @@
 """Bytes to text."""
 
-from charset_normalizer import from_bytes
+from bs4.dammit import UnicodeDammit
 
 from skewbench.errors import UserError
 
+_NAMES = {"utf-8": "UTF-8", "windows-1252": "Windows-1252"}
+_NAMES |= {f"utf-{bits}{end}": f"UTF-{bits}" for bits in (16, 32) for end in ("le", "be")}
 
-def decode(content: bytes, where: str, encoding: str | None = None) -> str:
-    # With few candidates and no limit on "mess", unusual but valid UTF-8 is never passed over.
-    candidates = [encoding] if encoding else ["utf_8", "utf_16", "cp1252"]
-    match = from_bytes(content, cp_isolation=candidates, threshold=1e9).best()
-    if match is None:
+
+def decode(content: bytes, where: str) -> str:
+    return text_and_encoding(content, where)[0]
+
+
+def text_and_encoding(content: bytes, where: str, encoding: str | None = None) -> tuple[str, str]:
+    if encoding or not content:
+        try:
+            return content.decode(encoding or "utf-8").removeprefix("\ufeff"), encoding or "UTF-8"
+        except (LookupError, UnicodeError) as error:
+            raise UserError(f"{where}: encoding: not text in {encoding} ({error}).") from None
+    # A byte-order mark decides. Without one, valid UTF-8 is never passed over.
+    found = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
+    text, name = found.unicode_markup or "", _NAMES.get(found.original_encoding or "")
+    if not name or found.contains_replacement_characters or text.count("\0", 0, 1000) > 100:
         raise UserError(
-            f"{where}: not text in {', '.join(candidates)}. Save it as UTF-8, "
+            f"{where}: not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8, "
             "or name a data file's encoding with the key encoding."
         )
-    return str(match)
+    return text, name

@@ -192,5 +192,10 @@ def _number_key(text: str) -> str:
     return level_key(re.sub(r"^(-?\d+),(\d{1,2}|\d{4,})$", r"\1.\2", text))
 
 
+def are_answers(texts: list[str]) -> bool:
+    """Whether all are ways to say yes or no."""
+    return all(map(_answer_key, texts))
+
+
 def _answer_key(text: str) -> str:
     return _ANSWERS.get(level_key(text), "")

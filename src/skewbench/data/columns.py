@@ -10,7 +10,7 @@ import pandas as pd
 
 from skewbench.arrays import Array
 from skewbench.data import dates, numerals
-from skewbench.data.cells import Distinct, without_blanks
+from skewbench.data.cells import Distinct, are_answers, without_blanks
 from skewbench.data.readings import Reading, checked_numbers, checked_rows, read_levels
 from skewbench.data.table import Table
 from skewbench.errors import UserError
@@ -56,6 +56,9 @@ class ColumnReader:
         self.categorical = {table.find(name, "categorical") for name in spec.categorical}
         self.numeric = {table.find(name, "numeric") for name in spec.numeric}
         self.missing = tuple(spec.missing)
+        asked_for = [*spec.keep, *([] if spec.time is None or spec.time is False else [spec.time])]
+        self.wanted = {table.find(c, "keep" if c in spec.keep else "time") for c in asked_for}
+        self.wanted |= self.categorical | self.numeric
 
     def cells(self, name: str) -> pd.Series:
         return without_blanks(self.table.cells[name], self.missing)
@@ -88,6 +91,9 @@ class ColumnReader:
         return columns
 
     def read(self, name: str) -> Column:
+        if name in self.table.left_out and name not in self.wanted:
+            note = f"{self.table.left_out[name]} To use it, list it under keep."
+            return Column(name, "dropped", note=note, stated=True)
         stated = name in self.numeric
         if name in self.categorical or (name in self.table.declared and not stated):
             return self.categories(name, stated=True)
@@ -96,7 +102,10 @@ class ColumnReader:
         if cells.dtype.kind == "f":
             return self._numbers(cells.to_numpy(), reading, where)
         cells = cells.astype("str")
-        if name in self.table.date_formats or dates.may_hold_dates(cells):
+        is_date = name in self.table.date_formats
+        if not is_date and (whole := numerals.plain_numbers(cells, None)) is not None:
+            return self._numbers(whole, reading, where)
+        if is_date or dates.may_hold_dates(cells):
             column = self._dates(reading.distinct(cells), name, where)
             if column is not None:
                 return column
@@ -104,7 +113,7 @@ class ColumnReader:
             return self.categories(name)
         decimal = self.spec.decimal or numerals.proven_mark(cells) or self._file_mark
         reading = replace(reading, decimal=decimal)
-        if (plain := numerals.plain_numbers(cells, decimal)) is not None:
+        if (plain := numerals.plain_numbers(cells, decimal or ".")) is not None:
             return self._numbers(plain, reading, where)
         return self._written_numbers(reading.distinct(cells), reading, where)
 
@@ -218,7 +227,7 @@ def _why_levels(found: Distinct, values: Array, at_limit: Array, reading: Readin
     exact = values[~is_stray & ~at_limit]
     if not strays and not at_limit.any():
         return None
-    if not len(exact):
+    if not len(exact) or are_answers(texts):
         return ""
     if _names_a_code(reading.name, exact):
         return _CODE_NOTE

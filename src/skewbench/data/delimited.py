@@ -1,40 +1,76 @@
-"""Text with separators, to a grid of cells."""
+"""Text with separators, to a table."""
 
 import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterable
-from itertools import islice
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 
 import clevercsv
 import pandas as pd
 
-from skewbench.data.header import LOOK_AHEAD
+from skewbench.data.body import fit_width, table_from_cells, table_from_rows, text_frame
+from skewbench.data.bulk import read_bulk
+from skewbench.data.header import LOOK_AHEAD, Row, find_header, no_rows, usual_width
+from skewbench.data.numerals import looks_numeric
+from skewbench.data.table import Table, check_width
 from skewbench.errors import UserError
+from skewbench.study.schema import Dataset
 
 _SEPARATORS = [",", ";", "\t", "|"]
-_CELLS_AT_ONCE = 500_000
 
 # A free-text cell can pass the parsers' default of 128 KB.
 csv.field_size_limit(2**31 - 1)
 clevercsv.field_size_limit(2**31 - 1)
 
 
-def sniff_separator(text: str, where: str) -> str:
-    start = text[:1_000_000].replace("\0", "")  # the sniffer refuses a null character
+def read_delimited(content: bytes, where: str, spec: Dataset) -> Table:
+    """`content` is UTF-8."""
+    separator = spec.separator or sniff_separator(content, where)
+    rows = _rows(content, separator, where)
+    head = dict(islice(rows, 3))
+    if not head:
+        raise no_rows(where)
+    check_width(min(map(len, head.values())), where, spec)
+    head |= islice(rows, LOOK_AHEAD - len(head))
+    header = find_header(head, where, spec)
+    if bulk := read_bulk(content, separator, header, spec.decimal):
+        cells, decimal_marks = bulk
+        table = table_from_cells(cells, header, where)
+        table.decimal_marks = decimal_marks
+        return table
+    return table_from_rows(chain(head.items(), rows), header, where)
+
+
+def read_grid(text: str, separator: str, where: str) -> pd.DataFrame:
+    """Every row as text, for a file whose layout is known."""
+    rows = dict(_rows(text.encode(), separator, where))
+    width = usual_width(rows)
+    fitted = ((n, fit_width(row, width, f"{where}, row {n}")) for n, row in rows.items())
+    return text_frame(fitted, width)
+
+
+def sniff_separator(content: bytes, where: str) -> str:
+    # The sniffer refuses a null character.
+    start = content[:1_000_000].decode(errors="ignore").replace("\0", "")
     head = [line for line in start.splitlines()[:LOOK_AHEAD] if line.strip()]
-    if head and (told := re.fullmatch(r'"?sep=(.)"?', head[0].strip())):
-        return told[1]
-    sample = "\n".join(head[: max(3, 30_000 // max(map(len, head), default=1))])
-    # Decimal commas can split rows as evenly as the real separator does.
-    steady = [s for s in _SEPARATORS[1:] if _on_most_lines(s, head)]
-    dialect = clevercsv.Sniffer().sniff(sample, delimiters=steady or _SEPARATORS) if head else None
-    if dialect and dialect.delimiter:
-        return str(dialect.delimiter)
     if not head:
         raise UserError(f"{where}: the file is empty. Check that the export finished.")
-    return next((s for s in (*steady, ",") if s in sample), " ")
+    if told := re.fullmatch(r'"?sep=(.)"?', head[0].strip()):
+        return told[1]
+    sample = "\n".join(head[: max(3, 30_000 // max(map(len, head)))])
+    present = [separator for separator in _SEPARATORS if separator in sample]
+    if len(present) == 1:
+        return present[0] if _on_most_lines(present[0], head) or not _by_spaces(head) else " "
+    # Decimal commas can split rows as evenly as the real separator does.
+    steady = [s for s in present if s != "," and _on_most_lines(s, head)]
+    if len(steady) == 1:
+        return steady[0]
+    dialect = clevercsv.Sniffer().sniff(sample, delimiters=steady or present) if present else None
+    if dialect and dialect.delimiter:
+        return str(dialect.delimiter)
+    return next(iter(steady or present), " ")
 
 
 def _on_most_lines(separator: str, lines: list[str]) -> bool:
@@ -43,51 +79,40 @@ def _on_most_lines(separator: str, lines: list[str]) -> bool:
     return width > 1 and times > len(counts) / 2 and (separator in lines[0] or width > 2)
 
 
-def read_grid(
-    text: str, separator: str, where: str, quote: str = '"', first_line: int = 1
-) -> pd.DataFrame:
-    lines: Iterable[str] = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline=None)
+def _by_spaces(lines: list[str]) -> bool:
+    widths = {len(line.split()) for line in lines}
+    return len(widths) == 1 and widths != {1}
+
+
+def _rows(content: bytes, separator: str, where: str) -> Iterator[Row]:
+    lines: Iterable[str] = io.TextIOWrapper(io.BytesIO(content), "utf-8", newline=None)
     if separator == " ":
         lines = (line.replace("\t", " ").strip() for line in lines)
-    reader = csv.reader(lines, delimiter=separator, quotechar=quote, skipinitialspace=True)
-    numbered = (
-        (reader.line_num + first_line - 1, row)
-        for row in reader
-        if any(map(str.strip, row)) and not row[0].startswith("```")
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    number, previous = 1, []
+    for cells in reader:
+        row = list(map(str.strip, cells))
+        if reader.line_num > number and _swallows_rows(row, previous, separator):
+            raise UserError(
+                f'{where}, row {number}: a cell opens with a quote (") that is not closed there, '
+                f"and takes in the rows down to {reader.line_num}. Close or remove the quote."
+            )
+        if any(row):
+            yield number, row
+            previous = row
+        number = reader.line_num + 1
+
+
+def _swallows_rows(row: list[str], previous: list[str], separator: str) -> bool:
+    """Whether the further lines of a row are rows themselves, and not a cell's own text."""
+    if separator == " ":  # its lines come without their ends, so no cell can hold several
+        return True
+    lines = [line.split(separator) for line in separator.join(row).split("\n")[1:] if line.strip()]
+    pairs = enumerate(zip(previous, row, strict=False))
+    numeric = [place for place, pair in pairs if any(map(looks_numeric, pair))]
+    rows = sum(
+        len(cells) >= max(len(previous or row), 2)
+        and (not numeric or any(looks_numeric(cells[place].strip(' "')) for place in numeric))
+        for cells in lines
     )
-    rows = list(islice(numbered, LOOK_AHEAD))
-    if not rows:
-        raise UserError(f"{where}: there are no data rows. Check that the export finished.")
-    widths = Counter(len(row) for _, row in rows)
-    width = max(widths, key=lambda count: (widths[count], count))
-    # Titles above the table are short lines. Below its first line, a short line is damage.
-    start = next(number for number, row in rows if len(row) == width)
-    parts = []
-    while rows:
-        for number, row in rows:
-            if len(row) != width:
-                _fit_width(row, width, number < start, f"{where}, row {number}", separator)
-        part = pd.DataFrame([row for _, row in rows], [n for n, _ in rows], dtype="str")
-        parts.append(part)
-        rows = list(islice(numbered, max(1, _CELLS_AT_ONCE // width)))
-    grid = pd.concat(parts)
-    for column in grid:
-        grid[column] = grid[column].str.strip()
-    return grid
-
-
-def _fit_width(row: list[str], width: int, above: bool, where: str, separator: str) -> None:
-    one_name_short = above and len(row) == width - 1 and width > 3
-    is_note = len(row) == 1 and row[0].startswith("#")
-    if one_name_short:
-        raise UserError(
-            f"{where}: {len(row)} names over rows of {width} cells. Name every column; "
-            "a row name or a separator at the end of each row needs an empty name."
-        )
-    if any(map(str.strip, row[width:])) or (len(row) < width and not above and not is_note):
-        raise UserError(
-            f"{where}: {len(row)} cell(s) where the other rows have {width}. Mend or remove the "
-            f"row: look for a stray quote or {separator!r}. If that is not the file's "
-            "separator, set separator."
-        )
-    row[:] = [""] * width if is_note else (row + [""] * width)[:width]
+    return rows > len(lines) / 2

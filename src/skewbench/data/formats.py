@@ -2,26 +2,57 @@
 
 import bz2
 import gzip
+import io
 import lzma
 import re
 import zipfile
 import zlib
 from collections.abc import Callable
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 import pandas as pd
-from python_calamine import CalamineError, CalamineWorkbook
+import pyarrow as pa
+import pyarrow.parquet
+import pyreadstat
+from python_calamine import CalamineError
 
 from skewbench import limits
-from skewbench.data.delimited import read_grid, sniff_separator
-from skewbench.data.header import LOOK_AHEAD, has_target, table_from_grid
-from skewbench.data.table import Table, distinct_names, from_frame
-from skewbench.errors import UserError, describe, suggest
+from skewbench.data.arff import is_arff, read_arff
+from skewbench.data.delimited import read_delimited
+from skewbench.data.header import LOOK_AHEAD, has_target, no_rows
+from skewbench.data.table import Table, check_width, from_frame
+from skewbench.data.workbooks import read_workbook
+from skewbench.errors import UserError, describe
 from skewbench.study.schema import Dataset
-from skewbench.text import decode
+from skewbench.text import text_and_encoding
 
-_ATTRIBUTE = re.compile(r"""@attribute\s+(?:'([^']*)'|"([^"]*)"|([^\s{]+))\s*(.*)""", re.IGNORECASE)
+_COMPRESSED: dict[str, Callable[[Path], Any]] = {
+    ".gz": gzip.open,
+    ".bz2": bz2.open,
+    ".xz": lzma.open,
+}
+_PARQUET = (".parquet", ".pq")
+_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+_STATISTICAL: dict[str, Callable[..., Any]] = {
+    ".dta": pyreadstat.read_dta,
+    ".sas7bdat": pyreadstat.read_sas7bdat,
+    ".xpt": pyreadstat.read_xport,
+    ".sav": pyreadstat.read_sav,
+    ".zsav": pyreadstat.read_sav,
+}
+_DAMAGE = (
+    OSError,
+    EOFError,
+    ValueError,
+    CalamineError,
+    pa.ArrowException,
+    pyreadstat.ReadstatError,
+    pyreadstat.PyreadstatError,
+    zipfile.BadZipFile,
+    lzma.LZMAError,
+    zlib.error,
+)
 
 
 def read_file(path: Path, where: str, spec: Dataset) -> Table:
@@ -30,121 +61,101 @@ def read_file(path: Path, where: str, spec: Dataset) -> Table:
     if not path.stat().st_size:
         raise UserError(f"{where}: the file is empty. Check that the export finished.")
     try:
-        if suffix in (".parquet", ".pq"):
-            frame = pd.read_parquet(path)
-            return from_frame(frame.reset_index() if any(frame.index.names) else frame, where)
-        if suffix in (".xlsx", ".xlsm", ".xls", ".ods"):
-            return _read_workbook(path, where, spec)
-        with _OPENERS.get(suffix, lambda plain: plain.open("rb"))(path) as file:
-            text = decode(_read_within_limit(file, where), where, spec.encoding)
+        if suffix == ".zip":
+            return _read_archive(path, where, spec)
+        with _COMPRESSED[suffix](path) if suffix in _COMPRESSED else path.open("rb") as file:
+            return _read(file, path.stem if suffix in _COMPRESSED else path.name, where, spec)
     except _DAMAGE as error:
         raise UserError(
             f"{where}: cannot be read as a {suffix} file ({describe(error)}). Save it again."
         ) from None
-    if re.search(r"^\s*@attribute\s", text[:100_000], re.IGNORECASE | re.MULTILINE):
-        return read_arff(text, where)
-    grid = read_grid(text, spec.separator or sniff_separator(text, where), where)
-    del text
-    return table_from_grid(grid, where, spec)
 
 
-def _only_member(path: Path) -> IO[bytes]:
-    archive = zipfile.ZipFile(path)
-    names = [n for n in archive.namelist() if not n.endswith("/") and "__MACOSX" not in n]
-    if len(names) != 1:
-        raise ValueError(f"it holds {len(names)} files, and must hold one")
-    return archive.open(names[0])
+def _suffix(name: str) -> str:
+    return PurePosixPath(name).suffix.lower()
 
 
-_OPENERS: dict[str, Callable[[Path], Any]] = {
-    ".gz": gzip.open,
-    ".bz2": bz2.open,
-    ".xz": lzma.open,
-    ".zip": _only_member,
-}
-_DAMAGE = (
-    OSError,
-    EOFError,
-    ValueError,
-    CalamineError,
-    zipfile.BadZipFile,
-    lzma.LZMAError,
-    zlib.error,
-)
-
-
-def _read_within_limit(file: IO[bytes], where: str) -> bytes:
+def _read(file: IO[bytes], name: str, where: str, spec: Dataset) -> Table:
     # Measured first and kept second, so that a small archive cannot fill the memory.
-    while file.read(2**24):
-        if file.tell() > limits.FILE_BYTES:
-            raise UserError(f"{where}: past the limit of 4 GB unpacked. Use a sample of its rows.")
+    file.seek(limits.FILE_BYTES)
+    if file.read(1):
+        raise UserError(f"{where}: past the limit of 4 GB unpacked. Use a sample of its rows.")
     file.seek(0)
-    return file.read()
-
-
-def read_arff(text: str, where: str) -> Table:
-    """ARFF and KEEL. SciPy's reader refuses KEEL's ranges and ARFF's string columns."""
-    marker = re.search(r"^[ \t]*@data[ \t]*\r?$", text, re.IGNORECASE | re.MULTILINE)
-    if not marker:
-        raise UserError(f"{where}: there is no @data line. Check that the file is complete.")
-    head, body = text[: marker.start()], text[marker.end() :]
-    attributes = [m for line in head.splitlines() if (m := _ATTRIBUTE.match(line.strip()))]
-    names = distinct_names([m[1] or m[2] or m[3] for m in attributes])
-    body = re.sub(r"^[ \t]*%.*$", "", body, flags=re.MULTILINE)
-    if body.lstrip().startswith("{"):
-        raise UserError(f"{where}: sparse ARFF is not read. Save it as dense ARFF or as CSV.")
-    quote = "'" if re.search(r"(^|,)\s*'", body, re.MULTILINE) else '"'
-    grid = read_grid(body, ",", where, quote, first_line=head.count("\n") + 1)
-    if grid.shape[1] != len(names):
-        raise UserError(f"{where}: {len(names)} attributes but {grid.shape[1]} cells a row.")
-    declared = {name for name, m in zip(names, attributes, strict=True) if m[4].startswith("{")}
-    return Table(grid.set_axis(names, axis=1), where, declared)
-
-
-def _read_workbook(path: Path, where: str, spec: Dataset) -> Table:
-    if zipfile.is_zipfile(path):
-        with zipfile.ZipFile(path) as archive:
-            if sum(member.file_size for member in archive.infolist()) > limits.FILE_BYTES:
-                raise UserError(f"{where}: past the limit of 4 GB unpacked. Use fewer rows.")
-    book = CalamineWorkbook.from_path(path)
-    names = book.sheet_names
-    if spec.sheet is not None:
-        by_position = isinstance(spec.sheet, int) and 0 <= spec.sheet < len(names)
-        if not by_position and str(spec.sheet) not in names:
-            raise UserError(
-                f"{where}: sheet: no sheet {spec.sheet!r}. {suggest(spec.sheet, names)}"
-            )
-        names = [names[int(spec.sheet)] if by_position else str(spec.sheet)]
-    loaded = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
-    sheets = {
-        sheet.name: [list(map(_as_text, row)) for row in rows]
-        for sheet in loaded
-        if (rows := sheet.to_python(skip_empty_area=False))
-    }
-    if not sheets:
-        raise UserError(f"{where}: there are no data rows. Check that the export finished.")
-    name = _data_sheet(sheets, where, spec)
-    grid = pd.DataFrame(sheets[name], range(1, len(sheets[name]) + 1), dtype="str")
-    table = table_from_grid(grid, where, spec)
-    if len(book.sheet_names) > 1:
-        table.notes.insert(0, f"The data were read from the sheet {name!r}.")
+    suffix = _suffix(name)
+    if suffix in _PARQUET:
+        return _read_parquet(file, where, spec)
+    if suffix in _WORKBOOKS:
+        return read_workbook(file.read(), where, spec)
+    if suffix in _STATISTICAL:
+        return _read_statistical(io.BytesIO(file.read()), suffix, where, spec)
+    text, encoding = text_and_encoding(file.read(), where, spec.encoding)
+    if is_arff(text):
+        table = read_arff(text, where, spec)
+    else:
+        content = text.encode()
+        del text
+        table = read_delimited(content, where, spec)
+    table.notes.insert(0, f"The text was read as {encoding}.")
     return table
 
 
-def _data_sheet(sheets: dict[str, list[list[str]]], where: str, spec: Dataset) -> str:
-    def size(name: str) -> int:
-        return sum(cell != "" for row in sheets[name] for cell in row)
+def _read_archive(path: Path, where: str, spec: Dataset) -> Table:
+    with zipfile.ZipFile(path) as archive:
+        members = [
+            member
+            for member in archive.infolist()
+            if not member.is_dir() and not re.search(r"(^|/)(\.[^./]|__MACOSX)", member.filename)
+        ]
+        if not members:
+            raise no_rows(where)
+        if any(member.flag_bits & 1 for member in members):
+            raise UserError(f"{where}: it is locked by a password. Unpack it first.")
+        holding = [member for member in members if _may_hold_target(archive, member, spec)]
+        largest, *others = sorted(holding or members, key=lambda member: -member.file_size)
+        # A file that describes the columns names the target too, but is far smaller.
+        if others and others[0].file_size > largest.file_size / 10:
+            names = ", ".join(repr(member.filename) for member in [largest, *others][:10])
+            raise UserError(f"{where}: any of {names} could be the data. Unpack it, and name one.")
+        with archive.open(largest) as file:
+            table = _read(file, largest.filename, where, spec)
+    if len(members) > 1:
+        table.notes.insert(0, f"The data were read from {largest.filename!r} in the archive.")
+    return table
 
-    holding = [n for n in sheets if any(has_target(row, spec) for row in sheets[n][:LOOK_AHEAD])]
-    largest, *others = sorted(holding or sheets, key=size, reverse=True)
-    # A sheet that describes the columns names the target too, but is far smaller.
-    if others and size(others[0]) > size(largest) / 10 and len(sheets[others[0]]) > 3:
-        raise UserError(f"{where}: {largest!r} or {others[0]!r} could be the data. Set sheet.")
-    return largest
+
+def _may_hold_target(archive: zipfile.ZipFile, member: zipfile.ZipInfo, spec: Dataset) -> bool:
+    if _suffix(member.filename) in (*_PARQUET, *_WORKBOOKS, *_STATISTICAL):
+        return True
+    with archive.open(member) as file:
+        start = file.read(2**20).decode(errors="ignore").replace("\0", "").lstrip("\ufeff")
+    lines = start.splitlines()[:LOOK_AHEAD]
+    return is_arff(start) or any(has_target(re.split(r'[,;\t|"]', line), spec) for line in lines)
 
 
-def _as_text(cell: Any) -> str:
-    if isinstance(cell, float):
-        # An exponent keeps a true 1.234 from being read as a thousands point.
-        return str(int(cell)) if cell.is_integer() else f"{cell:.17e}"
-    return str(cell).strip()
+def _read_parquet(file: IO[bytes], where: str, spec: Dataset) -> Table:
+    check_width(len(pyarrow.parquet.read_schema(file)), where, spec)
+    frame = pd.read_parquet(file)
+    named = [name for name in frame.index.names if name is not None and name not in frame.columns]
+    return from_frame(frame.reset_index(named) if named else frame, where)
+
+
+def _read_statistical(file: IO[bytes], suffix: str, where: str, spec: Dataset) -> Table:
+    """Stata, SAS and SPSS. A column whose every value has a label is read as those labels."""
+    frame, described = _STATISTICAL[suffix](file, encoding=spec.encoding)
+    check_width(frame.shape[1], where, spec)
+    notes = []
+    for name, labels in described.variable_value_labels.items():
+        labelled = frame[name].isin(list(labels))
+        if name in spec.numeric or not labelled.any():
+            continue
+        if (labelled | frame[name].isna() | frame[name].eq("")).all():
+            frame[name] = frame[name].map(labels).astype("category")
+        else:
+            value = frame[name][labelled].iloc[0]
+            notes.append(
+                f"Only some values of {name!r} have labels, such as {value} ({labels[value]!r}), "
+                "so the labels are not used. If such a value means missing, list it under missing."
+            )
+    table = from_frame(frame, where)
+    table.notes += notes
+    return table

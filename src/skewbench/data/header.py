@@ -1,54 +1,102 @@
-"""Finding the table in a grid of cells: under its titles, and over its totals."""
+"""Finding the column names among a file's first rows: under titles, or not there at all."""
 
 import re
 from collections import Counter
-
-import pandas as pd
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 from skewbench.data.cells import is_blank
 from skewbench.data.numerals import looks_numeric
-from skewbench.data.table import Table, distinct_names, name_key
+from skewbench.data.table import as_position, check_width, name_key
 from skewbench.errors import UserError
 from skewbench.study.schema import Dataset
 
 LOOK_AHEAD = 200
+Row = tuple[int, list[str]]  # its number as an editor counts it, and its cells
 Rows = dict[int, list[str]]
 
 
+@dataclass(frozen=True)
+class Header:
+    names: list[str]  # one for each cell of a row; all empty if the file has no names
+    first_row: int  # no data stand above it
+    notes: list[str]
+    has_row_names: bool = False
+
+
 def has_target(row: list[str], spec: Dataset) -> bool:
-    return isinstance(spec.target, str) and name_key(spec.target) in map(name_key, row)
+    """Digits do not count, as any data row might hold them."""
+    if not isinstance(spec.target, str) or as_position(spec.target) is not None:
+        return False
+    return name_key(spec.target) in map(name_key, row)
 
 
-def table_from_grid(grid: pd.DataFrame, where: str, spec: Dataset) -> Table:
-    filled = grid != ""
-    grid = grid.loc[filled.any(axis=1), filled.any(axis=0)]
-    if len(grid) < 2:
-        raise UserError(f"{where}: there are no data rows. Check that the export finished.")
-    top = grid.head(LOOK_AHEAD)
-    rows: Rows = dict(zip(top.index, top.to_numpy().tolist(), strict=True))
-    line, named = _first_line(rows, spec, where)
+def usual_width(rows: Rows) -> int:
+    widths = Counter(map(len, rows.values()))
+    # Titles and footers are lone cells, and in a short file they can outnumber the rows.
+    if len(widths) > 1 and widths[1] <= 10:
+        del widths[1]
+    return max(widths, key=lambda width: (widths[width], width))
+
+
+def find_header(rows: Rows, where: str, spec: Dataset) -> Header:
+    if len(rows) < 2 and spec.header is not False:
+        raise no_rows(where)
+    width = usual_width(rows)
+    check_width(width, where, spec)
+    rows, has_row_names = _with_every_name(rows, width, where, spec)
+    padded = {number: (row + [""] * width)[:width] for number, row in rows.items()}
+    line, named = _first_line(padded, spec, where)
+    if not named:  # a sparse row of numbers is data, and must not pass for a title
+        line = next(n for n, row in rows.items() if n == line or _is_numbers(row, width))
+    if any(rows[line][width:]):
+        raise UserError(f"{where}, row {line}: {len(rows[line])} cells over rows of {width}.")
     notes = []
     if above := sum(number < line for number in rows):
         notes.append(f"{above} row(s) above the table were skipped.")
-    body = grid.loc[line + named :]
-    names = distinct_names(rows[line] if named else [""] * grid.shape[1])
-    below = [row for number, row in rows.items() if number > line]
-    if named and len(below) > 2 and _is_heading(below[0], below[1:], everywhere=True):
-        notes.append(f"Row {body.index[0]} was skipped as a second header.")
-        body = body.iloc[1:]
-    if named and (again := (body == rows[line]).all(axis=1)).any():
-        notes.append(f"{again.sum()} repeat(s) of the header were skipped.")
-        body = body[~again]
-    if len(body) and _is_total(body):
-        notes.append(f"Row {body.index[-1]} was skipped as a row of totals.")
-        body = body.iloc[:-1]
-    if body.empty:
-        raise UserError(f"{where}: there are no data rows. Check that the export finished.")
-    if isinstance(spec.target, str) and named:
-        same = [cell for cell in rows[line] if cell == spec.target]
-        if len(same) > 1:
-            raise UserError(f"{where}: two columns are named {spec.target!r}. Give a position.")
-    return Table(body.set_axis(names, axis=1), where, notes=notes, named=named)
+    if not named:
+        return Header([""] * width, line, notes)
+    if isinstance(spec.target, str) and rows[line].count(spec.target) > 1:
+        raise UserError(f"{where}: two columns are named {spec.target!r}. Give a position.")
+    first_row, below = line + 1, [number for number in rows if number > line]
+    if len(below) > 2 and _is_second_header(padded[below[0]], [padded[n] for n in below[1:]]):
+        notes.append(f"Row {below[0]} was skipped as a second header.")
+        first_row = below[0] + 1
+    return Header(padded[line], first_row, notes, has_row_names)
+
+
+def _is_numbers(row: list[str], width: int) -> bool:
+    return len(row) == width and all(looks_numeric(cell) for cell in row if cell)
+
+
+def no_rows(where: str) -> UserError:
+    return UserError(f"{where}: there are no data rows. Check that the export finished.")
+
+
+def _with_every_name(rows: Rows, width: int, where: str, spec: Dataset) -> tuple[Rows, bool]:
+    """R writes no name over its row names, and some exports end only data rows in a separator."""
+    numbers = list(rows)
+    start = next(place for place, number in enumerate(numbers) if len(rows[number]) == width)
+    line, full = numbers[start - 1], [row for row in rows.values() if len(row) == width]
+    names = rows[line]
+    if not start or len(names) != width - 1 or width < 3 or spec.header is False:
+        return rows, False
+    if has_target(full[0], spec) or (len(full) > 1 and _has_words_over_numbers(full[0], full[1:])):
+        return rows, False
+    if not any(row[-1] for row in full):
+        return rows | {line: [*names, ""]}, False
+    first = [row[0] for row in full]
+    are_row_names = (
+        len(set(first)) == len(first)
+        and not any(re.fullmatch(r"-?\d*[.,]\d{2,}", cell) for cell in first)
+        and not re.search(r"(^|_)(id|no|name|index)$", name_key(names[0]))
+        and not any(map(looks_numeric, names))
+    )
+    if not are_row_names:
+        raise UserError(
+            f"{where}, row {line}: {len(names)} cells over rows of {width}. Name every column."
+        )
+    return rows | {line: ["row_name", *names]}, True
 
 
 def _first_line(rows: Rows, spec: Dataset, where: str) -> tuple[int, bool]:
@@ -57,45 +105,52 @@ def _first_line(rows: Rows, spec: Dataset, where: str) -> tuple[int, bool]:
         if spec.header + 1 not in rows:
             raise UserError(f"{where}: header: row {spec.header} (from 0) holds no column names.")
         return spec.header + 1, True
-    counts = {number: sum(cell != "" for cell in row) for number, row in rows.items()}
-    usual = Counter(counts.values()).most_common(1)[0][0]
+    counts = {number: len(row) - row.count("") for number, row in rows.items()}
+    times = Counter(counts.values())
+    usual = max(times, key=lambda count: (times[count], count))
     full = [number for number, count in counts.items() if count > usual / 2]
-    with_target = [number for number in full if has_target(rows[number], spec)]
-    if with_target and spec.header is not False:
-        return with_target[0], True
-    if spec.header is not None:
-        return full[0], spec.header
+    if spec.header is False:
+        return full[0], False
+    # Names stand near the top, and looking further would be slow in a wide file.
+    with_target = next((number for number in full[:30] if has_target(rows[number], spec)), None)
+    if with_target is not None:
+        return with_target, True
     first, *rest = (rows[number] for number in full)
-    return full[0], _is_heading(first, rest, everywhere=False) or _all_new(first, rest)
+    is_no_position = abs(as_position(spec.target) or 0) > len(first) and str(spec.target) in first
+    named = spec.header or is_no_position or _has_words_over_numbers(first, rest)
+    return full[0], bool(named or _all_new(first, rest))
 
 
-def _is_heading(row: list[str], below: list[list[str]], everywhere: bool) -> bool:
-    """Whether `row` has words where the rows below have numbers."""
-    over_numbers = [
-        cell
-        for cell, *column in zip(row, *below, strict=True)
-        if sum(map(looks_numeric, column)) > 0.8 * sum(not is_blank(value) for value in column)
-    ]
-    words = [not looks_numeric(cell) and not is_blank(cell) for cell in over_numbers]
-    if not everywhere:
-        return any(words)
+def _over_numbers(row: list[str], below: list[list[str]], numeric: bool) -> Iterator[str]:
+    """The row's numbers, or its words, that stand over a column of numbers."""
+    for place, cell in enumerate(row):
+        if not is_blank(cell) and looks_numeric(cell) == numeric:
+            column = [other[place] for other in below if not is_blank(other[place])]
+            if sum(map(looks_numeric, column)) > 0.8 * len(column):
+                yield cell
+
+
+def _has_words_over_numbers(row: list[str], below: list[list[str]]) -> bool:
+    words = _over_numbers(row, below, numeric=False)
+    return any(not re.fullmatch(r"[<>≤≥]=? ?[\d.,]+", word) for word in words)
+
+
+def _is_second_header(row: list[str], below: list[list[str]]) -> bool:
     # One word could be a slip in a data row; a heading also fails to repeat any label.
-    return any(words) and not any(map(looks_numeric, over_numbers)) and _all_new(row, below)
+    if any(_over_numbers(row, below, numeric=True)):
+        return False
+    return _has_words_over_numbers(row, below) and _all_new(row, below)
 
 
 def _all_new(row: list[str], below: list[list[str]]) -> bool:
     """Whether `row` shares no value with the columns that keep repeating a few."""
     if row == [str(position) for position in range(len(row))]:
         return True
+    if any(map(looks_numeric, row)):
+        return False
     repeating = [
         cell not in column or not cell
         for cell, *column in zip(row, *below, strict=True)
         if len(set(column)) <= max(2, len(column) // 4)
     ]
-    return bool(repeating) and all(repeating) and not any(map(looks_numeric, row))
-
-
-def _is_total(body: pd.DataFrame) -> bool:
-    column, cell = next((name, cell) for name, cell in body.iloc[-1].items() if cell)
-    is_word = re.fullmatch(r"(grand )?(totals?|sum|summe|gesamt):?", cell.casefold())
-    return bool(is_word) and (body[column] == cell).sum() == 1
+    return bool(repeating) and all(repeating)

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from skewbench.arrays import Array
 
 # No leading zero and at most 15 digits: a float then keeps all that the text says.
-WHOLE = r"-?(0|[1-9][0-9]{0,14})"
+_WHOLE = r"-?(0|[1-9][0-9]{0,14})"
 EITHER_MARK = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")
 LIMIT = re.compile(r"(?:[<>≤≥]=?|=[<>]) ?(.+)|(.*\d) ?\+")
 CLOCK = re.compile(
@@ -60,14 +60,16 @@ def proven_mark(cells: pd.Series) -> str | None:
     return marks[0] if len(marks) == 1 else None
 
 
-def plain_numbers(cells: pd.Series, decimal: str | None) -> Array | None:
-    """A short cut for most columns: all at once, if each cell is empty or a bare number."""
-    text, mark = pa.array(cells.array), decimal or "."
-    text = pc.if_else(pc.is_in(text, pa.array(["", "?", "NA"])), None, text)
-    if pc.all(_matches(text, rf"{WHOLE}([{mark}]\d+)?([eE][+-]\d+)?")).as_py() is False:
+def plain_numbers(cells: pd.Series, mark: str | None) -> Array | None:
+    """A short cut: all at once, if each cell is blank or a bare number (whole, without `mark`)."""
+    text = pa.array(cells.array)
+    fraction = rf"([{mark}]\d+)?([eE][+-]\d+)?" if mark else ""
+    if pc.all(_matches(text, rf"{_WHOLE}{fraction}|\?|NA|")).as_py() is False:
         return None
-    numbers = pc.replace_substring(text, ",", ".").cast(pa.float64())
-    return np.asarray(numbers.to_numpy(zero_copy_only=False))
+    text = pc.if_else(pc.is_in(text, pa.array(["", "?", "NA"])), None, text)
+    if mark == ",":
+        text = pc.replace_substring(text, ",", ".")
+    return np.asarray(text.cast(pa.float64()).to_numpy(zero_copy_only=False))
 
 
 def _tidy(text: str) -> str:

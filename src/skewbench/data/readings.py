@@ -81,7 +81,7 @@ def read_again(cells: pd.Series, reading: Reading, where: str) -> Array:
             return checked_numbers(cells.to_numpy(), cells.index, reading, where)
         if mark := numerals.proven_mark(cells):
             reading = replace(reading, decimal=mark, thousands=True)
-        if (plain := numerals.plain_numbers(cells, reading.decimal)) is not None:
+        if (plain := numerals.plain_numbers(cells, reading.decimal or ".")) is not None:
             return checked_numbers(plain, cells.index, reading, where)
     found = reading.distinct(cells)
     return checked_rows(found, reading.values(found.texts), reading, where, "Mend or empty it.")

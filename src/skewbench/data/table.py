@@ -8,9 +8,11 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
+from skewbench import limits
 from skewbench.arrays import Array
 from skewbench.data.cells import text_or_floats
 from skewbench.errors import UserError, suggest
+from skewbench.study.schema import Dataset
 
 
 def name_key(name: object) -> str:
@@ -18,13 +20,27 @@ def name_key(name: object) -> str:
     return re.sub(r"[\s_]+", "_", unicodedata.normalize("NFKC", str(name)).strip().casefold())
 
 
+def as_position(column: int | str | None) -> int | None:
+    return int(str(column)) if re.fullmatch(r"-?[0-9]{1,18}", str(column)) else None
+
+
+def check_width(columns: int, where: str, spec: Dataset) -> None:
+    roles = 3  # the target, the group and the time are no features
+    if columns > limits.ENCODED_COLUMNS + len(spec.drop) + roles:
+        raise UserError(
+            f"{where}: {columns:,} columns are past the limit of {limits.ENCODED_COLUMNS:,}."
+        )
+
+
 @dataclass
 class Table:
-    cells: pd.DataFrame  # text or numbers; the index is the row as the user's editor counts it
+    # Text, floats, or categories that the file spells out. The index is the row as editors count.
+    cells: pd.DataFrame
     where: str
     declared: set[str] = field(default_factory=set)  # categorical by the file's own word
     notes: list[str] = field(default_factory=list)
     named: bool = True
+    left_out: dict[str, str] = field(default_factory=dict)  # no features by the file's word: why
     date_formats: dict[str, str] = field(default_factory=dict)  # declared by the file
     decimal_marks: set[str] = field(default_factory=set)  # seen in text that is numbers by now
     file_starts: list[int] = field(default_factory=lambda: [0])  # a test file's rows come second
@@ -40,15 +56,16 @@ class Table:
         return places - starts[np.searchsorted(starts, places, side="right") - 1]
 
     def find(self, column: int | str, key: str) -> str:
-        names = list(self.cells.columns)
-        if isinstance(column, int) and -len(names) <= column < len(names):
-            return str(names[column])
-        if str(column) in names:
-            return str(column)
+        """Digits in quotes are a name if a column has it, and otherwise a position."""
+        if isinstance(column, str) and column in self.cells.columns:
+            return column
+        names, position = list(self.cells.columns), as_position(column)
+        if position is not None and -len(names) <= position < len(names):
+            return str(names[position])
         matches = [name for name in names if name_key(name) == name_key(column)]
         if len(matches) == 1:
             return str(matches[0])
-        if isinstance(column, int):
+        if position is not None:
             hint = f"Positions run from 0 to {len(names) - 1}."
         elif self.named:
             hint = suggest(column, names)
@@ -77,7 +94,7 @@ def from_frame(frame: pd.DataFrame, where: str) -> Table:
         if column.dtype.kind == "m":
             notes.append(f"The durations in {name!r} are used as seconds.")
         cells[name] = text_or_floats(column)
-    table = pd.DataFrame(cells)
+    table = pd.DataFrame({name: column.array for name, column in cells.items()}, copy=False)
     table.index = pd.RangeIndex(1, len(frame) + 1)
     return Table(table, where, declared, notes)
 
