@@ -41,9 +41,9 @@ COUNTS = {
 @pytest.mark.parametrize("name", REAL)
 def test_real_datasets_have_their_published_counts(name):
     card = prepare(Dataset(name=name), ROOT).card
-    columns = card["numeric_features"] + card["categorical_features"]
-    rows = sorted(card["class_rows"], reverse=True)
-    assert (columns, card["categorical_features"], card["missing_cells"], rows) == COUNTS[name]
+    columns = card.numeric_features + card.categorical_features
+    rows = sorted(card.class_rows, reverse=True)
+    assert (columns, card.categorical_features, card.missing_cells, rows) == COUNTS[name]
 
 
 def test_a_changed_built_in_file_is_refused(monkeypatch):
@@ -64,7 +64,7 @@ def test_generators_follow_their_params(family):
         prepare(Dataset(name=family, params=params | {"noise": n}), ROOT) for n in (0, 0.1)
     )
     assert plain.X.shape == (700, 4)
-    assert plain.card["class_rows"] == noisy.card["class_rows"] == [500, 100, 100]
+    assert plain.card.class_rows == noisy.card.class_rows == [500, 100, 100]
     assert (plain.y != noisy.y).sum() == 40
 
 
@@ -75,4 +75,4 @@ def test_imblearn_sets_come_from_its_own_cache(tmp_path, monkeypatch):
     labels = np.where(data.label == "fraud", 1, -1)
     np.savez(tmp_path / "zenodo" / "x1data.npz", data=data[["amount", "age"]], label=labels)
     card = prepare(Dataset(use="imblearn:ecoli"), tmp_path).card
-    assert (card["minority_label"], card["minority_rows"]) == ("1", 50)
+    assert (card.minority_label, card.minority_rows) == ("1", 50)

@@ -62,7 +62,7 @@ SAVED = {
 
 
 def assert_clean(found):
-    assert found.card["labels"] == ["fraud", "genuine"]
+    assert found.card.labels == ["fraud", "genuine"]
     assert found.layout.minority == 0
     np.testing.assert_array_equal(found.y, DATA.label == "genuine")
     np.testing.assert_array_equal(found.X[:, :2], DATA[["amount", "age"]])
@@ -114,7 +114,7 @@ def test_yes_is_one_label_however_it_is_typed(tmp_path):
         DATA.label == "fraud", np.resize(["Yes", "yes", " YES", "Yes", "yes "], 90), "No"
     )
     found = read_frame(tmp_path, DATA.assign(label=typed), minority=True)
-    assert (found.card["class_rows"], found.layout.minority) == ([75, 15], 1)
+    assert (found.card.class_rows, found.layout.minority) == ([75, 15], 1)
 
 
 def changed(column, value):

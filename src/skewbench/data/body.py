@@ -120,7 +120,7 @@ def _repeats_names(cells: pd.DataFrame, names: list[str]) -> Array:
     same = np.ones(len(cells), dtype=bool)
     for name, (_, column) in zip(names, cells.items(), strict=True):
         # A file that was joined on keeps its byte-order mark before its first name.
-        same &= column.isin([name, f"\ufeff{name}"]).to_numpy()
+        same &= column.dtype.kind != "f" and column.isin([name, f"\ufeff{name}"]).to_numpy()
         if not same.any():
             break
     return same

@@ -32,8 +32,11 @@ def read_bulk(
         start = found.end()
     while end > start and content[end - 1] in b"\r\n":
         end -= 1
-    spaced_quote = b'"' in content and re.search(re.escape(separator.encode()) + b' +"', content)
-    if separator == " " or not separator.isascii() or spaced_quote:
+    if separator == " " or not separator.isascii():
+        return None
+    # Arrow keeps a quote that follows a space as part of the cell.
+    spaced_quote = re.compile(re.escape(separator.encode()) + b' +"')
+    if content.find(b'"', start) >= 0 and spaced_quote.search(content, start):
         return None
     width, rows = len(header.names), content.count(b"\n", start, end) + 1
     sample = _sample(content, start, end, separator, width) if decimal != "," else []

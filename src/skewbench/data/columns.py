@@ -10,7 +10,7 @@ import pandas as pd
 
 from skewbench.arrays import Array
 from skewbench.data import dates, numerals
-from skewbench.data.cells import Distinct, are_answers, without_blanks
+from skewbench.data.cells import Distinct, are_answers, is_verbatim, without_blanks
 from skewbench.data.readings import Reading, checked_numbers, checked_rows, read_levels
 from skewbench.data.table import Table
 from skewbench.errors import UserError
@@ -101,10 +101,15 @@ class ColumnReader:
         reading = Reading(name, "numeric", missing=self.missing)
         if cells.dtype.kind == "f":
             return self._numbers(cells.to_numpy(), reading, where)
-        cells = cells.astype("str")
+        if is_verbatim(cells):
+            cells = cells.astype("str")
+        if not stated and not numerals.has_digits(cells):
+            return self.categories(name)
         is_date = name in self.table.date_formats
-        if not is_date and (whole := numerals.plain_numbers(cells, None)) is not None:
-            return self._numbers(whole, reading, where)
+        mark = "." if numerals.shows_point(cells.array[:10].tolist()) else None
+        plain = None if is_date else numerals.plain_numbers(cells, self.spec.decimal or mark)
+        if plain is not None:
+            return self._numbers(plain, replace(reading, decimal=self.spec.decimal or mark), where)
         if is_date or dates.may_hold_dates(cells):
             column = self._dates(reading.distinct(cells), name, where)
             if column is not None:

@@ -44,9 +44,18 @@ def _matches(text: pa.Array, pattern: str) -> pa.Array:
     return pc.match_substring_regex(text, f"^({pattern})$")
 
 
-def may_hold_numbers(cells: pd.Series) -> bool:
+def has_digits(cells: pd.Series) -> bool:
     """A quick test that spares a column of words every other."""
-    return bool(pc.any(_matches(pa.array(cells.array), r"[^\pL\d]*\d.*")).as_py())
+    return bool(pc.any(pc.match_substring_regex(pa.array(cells.array), r"\d")).as_py())
+
+
+def may_hold_numbers(cells: pd.Series) -> bool:
+    return bool(pc.any(_matches(pa.array(cells.array), r"[^A-Za-z\d]*\d.*")).as_py())
+
+
+def shows_point(cells: list[str]) -> bool:
+    """Whether a bare number among these few has a point that cannot be for thousands."""
+    return any(re.fullmatch(rf"-?({_PROOFS['.']})", cell) for cell in cells)
 
 
 def proven_mark(cells: pd.Series) -> str | None:
@@ -55,7 +64,7 @@ def proven_mark(cells: pd.Series) -> str | None:
     marks = [
         mark
         for mark, proof in _PROOFS.items()
-        if pc.any(_matches(text, rf"[^\pL\d.,]*({proof})([^\d.,]\D*)?")).as_py()
+        if pc.any(_matches(text, rf"[^A-Za-z\d.,]*({proof})([^\d.,]\D*)?")).as_py()
     ]
     return marks[0] if len(marks) == 1 else None
 
