@@ -83,8 +83,8 @@ def _real(real: RealDataset, spec: Dataset) -> tuple[Table, str]:
         table = read_arff(texts[0], name, spec)
     target = table.find(real.target, "target")
     if real.positive:
-        label = table.cells[target]
-        label = label.astype("str" if "'" in real.positive else float)
+        label = table.cells[target].astype("str")
+        label = label if "'" in real.positive else label.astype(float)
         is_positive = label.to_frame("label").eval(real.positive, engine="python")
         table.cells[target] = np.where(is_positive, "positive", "negative")
     return table, target
