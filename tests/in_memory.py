@@ -4,13 +4,13 @@ from helpers import ROOT
 
 from skewbench.comparison import run_comparison
 from skewbench.fitting.fitter import Fitter, MemoryStore
-from skewbench.study.load import check_study
+from skewbench.study.schema import Study
 
 DEFAULTS = {"name": "s", "seeds": 1, "models": ["logistic_regression"], "techniques": []}
 
 
 def study_of(**keys):
-    return check_study(DEFAULTS | {"datasets": ["blobs"]} | keys, "study")
+    return Study.model_validate(DEFAULTS | {"datasets": ["blobs"]} | keys)
 
 
 def compared(folder=ROOT, **keys):

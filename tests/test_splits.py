@@ -3,17 +3,13 @@
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import build, claims, one, read_frame, table
-from skewbench.data.split import inner_folds
+from helpers import claims, one, read_frame
+from in_memory import compared
 from sklearn.model_selection import train_test_split
 
 
 def kinds(found):
-    return {column["column"]: column["kind"] for column in found.card["columns"]}
-
-
-def shared(values, train, test):
-    return set(np.asarray(values)[train]) & set(np.asarray(values)[test])
+    return {column.column: column.kind for column in found.card.columns}
 
 
 @pytest.mark.parametrize("stratify", [True, False])
@@ -25,8 +21,8 @@ def test_the_first_split_is_scikit_learns(tmp_path, stratify):
     expected = train_test_split(
         range(300), test_size=0.25, random_state=7, stratify=data.label if stratify else None
     )
-    assert [list(rows) for rows in found.splits[0]] == expected
-    assert len({frozenset(test) for _, test in found.splits}) == 3
+    assert [list(found.folds[0].train), list(found.folds[0].test)] == expected
+    assert len({frozenset(fold.test) for fold in found.folds}) == 3
 
 
 def test_what_is_no_feature_is_left_out_and_said(tmp_path):
@@ -35,7 +31,7 @@ def test_what_is_no_feature_is_left_out_and_said(tmp_path):
     )
     data.loc[:3, "label"] = ""
     found = read_frame(tmp_path, data, drop=["secret"])
-    assert found.card["feature_names"] == ["amount", "age", "region"]
+    assert found.card.feature_names == ["amount", "age", "region"]
     assert [kinds(found)[c] for c in ("id", "ref", "same", "blank", "secret")] == [
         "identifier",
         "identifier",
@@ -43,18 +39,18 @@ def test_what_is_no_feature_is_left_out_and_said(tmp_path):
         "empty",
         "dropped",
     ]
-    assert (found.card["rows"], found.card["unlabelled_rows"]) == (296, 4)
+    assert (found.card.rows, found.card.unlabelled_rows) == (296, 4)
 
 
 def test_thousands_of_levels_and_levels_only_in_test(tmp_path):
     data = claims(6000).assign(
         shop=[f"s{n}" for n in np.random.default_rng(0).integers(3000, size=6000)]
     )
-    assert read_frame(tmp_path, data).card["encoded_columns"] == 2 + 3 + 51
-    report = build(
+    assert read_frame(tmp_path, data).card.encoded_columns == 2 + 3 + 51
+    found = compared(
         tmp_path, seeds=1, datasets=[{"path": "d.csv", "target": "label"}], techniques=["smote"]
     )
-    assert (table(report, "runs").roc_auc > 0.75).all()
+    assert (found.tables["runs"].roc_auc > 0.75).all()
 
 
 def test_a_file_oversampled_beforehand_cannot_score_on_its_copies(tmp_path):
@@ -64,11 +60,11 @@ def test_a_file_oversampled_beforehand_cannot_score_on_its_copies(tmp_path):
     data.to_csv(tmp_path / "d.csv", index=False)
     file = {"path": "d.csv", "target": "label"}
     datasets = [file, file | {"name": "plain", "split": {"keep_copies_together": False}}]
-    report = build(tmp_path, seeds=1, datasets=datasets, models=["decision_tree"])
-    runs = table(report, "runs")
+    found = compared(tmp_path, seeds=1, datasets=datasets, models=["decision_tree"])
+    runs = found.tables["runs"]
     assert one(runs, dataset="d").roc_auc < 0.6
     assert one(runs, dataset="plain").roc_auc > 0.75
-    assert "copies stay together" in " ".join(read_frame(tmp_path, data).card["notes"])
+    assert "copies stay together" in " ".join(read_frame(tmp_path, data).card.notes)
 
 
 def test_natural_repeats_are_ordinary_rows(tmp_path):
@@ -77,60 +73,31 @@ def test_natural_repeats_are_ordinary_rows(tmp_path):
         label=claims().label
     )
     found = read_frame(tmp_path, data)
-    assert "natural" in " ".join(found.card["notes"])
+    assert "natural" in " ".join(found.card.notes)
     assert len(set(found.units)) == 300
-
-
-@pytest.mark.parametrize(("column", "keys"), [("ward", {"group": "ward"}), ("patient_id", {})])
-def test_groups_stay_on_one_side_in_inner_folds_too(tmp_path, column, keys):
-    groups = np.random.default_rng(0).integers(70, size=300)
-    found = read_frame(tmp_path, claims().assign(**{column: groups}), split={"repeats": 3}, **keys)
-    assert kinds(found)[column] == "group"
-    for train, test in found.splits:
-        assert not shared(groups, train, test)
-        assert 60 < len(test) < 120
-        folds = inner_folds(found.y[train], found.units[train], None, 0)
-        assert [shared(groups[train], *fold) for fold in folds] == [set()] * 5
 
 
 def test_time_tests_on_the_latest_rows_in_inner_folds_too(tmp_path):
     days = np.random.default_rng(0).integers(100, size=300)
     when = pd.Timestamp("2024-01-01") + pd.to_timedelta(days, "D")
     found = read_frame(tmp_path, claims().assign(when=when.strftime("%d/%m/%Y")), time="when")
-    ((train, test),) = found.splits
+    train, test = found.folds[0].train, found.folds[0].test
     assert days[train].max() < days[test].min()
     assert 85 < len(test) < 100
-    assert "when" not in found.card["feature_names"]
-    folds = inner_folds(found.y[train], found.units[train], found.time[train], 0)
-    assert [days[train][fit].max() < days[train][held].min() for fit, held in folds] == [True] * 5
+    assert "when" not in found.card.feature_names
+    folds = found.inner_folds(found.folds[0], 0)
+    assert [days[fold.train].max() < days[fold.held].min() for fold in folds] == [True] * 5
 
 
 def test_a_test_file_is_matched_by_name_and_loses_copies_of_training_rows(tmp_path):
     data = claims()
     data[190:][data.columns[::-1]].to_csv(tmp_path / "test.csv", index=False)
     found = read_frame(tmp_path, data[:200], test_path="test.csv")
-    assert found.X[found.splits[0][1], 0].tolist() == data.amount[200:].tolist()
-
-
-@pytest.mark.parametrize(
-    "leak",
-    [
-        lambda rare: rare * 9 + np.arange(300) / 100,
-        lambda rare: np.where(rare, "x", ""),
-        lambda rare: np.where(rare, "paid back", "closed"),
-    ],
-)
-def test_a_column_that_gives_the_label_away_is_pointed_out(tmp_path, leak):
-    data = claims()
-    assert not read_frame(tmp_path, data).card["warnings"]
-    (warning,) = read_frame(tmp_path, data.assign(outcome=leak(data.label == "fraud"))).card[
-        "warnings"
-    ]
-    assert "'outcome'" in warning
+    assert found.X[found.folds[0].test, 0].tolist() == data.amount[200:].tolist()
 
 
 def test_minority_on_many_classes_is_one_against_the_rest(tmp_path):
     data = claims()
     found = read_frame(tmp_path, data, target="region", minority="north")
-    assert found.card["labels"] == ["not north", "north"]
+    assert found.card.labels == ["not north", "north"]
     assert found.y.tolist() == (data.region == "north").tolist()

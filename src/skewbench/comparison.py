@@ -9,7 +9,7 @@ import pandas as pd
 from skewbench.data.card import Card
 from skewbench.data.prepare import prepare
 from skewbench.data.prepared import Prepared
-from skewbench.errors import UserError
+from skewbench.errors import located
 from skewbench.fitting.confining import confined
 from skewbench.fitting.fitter import Cell, Fitter, MemoryStore
 from skewbench.fitting.records import Fits, Key
@@ -47,16 +47,17 @@ def run_comparison(
             ("models", study.model_variants()),
         ):
             for entry in entries:
-                try:
+                with located(f"{section}[{entry.name}]"):
                     check_entry(entry, folder)
-                except UserError as error:
-                    raise UserError(f"{section}[{entry.name}]: {error}") from None
-        data = {
-            entry.name: (given or {}).get(entry.name) or prepare(entry, folder, study.cost_columns)
-            for entry in study.datasets
-        }
-        fits = {name: _fit_all(study, folder, each, progress) for name, each in data.items()}
-        parts = [dataset_tables(study, folder, data[name], fits[name]) for name in data]
+        data, fits, parts = dict(given or {}), {}, []
+        for dataset in study.datasets:
+            if dataset.name not in data:
+                with located(f"datasets[{dataset.name}]"):
+                    data[dataset.name] = prepare(dataset, folder, study.cost_columns)
+        for name in sorted(data):
+            fits[name] = _fit_all(study, folder, data[name], progress)
+            with located(f"datasets[{name}]"):
+                parts.append(dataset_tables(study, folder, data[name], fits[name]))
         return Comparison(study, folder, data, fits, study_tables(study, parts))
 
 

@@ -1,6 +1,7 @@
 """The one error type that users see."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -20,3 +21,12 @@ def suggest(word: object, choices: Iterable[str]) -> str:
 def describe(error: BaseException) -> str:
     """Someone else's exception on one line."""
     return " ".join(f"{type(error).__name__}: {error}".split())[:400]
+
+
+@contextmanager
+def located(where: str) -> Iterator[None]:
+    """Put the place of a mistake in front of its message."""
+    try:
+        yield
+    except UserError as error:
+        raise UserError(f"{where}: {error}") from None

@@ -18,8 +18,8 @@ from skewbench.study.schema import Estimator
 
 def build(entry: Estimator, folder: Path, seed: int) -> Any:
     params = deepcopy(entry.meaning["params"])
-    if entry.instance is not None:
-        target = entry.instance
+    if entry.instance:
+        target = entry.instance.thing
     elif entry.known:
         target = _built_in(entry.known.target, entry.known.extra)
     else:

@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from collections import Counter
+from dataclasses import dataclass
 from itertools import product
 from pathlib import PurePath
 from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
@@ -14,6 +15,7 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    InstanceOf,
     JsonValue,
     StrictBool,
     field_validator,
@@ -217,12 +219,34 @@ class Dataset(Entry):
         return ":" in self.use and not self.use.startswith(REMOTE_PREFIXES)
 
 
+@dataclass(frozen=True, eq=False)
+class Instance:
+    """A sampler, a classifier or an objective that is given as a Python object."""
+
+    thing: Any
+
+
+def _is_plugin_object(given: Any) -> bool:
+    return callable(given) or hasattr(given, "fit") or hasattr(given, "fit_resample")
+
+
 class Estimator(Entry):
     records: ClassVar[dict[str, Method]]
     sweep: Grid = {}
     tune: Grid = {}
     title: Name | None = None
-    instance: Any = Field(default=None, exclude=True)  # an object given from Python
+    instance: InstanceOf[Instance] | None = Field(default=None, exclude=True)
+
+    @classmethod
+    def expand(cls, given: Any) -> Any:
+        """From Python, an entry or its `use` can be the object itself."""
+        if not isinstance(given, str | dict | BaseModel) and _is_plugin_object(given):
+            given = {"use": given}
+        if isinstance(given, dict) and _is_plugin_object(thing := given.get("use")):
+            named = thing if hasattr(thing, "__qualname__") else type(thing)
+            use = f"{named.__module__}:{named.__name__}"
+            given = given | {"use": use, "instance": Instance(thing)}
+        return super().expand(given)
 
     @property
     def known(self) -> Method | None:
@@ -232,10 +256,11 @@ class Estimator(Entry):
     def meaning(self) -> dict[str, Any]:
         """What decides a plain fit, once a built-in name is looked up."""
         known = self.known
-        return {
+        meaning = {
             "use": known.target if known else self.use,
             "params": (known.defaults if known else {}) | self.params,
         }
+        return meaning | {"instance": id(self.instance)} if self.instance else meaning
 
     @property
     def ignores_seed(self) -> bool:
