@@ -161,6 +161,25 @@ def test_remarks_around_an_export_are_skipped_with_a_note(read, padding, gap):
     assert "1 line(s) of remarks" in read.notes
 
 
+def test_a_row_of_dashes_is_no_class_and_a_row_of_blanks_is_a_row(read):
+    assert read("x,y\n-,-\n1,0\n2,1\n3,0\n")["y"] == [0, 1, 0]
+    assert "Row 2 was skipped" in read.notes
+    assert read("x,y\n1,0\nNA,NA\n3,1\n")["x"] == [1, None, 3]
+
+
+def test_a_slip_does_not_make_the_first_row_a_header(read):
+    with pytest.raises(UserError, match="row 1: 'about 3' is not a number"):
+        read("about 3,7,0\n" + "".join(f"{n},{n},{n % 2}\n" for n in range(20)), target=2)
+
+
+def test_a_point_that_may_be_for_thousands_is_a_question(read):
+    content = "c;y\n1.787;0\n950;1\n"
+    with pytest.raises(UserError, match=r"row 2: in '1\.787' the point.*Set decimal"):
+        read(content)
+    assert read(content, decimal=",")["c"] == [1787, 950]
+    assert read(content, decimal=".")["c"] == [1.787, 950]
+
+
 def test_a_header_one_name_short(read):
     expected = {"dose": [0.5, 1.5], "y": [1, 0]}
     assert read('"dose"\t"y"\n"4"\t0.5\t1\n"17"\t1.5\t0\n') == expected
@@ -179,11 +198,18 @@ def test_the_quick_reader_agrees_with_the_careful_one(read, monkeypatch, seed):
     for cells in columns:
         cells[rng.integers(400)] = rng.choice(rare)
     content = "a;b;id;y\n" + "".join(";".join(row) + ";0\n" for row in zip(*columns, strict=True))
+
+    def outcome():
+        try:
+            return read(content)
+        except UserError as question:
+            return str(question)
+
     with monkeypatch.context() as patched:
         patched.delattr(delimited, "table_from_rows")
-        quick = read(content)
+        quick = outcome()
     monkeypatch.setattr(delimited, "read_bulk", lambda *_: None)
-    assert quick == read(content)
+    assert quick == outcome()
 
 
 def test_too_many_columns_are_refused_before_the_rows_are_read(read):

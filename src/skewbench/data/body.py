@@ -87,8 +87,6 @@ def table_from_cells(cells: pd.DataFrame, header: Header, where: str) -> Table:
     names = [header.names[place] for place in used]
     if len(used) < len(header.names):
         cells = cells[used]
-    if not (filled := _filled_rows(cells)).all():
-        cells = cells[filled]
     if named and (again := _repeats_names(cells, names)).any():
         notes.append(f"{again.sum()} repeat(s) of the header were skipped.")
         cells = cells[~again]
@@ -107,7 +105,7 @@ def _filled(column: pd.Series) -> Array:
     return (column.notna() if column.dtype.kind == "f" else column != "").to_numpy()
 
 
-def _filled_rows(cells: pd.DataFrame) -> Array:
+def filled_rows(cells: pd.DataFrame) -> Array:
     filled = np.zeros(len(cells), dtype=bool)
     for _, column in cells.items():
         filled |= _filled(column)

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from skewbench.data.body import filled_rows
 from skewbench.data.header import Header
 
 _BLANKS = ["", " ", "?", " ?", "NA", "N/A", "NaN", "nan", "null", "NULL"]
@@ -53,7 +54,7 @@ def read_bulk(
     if unsure := {place for place in numeric - fractional if not _is_whole(cells[place])}:
         del cells
         cells = _parse(body, separator, width, numeric - unsure)
-    if cells is None or _ends_in_remark(cells):
+    if cells is None or not filled_rows(cells).all() or _ends_in_remark(cells):
         return None
     cells.index = pd.RangeIndex(header.first_row, header.first_row + rows)
     return cells, {"."} if fractional else set()

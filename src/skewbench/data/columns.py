@@ -1,7 +1,6 @@
 """Deciding what each column is."""
 
 import re
-from collections import Counter
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -10,7 +9,8 @@ import pandas as pd
 
 from skewbench.arrays import Array
 from skewbench.data import dates, numerals
-from skewbench.data.cells import Distinct, are_answers, is_verbatim, without_blanks
+from skewbench.data.cells import Distinct, is_verbatim, without_blanks
+from skewbench.data.mixed import shared_unit, why_levels
 from skewbench.data.readings import Reading, checked_numbers, checked_rows, read_levels
 from skewbench.data.table import Table
 from skewbench.errors import UserError
@@ -21,9 +21,7 @@ LEFT_OUT_KINDS = ("dropped", "empty", "constant", "identifier")
 _PEOPLE = "patient|subject|customer|client|user|member|person|account|participant"
 _ADVICE = "Mend it, or list it under missing, or list the column under categorical or drop."
 _CODE_NOTE = "A code, not a quantity."
-_LETTERED_CODE = re.compile(r"(?!(USD|EUR|GBP|CHF|Rs?)\b|(USD|EUR|GBP|CHF|Rs?)\d)[A-Z].*\d.*")
 _PADDED_CODE = re.compile(r"0\d{3,}")
-_END_OF_SCALE = re.compile(r"[<>≤≥]=? ?\d+|\d+ ?\+|\d*\D*more")
 _MOST_DOUBTS_SHOWN = 30
 _SAMPLE = 2000  # the distinct texts in which a shared unit is looked for
 
@@ -117,6 +115,11 @@ class ColumnReader:
         if not stated and not numerals.may_hold_numbers(cells):
             return self.categories(name)
         decimal = self.spec.decimal or numerals.proven_mark(cells) or self._file_mark
+        if decimal is None and (unclear := numerals.doubtful_point(cells)) is not None:
+            raise UserError(
+                f"{where}, row {cells.index[unclear]}: in {cells.iloc[unclear]!r} the point could "
+                "mark decimals or thousands. Set decimal: '.' or decimal: ','."
+            )
         reading = replace(reading, decimal=decimal)
         if (plain := numerals.plain_numbers(cells, decimal or ".")) is not None:
             return self._numbers(plain, reading, where)
@@ -151,13 +154,15 @@ class ColumnReader:
         reading = replace(
             reading,
             thousands=reading.decimal is not None and any(other_mark in text for text in texts),
-            unit=_shared_unit(texts[:_SAMPLE]),
+            unit=shared_unit(texts[:_SAMPLE]),
             seconds=found.share(numerals.CLOCK.fullmatch(text.lower()) for text in texts) > 0.9,
         )
         values = reading.values(texts)
         at_limit = np.array([bool(numerals.LIMIT.fullmatch(text)) for text in texts], dtype=bool)
         at_limit &= ~np.isnan(values)
-        if not stated and (note := _why_levels(found, values, at_limit, reading)) is not None:
+        if not stated and not np.isnan(values).all() and _names_a_code(name, values):
+            return self.categories(name, _CODE_NOTE)
+        if not stated and (note := why_levels(found, values, at_limit, reading)) is not None:
             return self.categories(name, note)
         notes = []
         if reading.seconds:
@@ -207,44 +212,3 @@ def _names_a_code(name: str, numbers: Array) -> bool:
     if parts[-1:] == ["id"] or (len(parts) > 1 and names_people(name)):
         return not (numbers[np.isfinite(numbers)] % 1).any()
     return False
-
-
-def _shared_unit(texts: list[str]) -> str:
-    units = Counter(numerals.unit_of(text) for text in texts if not numerals.LIMIT.fullmatch(text))
-    unit, count = units.most_common(1)[0] if units else ("", 0)
-    if count < units.total() and (count <= 20 or count < 0.8 * units.total()):
-        return ""
-    # Beside 12%, a bare 0.12 may be in another unit.
-    bare = [text for text in texts if numerals.looks_numeric(text) and not numerals.unit_of(text)]
-    return "" if set(bare) - {"0"} else unit
-
-
-def _why_levels(found: Distinct, values: Array, at_limit: Array, reading: Reading) -> str | None:
-    """A note if the column holds levels, or None if it holds numbers, perhaps with slips."""
-    texts = found.texts
-    # A number whose mark is in doubt is a number all the same.
-    is_stray = np.isnan(values)
-    for place in np.flatnonzero(is_stray):
-        is_stray[place] = not numerals.EITHER_MARK.fullmatch(
-            numerals.bare(texts[place], reading.unit)
-        )
-    strays = [texts[place] for place in np.flatnonzero(is_stray)]
-    exact = values[~is_stray & ~at_limit]
-    if not strays and not at_limit.any():
-        return None
-    if not len(exact) or are_answers(texts):
-        return ""
-    if _names_a_code(reading.name, exact):
-        return _CODE_NOTE
-    is_short_scale = len(np.unique(exact)) <= 10 and not (exact[np.isfinite(exact)] % 1).any()
-    if is_short_scale and all(map(_END_OF_SCALE.fullmatch, strays)):
-        return "A scale with an open end."
-    codes = [text for text in strays if _LETTERED_CODE.fullmatch(text)]
-    is_lettered = len(codes) >= 0.9 * len(strays) and found.counts[is_stray].sum() > 1
-    if is_lettered and not (exact < 0).any():
-        return f"Codes, as some have letters, such as {codes[0][:40]!r}."
-    # Many numbers beside a few words are measurements, however often the words stand.
-    is_measured = len(exact) > 20 and len(strays) <= 3
-    if found.share(is_stray) >= 0.5 and not is_measured:
-        return f"Mostly text, such as {strays[0][:40]!r}, so its numbers are levels too."
-    return None

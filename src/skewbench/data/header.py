@@ -79,7 +79,8 @@ def _with_every_name(rows: Rows, width: int, where: str, spec: Dataset) -> tuple
     start = next(place for place, number in enumerate(numbers) if len(rows[number]) == width)
     line, full = numbers[start - 1], [row for row in rows.values() if len(row) == width]
     names = rows[line]
-    if not start or len(names) != width - 1 or width < 3 or spec.header is False:
+    is_one_short = start and len(names) == width - 1 > 1 and not names[0].startswith(("sep=", "#"))
+    if not is_one_short or spec.header is False:
         return rows, False
     if has_target(full[0], spec) or (len(full) > 1 and _has_words_over_numbers(full[0], full[1:])):
         return rows, False
@@ -117,8 +118,8 @@ def _first_line(rows: Rows, spec: Dataset, where: str) -> tuple[int, bool]:
         return with_target, True
     first, *rest = (rows[number] for number in full)
     is_no_position = abs(as_position(spec.target) or 0) > len(first) and str(spec.target) in first
-    named = spec.header or is_no_position or _has_words_over_numbers(first, rest)
-    return full[0], bool(named or _all_new(first, rest))
+    named = _has_words_over_numbers(first, rest) and not _is_data_with_a_slip(first, rest)
+    return full[0], bool(spec.header or is_no_position or named or _all_new(first, rest))
 
 
 def _over_numbers(row: list[str], below: list[list[str]], numeric: bool) -> Iterator[str]:
@@ -135,7 +136,18 @@ def _has_words_over_numbers(row: list[str], below: list[list[str]]) -> bool:
     return any(not re.fullmatch(r"[<>≤≥]=? ?[\d.,]+", word) for word in words)
 
 
+def _is_data_with_a_slip(row: list[str], below: list[list[str]]) -> bool:
+    """Whether the row has mostly numbers where the others do, and one of their few values."""
+    words, numbers = (list(_over_numbers(row, below, numeric)) for numeric in (False, True))
+    return len(numbers) >= len(words) and any(
+        cell and cell in column and len(set(column)) <= len(column) // 4
+        for cell, *column in zip(row, *below, strict=True)
+    )
+
+
 def _is_second_header(row: list[str], below: list[list[str]]) -> bool:
+    if all(re.fullmatch(r"[-–—=: ]*", cell) for cell in row):  # a rule, or units that are none
+        return True
     # One word could be a slip in a data row; a heading also fails to repeat any label.
     if any(_over_numbers(row, below, numeric=True)):
         return False

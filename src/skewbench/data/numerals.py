@@ -37,7 +37,7 @@ _ACCOUNTANTS_MINUS = re.compile(r"\(([\d., ]+)\)|([\d., ]+)-")
 
 
 def looks_numeric(cell: str) -> bool:
-    return bool(_NUMERIC.fullmatch(cell))
+    return bool(_NUMERIC.fullmatch(cell if cell.isascii() else unicodedata.normalize("NFKC", cell)))
 
 
 def _matches(text: pa.Array, pattern: str) -> pa.Array:
@@ -67,6 +67,14 @@ def proven_mark(cells: pd.Series) -> str | None:
         if pc.any(_matches(text, rf"[^A-Za-z\d.,]*({proof})([^\d.,]\D*)?")).as_py()
     ]
     return marks[0] if len(marks) == 1 else None
+
+
+def doubtful_point(cells: pd.Series) -> int | None:
+    """The place of a 1.787 that stands among numbers such as 30 and 950, as 1787 would."""
+    text = pa.array(cells.array)
+    pointed = _matches(text, r"\D*[1-9]\d{0,2}\.\d{3}\D*")
+    is_small = pc.any(_matches(text, r"[^\d.]*[1-9]\d{1,2}\D*")).as_py()
+    return int(pc.index(pointed, True).as_py()) if is_small and pc.any(pointed).as_py() else None
 
 
 def plain_numbers(cells: pd.Series, mark: str | None) -> Array | None:

@@ -1,0 +1,53 @@
+"""Columns that mix numbers with text: measurements with units or slips, or else levels."""
+
+import re
+from collections import Counter
+
+import numpy as np
+
+from skewbench.arrays import Array
+from skewbench.data import numerals
+from skewbench.data.cells import Distinct, are_answers
+from skewbench.data.readings import Reading
+
+_LETTERED_CODE = re.compile(r"(?!(USD|EUR|GBP|CHF|Rs?)\b|(USD|EUR|GBP|CHF|Rs?)\d)[A-Z].*\d.*")
+_END_OF_SCALE = re.compile(r"[<>≤≥]=? ?\d+|\d+ ?\+|\d*\D*more")
+
+
+def shared_unit(texts: list[str]) -> str:
+    units = Counter(numerals.unit_of(text) for text in texts if not numerals.LIMIT.fullmatch(text))
+    unit, count = units.most_common(1)[0] if units else ("", 0)
+    if count < units.total() and (count <= 20 or count < 0.8 * units.total()):
+        return ""
+    # Beside 12%, a bare 0.12 may be in another unit.
+    bare = [text for text in texts if numerals.looks_numeric(text) and not numerals.unit_of(text)]
+    return "" if set(bare) - {"0"} else unit
+
+
+def why_levels(found: Distinct, values: Array, at_limit: Array, reading: Reading) -> str | None:
+    """A note if the column holds levels, or None if it holds numbers, perhaps with slips."""
+    texts = found.texts
+    # A number whose mark is in doubt is a number all the same.
+    is_stray = np.isnan(values)
+    for place in np.flatnonzero(is_stray):
+        is_stray[place] = not numerals.EITHER_MARK.fullmatch(
+            numerals.bare(texts[place], reading.unit)
+        )
+    strays = [texts[place] for place in np.flatnonzero(is_stray)]
+    exact = values[~is_stray & ~at_limit]
+    if not strays and not at_limit.any():
+        return None
+    if not len(exact) or are_answers(texts):
+        return ""
+    is_short_scale = len(np.unique(exact)) <= 10 and not (exact[np.isfinite(exact)] % 1).any()
+    if is_short_scale and all(map(_END_OF_SCALE.fullmatch, strays)):
+        return "A scale with an open end."
+    codes = [text for text in strays if _LETTERED_CODE.fullmatch(text)]
+    is_lettered = len(codes) >= 0.9 * len(strays) and found.counts[is_stray].sum() > 1
+    if is_lettered and not (exact < 0).any():
+        return f"Codes, as some have letters, such as {codes[0][:40]!r}."
+    # Many numbers beside a few words are measurements, however often the words stand.
+    is_measured = len(exact) > 20 and len(strays) <= 3
+    if found.share(is_stray) >= 0.5 and not is_measured:
+        return f"Mostly text, such as {strays[0][:40]!r}, so its numbers are levels too."
+    return None
