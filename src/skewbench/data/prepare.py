@@ -7,21 +7,27 @@ from pathlib import Path
 import numpy as np
 
 from skewbench import limits
+from skewbench.arrays import Array
 from skewbench.data import extras
-from skewbench.data.cells import without_blanks
+from skewbench.data.cells import BLANKS_AMONG_NUMBERS, without_blanks
 from skewbench.data.columns import FEATURE_KINDS, Column, ColumnReader
 from skewbench.data.describing import describe
 from skewbench.data.labels import read_labels
-from skewbench.data.leaks import giveaways
+from skewbench.data.leaks.checks import find_leaks
+from skewbench.data.leaks.findings import undecided_columns
 from skewbench.data.origins import load_table
 from skewbench.data.prepared import Layout, Prepared
-from skewbench.data.roles import assign_roles
+from skewbench.data.roles import MOST_UNDATED, assign_roles
 from skewbench.data.splits import Rows
 from skewbench.data.splitting import split_rows
 from skewbench.data.table import Table
 from skewbench.errors import UserError
 from skewbench.study.datasets import GENERATED, REAL
 from skewbench.study.schema import Dataset
+
+
+class SplitError(UserError):
+    """The table was read, but cannot be split as asked."""
 
 
 def prepare(spec: Dataset, folder: Path, cost_columns: Sequence[str] = ()) -> Prepared:
@@ -32,10 +38,15 @@ def prepare_table(
     table: Table, target: str, training_rows: int, spec: Dataset, cost_columns: Sequence[str] = ()
 ) -> Prepared:
     """Rows from `training_rows` on are a test file's. The table's cells are used up."""
-    labelled = without_blanks(table.cells[target], spec.missing).notna().to_numpy()
-    if unlabelled := int((~labelled).sum()):
-        table.notes.append(f"Rows left out for having no label: {unlabelled:,}.")
-        table.cells, training_rows = table.cells[labelled], int(labelled[:training_rows].sum())
+    labelled = _filled(table, target, spec.missing)
+    unlabelled = int((~labelled).sum())
+    training_rows = _leave_out(table, labelled, "label", training_rows)
+    if spec.time is not None and spec.time is not False:
+        dated = _filled(
+            table, table.find(spec.time, "time"), [*spec.missing, *BLANKS_AMONG_NUMBERS]
+        )
+        if (~dated).sum() <= MOST_UNDATED * len(dated):
+            training_rows = _leave_out(table, dated, "time", training_rows)
     if spec.test_path and training_rows == len(table.cells):
         raise UserError(f"{spec.test_path}: no row has a label. A test file needs them.")
     labels = read_labels(table.cells[target], spec, table.where)
@@ -52,6 +63,8 @@ def prepare_table(
     columns = [by if by and by.name == c.name and c.kind == "dropped" else c for c in columns]
     positions, table.cells = table.positions, table.cells.iloc[:0]
     del reader
+    if inspect and (findings := find_leaks(table, spec, columns, labels)):
+        raise undecided_columns(table.where, findings)
 
     features = [column for column in columns if column.kind in FEATURE_KINDS]
     if not features:
@@ -73,7 +86,7 @@ def prepare_table(
             values, labels.names, rows, spec.split, (group.name, group.values) if group else None
         )
     except UserError as error:
-        raise UserError(f"{table.where}: {error}") from None
+        raise SplitError(f"{table.where}: {error}") from None
     layout = layout_of(features, labels.names, labels.minority, spec, inspect)
     X = np.column_stack(values)
     X += 0.0  # makes -0.0 the same bytes as 0.0
@@ -83,7 +96,6 @@ def prepare_table(
             f"{table.where}: {card.encoded_columns:,} columns after encoding; there must be from 1 "
             f"to the limit of {limits.ENCODED_COLUMNS:,}. Change drop."
         )
-    card = replace(card, warnings=giveaways(features, labels.y) if inspect else [])
     return Prepared(
         name=spec.name,
         layout=layout,
@@ -97,6 +109,18 @@ def prepare_table(
         amounts=amounts,
         slices=slices,
     )
+
+
+def _filled(table: Table, name: str, missing: list[str]) -> Array:
+    return np.asarray(without_blanks(table.cells[name], missing).notna())
+
+
+def _leave_out(table: Table, filled: Array, lacking: str, training_rows: int) -> int:
+    """Keeps the filled rows, and returns how many of the training rows remain."""
+    if not filled.all():
+        table.notes.append(f"Rows left out for having no {lacking}: {(~filled).sum():,}.")
+        table.cells = table.cells[filled]
+    return int(filled[:training_rows].sum())
 
 
 def layout_of(

@@ -1,15 +1,19 @@
 """Giving each column its role: the target, the group, the time, a feature, or left out."""
 
+import re
+import string
 from dataclasses import replace
 
 import numpy as np
 
 from skewbench import limits
-from skewbench.data.columns import Column, ColumnReader, names_people
+from skewbench.arrays import Array
+from skewbench.data.columns import Column, ColumnReader
 from skewbench.data.screening import screen
 from skewbench.errors import UserError
 
-_FEWEST_GROUPS = 20
+MOST_UNDATED = 0.1  # the share of rows that may be left out for having no time
+PERIOD = re.compile(r"\d{4}-(\d\d|Q\d|W\d\d)")
 
 
 def assign_roles(
@@ -27,38 +31,38 @@ def assign_roles(
         settled[name] = _time_column(reader, name)
     if target in settled:
         raise UserError(f"{table.where}: {target!r} is the target, and cannot have another role.")
+    kept = {table.find(name, "keep") for name in spec.keep}
+    if twice := sorted(kept & {*settled, target}):
+        raise UserError(f"{table.where}: keep: {twice[0]!r} has another role too. Give it one.")
     settled[target] = Column(target, "target")
     rest = reader.read_all([name for name in table.cells if name not in settled])
     if inspect and rest:
-        rest = screen(rest, training_rows)
-        if spec.group is None and spec.time is None and not spec.test_path:
-            rest = _with_evident_group(rest)
+        rest = screen(rest, training_rows, kept)
     found = settled | {column.name: column for column in rest}
     return [found[name] for name in table.cells]
+
+
+def as_times(column: Column) -> Array | None:
+    """Numbers that put the rows in order, or None for text that has no order."""
+    assert column.reading
+    if column.reading.kind != "categorical":
+        return column.values
+    levels = column.reading.levels
+    if all(map(PERIOD.fullmatch, levels)):
+        return column.values
+    # A counter may be written with a prefix: T1, T2, T10.
+    prefix = levels[0].rstrip(string.digits)
+    if not all(level.startswith(prefix) and level[len(prefix) :].isdecimal() for level in levels):
+        return None
+    numbers = np.array([*(float(level[len(prefix) :]) for level in levels), np.nan])
+    return np.asarray(numbers[np.nan_to_num(column.values, nan=-1).astype(int)])
 
 
 def _time_column(reader: ColumnReader, name: str) -> Column:
     column, cells = reader.read(name), reader.cells(name)
     where = f"{reader.table.where}: time: the column {name!r}"
-    in_order = (
-        column.kind != "categorical"
-        or cells.dropna().astype("str").str.fullmatch(r"\d+|\d{4}-(\d\d|Q\d|W\d\d)").all()
-    )
-    if not in_order:
+    if (times := as_times(column)) is None:
         raise UserError(f"{where} holds neither dates nor numbers. Write dates as 2024-01-31.")
-    if (blank := np.isnan(column.values)).any():
+    if (blank := np.isnan(times)).any():
         raise UserError(f"{where} is empty in row {cells.index[blank][0]}. Fill or remove the row.")
-    return replace(column, kind="time", note="")
-
-
-def _with_evident_group(columns: list[Column]) -> list[Column]:
-    """A repeating patient or customer number would leak if it were taken for a feature."""
-    for position, column in enumerate(columns):
-        is_key = column.kind in ("categorical", "identifier") and not column.stated
-        if not is_key or not names_people(column.name):
-            continue
-        if _FEWEST_GROUPS <= column.distinct < (~np.isnan(column.values)).sum():
-            note = "It names people and repeats. To prevent this, list it under drop."
-            columns[position] = replace(column, kind="group", note=note)
-            break
-    return columns
+    return replace(column, kind="time", values=times, note="")

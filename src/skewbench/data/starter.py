@@ -1,40 +1,56 @@
 """`skewbench init`: a first study for a data file, and an account of how it was read."""
 
-import io
+import copy
 import os
 import re
 import shlex
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from ruamel.yaml import YAML, YAMLError
 
-from skewbench.data.card import Card
+from skewbench.data.card import Card, ColumnCard
 from skewbench.data.columns import LEFT_OUT_KINDS
-from skewbench.data.formats import read_file
-from skewbench.data.prepare import prepare
+from skewbench.data.leaks.findings import Finding, UndecidedColumnsError
+from skewbench.data.origins import load_table
+from skewbench.data.prepare import SplitError, prepare_table
+from skewbench.data.starter_text import choice_lines, study_text
+from skewbench.data.table import Table
 from skewbench.errors import UserError
 from skewbench.study.load import check_study
-from skewbench.study.methods import DEFAULT_MODELS, DEFAULT_TECHNIQUES
+from skewbench.study.schema import Dataset
 from skewbench.study.sources import sources_of
 
-_STUDY = """\
-# Run this with `skewbench run`. `skewbench list` shows the built-in names.
-{name} # the report goes to a folder of this name in reports/
-seeds: 5
-metric: average_precision # the one that verdicts lead with
-# costs: {{false_negative: 20, false_positive: 1}}
-datasets:
-  - {dataset}
-    # drop: [a_column] # any column that is known only after the outcome
-    # group: a_column # keeps a patient or customer on one side of the split
-    # time: a_column # tests on the latest rows
-models: [{models}]
-# `none`, the baseline, is always run.
-techniques:
-  - {techniques}
-"""
+_ENOUGH_TO_TEST = 100  # minority rows
+_FOLDS = {"folds": 5}
 _MOST_COLUMNS_SHOWN = 100
+
+
+@dataclass
+class Draft:
+    """A dataset's entry, which takes the safe choice for each question that its table raises."""
+
+    entry: dict[str, Any]
+    table: Table
+    target: str
+    training_rows: int
+    choices: list[Finding] = field(default_factory=list)
+
+    def card(self, split: dict[str, Any]) -> Card:
+        while True:
+            table = copy.copy(self.table)  # preparing uses a table up
+            table.notes = list(table.notes)
+            spec = _dataset(self.entry, split)
+            try:
+                return prepare_table(table, self.target, self.training_rows, spec).card
+            except UndecidedColumnsError as stop:
+                safe = stop.safe_keys
+                self.choices += [f for f in stop.findings if safe[f.key] == f.column]
+                self.choices += [f for f in stop.findings if f.key == "drop"]
+                if "drop" in safe:
+                    safe["drop"] = [*spec.drop, *safe["drop"]]
+                self.entry.update(safe)
 
 
 def start_study(file: Path, target: str, settings: list[str], output: Path) -> str:
@@ -44,21 +60,45 @@ def start_study(file: Path, target: str, settings: list[str], output: Path) -> s
     name = "_".join(re.findall(r"\w+", file.name.split(".")[0]))[:35] or "study"
     path = Path(os.path.relpath(file, folder)).as_posix()
     entry = {"name": name, "path": path, "target": target} | dict(map(_setting, settings))
-    dataset = check_study({"name": name, "datasets": [entry]}, "--set").datasets[0]
+    dataset = _dataset(entry, {})
     sources_of(dataset, folder)
-    if re.fullmatch(r"-?\d+", target) and target not in read_file(file, path, dataset).cells:
+    draft = Draft(entry, *load_table(dataset, folder))
+    if re.fullmatch(r"-?\d+", target) and target != draft.target:
         entry["target"] = int(target)
-        dataset = dataset.model_copy(update={"target": int(target)})
-    card = prepare(dataset, folder).card
-    study = _STUDY.format(
-        name=_yaml({"name": name}),
-        dataset=_yaml(entry).replace("\n", "\n    "),
-        models=", ".join(DEFAULT_MODELS),
-        techniques="\n  - ".join(DEFAULT_TECHNIQUES),
+    split, card = _choose_split(draft)
+    output.write_text(study_text(name, entry, draft.choices, split), encoding="utf-8")
+    lines = _account(card)
+    if draft.choices:
+        lines += ["", "Chosen so that the scores are not inflated:"]
+        lines += [f"  {line}" for line in choice_lines(entry, draft.choices)]
+    if split == _FOLDS:
+        lines += ["", "One split would test too few minority rows, so the study has folds."]
+    return "\n".join(
+        [*lines, "", f"Wrote {output}. Next: skewbench run {shlex.quote(str(output))}"]
     )
-    output.write_text(study, encoding="utf-8")
-    done = f"Wrote {output}. Next: skewbench run {shlex.quote(str(output))}"
-    return "\n".join([*_account(card), "", done])
+
+
+def _dataset(entry: dict[str, Any], split: dict[str, Any]) -> Dataset:
+    return check_study({"name": "study", "split": split, "datasets": [entry]}, "--set").datasets[0]
+
+
+def _choose_split(draft: Draft) -> tuple[dict[str, Any], Card]:
+    """One split if it tests enough minority rows, or else the split that tests more of them."""
+    if "split" in draft.entry or "test_path" in draft.entry:
+        return {}, draft.card({})
+    found, refusals = [], []
+    for split in ({}, _FOLDS, {"test_size": 0.5}):
+        try:
+            found.append((split, draft.card(split)))
+        except SplitError as refusal:
+            refusals.append(refusal)
+        if found and (split or found[0][1].test_minority_rows >= _ENOUGH_TO_TEST):
+            return found[-1]
+    lines = [str(refusals[0])]
+    if draft.choices:
+        lines.append("That is with these choices, which --set KEY=VALUE overrules:")
+        lines += [f"  {line}" for line in choice_lines(draft.entry, draft.choices)]
+    raise UserError("\n".join(lines))
 
 
 def _setting(pair: str) -> tuple[str, Any]:
@@ -71,13 +111,6 @@ def _setting(pair: str) -> tuple[str, Any]:
         return key, text
 
 
-def _yaml(mapping: dict[str, Any]) -> str:
-    yaml, text = YAML(), io.StringIO()
-    yaml.width = 10_000
-    yaml.dump(mapping, text)
-    return text.getvalue().rstrip("\n")
-
-
 def _account(card: Card) -> list[str]:
     classes = zip(card.labels, card.class_rows, strict=True)
     lines = [
@@ -88,15 +121,18 @@ def _account(card: Card) -> list[str]:
     shown = card.columns[:_MOST_COLUMNS_SHOWN]
     width = min(max(len(column.column) for column in shown), 40)
     for column in shown:
-        left_out = column.kind in LEFT_OUT_KINDS
-        remarks = [
-            "Left out." * left_out,
-            f"{column.distinct:,} levels." * (column.kind == "categorical"),
-            f"{column.missing:,} missing." * bool(column.missing),
-            column.note,
-        ]
-        said = " ".join(filter(None, remarks))
-        lines.append(f"  {column.column:<{width}}  {column.kind:<11}  {said}".rstrip())
+        lines.append(f"  {column.column:<{width}}  {column.kind:<11}  {_remarks(column)}".rstrip())
     if more := len(card.columns) - len(shown):
         lines.append(f"  and {more:,} more; the report's tables/columns.csv will list all")
-    return [*lines, "", *card.notes, *(f"Check: {warning}" for warning in card.warnings)]
+    return [*lines, "", *card.notes]
+
+
+def _remarks(column: ColumnCard) -> str:
+    remarks = []
+    if column.kind in LEFT_OUT_KINDS:
+        remarks.append("Left out.")
+    if column.kind == "categorical":
+        remarks.append(f"{column.distinct:,} levels.")
+    if column.missing:
+        remarks.append(f"{column.missing:,} missing.")
+    return " ".join([*remarks, column.note])

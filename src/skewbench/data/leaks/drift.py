@@ -1,0 +1,226 @@
+"""Clocks and counters along which the labels cluster or drift."""
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from scipy.special import bdtrc, chdtrc
+from scipy.stats import rankdata
+
+from skewbench.arrays import Array
+from skewbench.data import shapes
+from skewbench.data.columns import FEATURE_KINDS, Column
+from skewbench.data.leaks.findings import Finding
+from skewbench.data.roles import MOST_UNDATED
+
+_FALSE_ALARMS = 0.001
+_MOST_ROWS_A_SIDE = 20_000
+_MOST_CLOCKS = 10
+_MOST_FEATURES = 30
+_LONGEST_STUDY_DAYS = 30 * 365
+
+
+def find_drift(
+    suspects: list[Column], columns: list[Column], y: Array, groups: Array | None
+) -> list[Finding]:
+    """The best clock comes first."""
+    rare = y != np.bincount(y).argmax()
+    if rare.sum() < 10:
+        return []
+    rows = _sample(rare)
+    clocks = [(rank, c) for c in suspects if (rank := _clock_rank(c, rare, rows)) is not None]
+    clocks = sorted(clocks, key=lambda pair: pair[0])[:_MOST_CLOCKS]
+    findings = []
+    for _, clock in clocks:
+        dated = rows[~np.isnan(clock.values[rows])]
+        order = dated[np.argsort(clock.values[dated], kind="stable")]
+        features = [c for c in columns if c.kind in FEATURE_KINDS and c is not clock]
+        if said := _evidence(clock, order, y, groups, features, _FALSE_ALARMS / len(clocks)):
+            findings.append(Finding(clock.name, "time", "time", said))
+    return findings
+
+
+def _sample(rare: Array) -> Array:
+    rng = np.random.default_rng(0)
+    sides = [rng.permutation(np.flatnonzero(side))[:_MOST_ROWS_A_SIDE] for side in (rare, ~rare)]
+    return np.sort(np.concatenate(sides))
+
+
+def _clock_rank(column: Column, rare: Array, rows: Array) -> int | None:
+    """How surely the column tells the time, 0 being surest; None if it does not."""
+    values = column.values[rows]
+    dated = ~np.isnan(values)
+    values = values[dated]
+    if dated.mean() < 1 - MOST_UNDATED or (distinct := len(pd.unique(values))) < 4:
+        return None
+    in_order = shapes.is_sorted(values)
+    if column.kind == "date":
+        # Dates spread over a lifetime are births, and age is an ordinary predictor.
+        return 0 if in_order else 1 if np.ptp(values) < _LONGEST_STUDY_DAYS else None
+    is_years = values.min() >= 1990 and values.max() < 2070 and np.ptp(values) <= 15
+    if shapes.is_calendar_number(values) or (is_years and shapes.is_whole(values)):
+        return 2
+    if distinct < 10:
+        return None
+    if _is_counter(column.values):
+        return 4
+    if in_order:
+        return (
+            3 if shapes.is_evenly_spread(values) or _has_bursts(values, rare[rows][dated]) else None
+        )
+    # In a shuffled file, only bursts tell a plain number from an ordinary predictor.
+    is_fine_scale = column.kind == "numeric" and distinct >= 100 and shapes.is_evenly_spread(values)
+    if is_fine_scale and _has_bursts(values, rare[rows][dated]):
+        return 5
+    return None
+
+
+def _is_counter(values: Array) -> bool:
+    if not shapes.is_whole(values) or not np.ptp(values) < 1.5 * len(values):
+        return False
+    return bool(len(pd.unique(values)) > 0.95 * len(values))
+
+
+def _periods(times: Array, count: int) -> Array:
+    """For sorted times, periods of about equal rows that never part a tie."""
+    return np.searchsorted(times, times) * count // len(times)
+
+
+def _has_bursts(values: Array, rare: Array) -> bool:
+    """Whether the rare rows peak in three or more separate stretches."""
+    order = np.argsort(values, kind="stable")
+    for count in (15, 40, 120):
+        # A stretch spans several values; the peaks of single ones are a category's.
+        if count > len(pd.unique(values)) / 5:
+            break
+        periods = _periods(values[order], count)
+        rows, hits = np.bincount(periods), np.bincount(periods, rare[order]).astype(int)
+        rows, hits = rows[rows > 0], hits[rows > 0]
+        is_peak = bdtrc(hits - 1, rows, rare.mean()) < 0.1 / count
+        stretch = np.cumsum(hits < rare.mean() * rows)
+        if len(np.unique(stretch[is_peak])) >= 3:
+            return True
+    return False
+
+
+def _evidence(
+    clock: Column,
+    order: Array,
+    y: Array,
+    groups: Array | None,
+    features: list[Column],
+    level: float,
+) -> str:
+    times, counts = clock.values[order], np.bincount(y)
+    classes = np.argsort(counts, kind="stable")[:-1][:5]
+    if np.count_nonzero(np.diff(y[order])) <= 2 * len(counts):
+        return ""  # the file is merely sorted by label
+    strata = np.zeros(len(order), dtype=int)
+    if clock.kind != "date" and _is_counter(clock.values):
+        strata = _sorted_by(features, order)
+    units = np.arange(len(order)) if groups is None else pd.factorize(groups[order])[0]
+    level /= 2 * len(classes)
+    for label in classes:
+        rare = y[order] == label
+        if rare.sum() < 10:
+            continue
+        if _labels_cluster(times, _centred(rare, strata), int(rare.sum()), units, level):
+            rates = _rates(clock, y == label)
+            return f"orders the rows, and the labels cluster or drift along it ({rates})"
+        if not strata.any() and (
+            name := _changing_feature(order, times, rare, units, features, level)
+        ):
+            return f"orders the rows, and what {name!r} says about the label changes along it"
+    return ""
+
+
+def _sorted_by(features: list[Column], order: Array) -> Array:
+    """Strata of a feature that the file was sorted by before its rows were numbered."""
+    for feature in features[:300]:
+        values = np.nan_to_num(feature.values[order], nan=-1e300)
+        changes = np.count_nonzero(np.diff(values))
+        if feature.kind == "categorical" and 0 < changes < len(pd.unique(values)):
+            return np.asarray(pd.factorize(values)[0])
+        if feature.kind == "numeric" and shapes.is_sorted(values):
+            return np.asarray(rankdata(values, method="min") * 30 // len(values))
+    return np.zeros(len(order), dtype=int)
+
+
+def _centred(values: Array, strata: Array) -> Array:
+    means = np.bincount(strata, values) / np.maximum(np.bincount(strata), 1)
+    return np.asarray(values - means[strata])
+
+
+def _labels_cluster(
+    times: Array, excess: Array, rare_rows: int, units: Array, level: float
+) -> bool:
+    counts = [count for count in (3, 10, 30, 100, 300) if count <= max(3, rare_rows / 2)]
+    # Across groups, and then within them: one person's run of like labels is not drift.
+    views = [(excess, units)]
+    if units.max() + 1 < len(units):
+        views.append((_centred(excess, units), np.arange(len(units))))
+    return any(
+        _p_value(values, _periods(times, count), independent) < level / (len(counts) * len(views))
+        for values, independent in views
+        for count in counts
+    )
+
+
+def _changing_feature(
+    order: Array, times: Array, rare: Array, units: Array, features: list[Column], level: float
+) -> str:
+    """A feature in which the rare rows differ from their period's others in changing ways."""
+    if rare.sum() < 30 or rare.all():
+        return ""
+    signals = []
+    for feature in features[:_MOST_FEATURES]:
+        values = np.nan_to_num(feature.values[order], nan=-np.inf)
+        if feature.kind == "categorical":
+            common = pd.Series(values[rare]).value_counts().head(5)
+            signals += [(feature.name, values == value) for value in common.index[common >= 10]]
+        else:
+            signals.append((feature.name, rankdata(values)))
+    for count in (3, 8):
+        periods = _periods(times, count)
+        for name, signal in signals:
+            usual = np.bincount(periods, signal * ~rare) / np.maximum(
+                np.bincount(periods, ~rare), 1
+            )
+            gap = signal - usual[periods]
+            # The other rows carry the error of their own mean into the test.
+            weight = np.bincount(periods, rare) / np.maximum(np.bincount(periods, ~rare), 1)
+            change = np.where(rare, gap - gap[rare].mean(), 0)
+            noise = np.where(rare, 0, gap * weight[periods])
+            p_value = _p_value(change - noise, periods, units)
+            if p_value < level / (2 * len(signals)) and _is_large(
+                change[rare], periods[rare], signal
+            ):
+                return name
+    return ""
+
+
+def _is_large(change: Array, periods: Array, signal: Array) -> bool:
+    """With enough rows, a change too small to matter is significant too."""
+    return bool((change - _centred(change, periods)).std() > 0.2 * signal.std())
+
+
+def _p_value(excess: Array, periods: Array, units: Array) -> float:
+    """The chance of period totals this uneven, if units are independent and average zero.
+
+    The sum of squared totals is matched to a scaled chi-squared by its mean and its variance.
+    """
+    totals = sparse.csr_array((excess, (units, periods)))
+    own = totals.power(2).sum(axis=1)
+    variance = 2 * ((totals.T @ totals).power(2).sum() - own @ own)
+    if variance <= 1e-9 * own.sum() ** 2 or own.sum() < 1e-9:
+        return 1.0
+    scale = variance / (2 * own.sum())
+    return float(chdtrc(own.sum() / scale, (totals.sum(axis=0) ** 2).sum() / scale))
+
+
+def _rates(clock: Column, rare: Array) -> str:
+    dated = np.flatnonzero(~np.isnan(clock.values))
+    order = dated[np.argsort(clock.values[dated], kind="stable")]
+    periods = _periods(clock.values[order], 10)
+    rows = np.bincount(periods)
+    rates = np.bincount(periods, rare[order])[rows > 0] / rows[rows > 0]
+    return f"a rare class holds from {rates.min():.1%} to {rates.max():.1%} of a tenth of the rows"

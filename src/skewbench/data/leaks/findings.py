@@ -1,0 +1,76 @@
+"""What the checks find, and the message that asks the study to decide."""
+
+import json
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from skewbench.errors import UserError
+
+MOST_EXPLAINED = 30
+
+
+@dataclass(frozen=True)
+class Finding:
+    column: str
+    kind: Literal["outcome", "entity", "time"]
+    key: Literal["drop", "group", "time"]  # the dataset key that is the safe choice
+    evidence: str  # completes a sentence that starts with the column's name
+
+    @property
+    def sentence(self) -> str:
+        return f"{self.column!r} {self.evidence}."
+
+    @property
+    def alternative(self) -> str:
+        """When the safe choice is not needed, and the key that says so."""
+        keep = f"add keep: [{quoted(self.column)}]"
+        if self.kind == "outcome":
+            return f"if it is known before the outcome, {keep}"
+        if self.kind == "time":
+            return "if the order of the rows does not matter, add time: false"
+        if self.key == "group":
+            return (
+                f"if it is an ordinary feature, {keep}; if rows are independent, add group: false"
+            )
+        return f"if it is an ordinary feature, {keep}"
+
+
+class UndecidedColumnsError(UserError):
+    """The one message for every column that the study has yet to decide."""
+
+    def __init__(self, message: str, findings: tuple[Finding, ...] = ()) -> None:
+        super().__init__(message)
+        self.findings = findings
+
+    @property
+    def safe_keys(self) -> dict[str, Any]:
+        """What to add to the dataset's keys. One time column settles them all."""
+        keys: dict[str, Any] = {}
+        for finding in self.findings:
+            keys.setdefault(finding.key, finding.column)
+        if "drop" in keys:
+            keys["drop"] = [finding.column for finding in self.findings if finding.key == "drop"]
+        return keys
+
+
+def undecided_columns(where: str, findings: list[Finding]) -> UndecidedColumnsError:
+    lines = [
+        f"{where}: these columns could inflate the scores. Decide each in the dataset's entry."
+    ]
+    for finding in findings[:MOST_EXPLAINED]:
+        name = quoted(finding.column)
+        safe = f"drop: [{name}]" if finding.key == "drop" else f"{finding.key}: {name}"
+        lines += [f"  {finding.sentence}", f"    Add {safe}; or, {finding.alternative}"]
+    for key in ("drop", "time"):
+        if more := [f.column for f in findings[MOST_EXPLAINED:] if f.key == key]:
+            lines.append(
+                f"  Likewise, to settle with {key} or keep: {', '.join(map(quoted, more))}"
+            )
+    lines.append("`skewbench init` writes a study with the first choice for each.")
+    return UndecidedColumnsError("\n".join(lines), tuple(findings))
+
+
+def quoted(name: str) -> str:
+    """The name as it can be pasted into a study."""
+    is_word = name.isidentifier() and name.lower() not in ("true", "false", "null")
+    return name if is_word else json.dumps(name, ensure_ascii=not name.isprintable())

@@ -1,0 +1,144 @@
+"""Columns that give the label away, for all of a rare class or for part of it."""
+
+import numpy as np
+
+from skewbench.arrays import Array
+from skewbench.data.columns import Column
+from skewbench.data.leaks.findings import Finding
+from skewbench.data.leaks.ranges import cut_off_tail, narrow_range
+from skewbench.data.leaks.tally import Tally, auc_alone, tally_sides
+
+_NEAR_PERFECT_AUC = 0.99
+_SAMPLED_ROWS_A_CLASS = 5_000
+
+
+def find_outcomes(columns: list[Column], y: Array, names: list[str]) -> list[Finding]:
+    sides = _rare_sides(y, names)
+    # A sample of each class clears most columns. What it suspects is judged on all rows.
+    rng = np.random.default_rng(0)
+    sample = np.concatenate(
+        [rng.permutation(np.flatnonzero(y == c))[:_SAMPLED_ROWS_A_CLASS] for c in range(len(names))]
+    )
+    sampled_sides = {label: side[sample] for label, side in sides.items()}
+    evidence: dict[str, str] = {}
+    flags: dict[str, list[Column]] = {label: [] for label in sides}
+    for column in columns:
+        tallies = tally_sides(column.values[sample], sampled_sides)
+        said = _evidence(column, tallies)
+        if len(sample) < len(y) and (said or any(map(_pure_flag, tallies))):
+            tallies = tally_sides(column.values, sides)
+            said = _evidence(column, tallies)
+        if said:
+            evidence[column.name] = said
+        for tally in filter(_pure_flag, tallies):
+            flags[tally.label].append(column)
+    for label, flagged in flags.items():
+        evidence = _flags_together(flagged, sides[label], label, len(columns)) | evidence
+    return [
+        Finding(c.name, "outcome", "drop", evidence[c.name]) for c in columns if c.name in evidence
+    ]
+
+
+def _rare_sides(y: Array, names: list[str]) -> dict[str, Array]:
+    """The rows of each class but the largest and, if they are a minority, of all of those."""
+    largest = int(np.bincount(y).argmax())
+    sides = {repr(name): y == code for code, name in enumerate(names) if code != largest}
+    if len(sides) > 1 and (y == largest).mean() > 0.5:
+        sides[f"classes other than {names[largest]!r}"] = y != largest
+    return sides
+
+
+def _evidence(column: Column, tallies: list[Tally]) -> str:
+    if not len(tallies[0].values):
+        return ""
+    ordered = column.kind != "categorical"
+    for tally in tallies:
+        if said := _filled_in(tally) or _marked_values(tally, column):
+            return said
+    # Among many classes, one is often easy to tell apart; a leak tells them all.
+    if all(auc_alone(tally, ordered) >= _NEAR_PERFECT_AUC for tally in tallies):
+        score = min(auc_alone(tally, ordered) for tally in tallies)
+        return f"alone predicts the label almost perfectly (ROC AUC {score:.3f})"
+    if not ordered:
+        return ""
+    said = next(filter(None, map(narrow_range, tallies)), "")
+    return said or (cut_off_tail(tallies[0]) if len(tallies) == 1 else "")
+
+
+def _filled_in(tally: Tally) -> str:
+    filled = int(tally.hits.sum()), int(tally.rows.sum())
+    for mark, counts in (("has a value", filled), ("is blank", tally.blank)):
+        if tally.gives_away(*counts) or tally.nearly_separates(*counts):
+            return tally.describe(mark, *counts)
+    # The mirror image: a follow-up that only those without the outcome can have.
+    inside, outside = tally.rates(*filled)
+    if outside >= 0.3 and outside * tally.class_rows >= 15 and inside <= 0.02 * outside:
+        return tally.describe("has a value", *filled)
+    return ""
+
+
+def _marked_values(tally: Tally, column: Column) -> str:
+    hits, rows, ordered = tally.hits, tally.rows, column.kind != "categorical"
+    unusual = _unusual(tally)
+    if tally.gives_away(*unusual):
+        usual = _shown(column, tally.values[(rows - hits).argmax()])
+        return tally.describe(f"is other than {usual}", *unusual)
+    for at in np.flatnonzero(hits >= tally.fewest_hits):
+        if ordered and len(rows) > 4:
+            # The top of a scale is no mark if the values next to it lean the same way.
+            near = [n for n in (at - 1, at + 1) if 0 <= n < len(rows)]
+            leaning = tally.class_rows / tally.all_rows + 0.15
+            if rows[near].sum() >= 10 and hits[near].sum() > leaning * rows[near].sum():
+                continue
+        if tally.gives_away(hits[at], rows[at]):
+            return tally.describe(f"is {_shown(column, tally.values[at])}", hits[at], rows[at])
+    if not ordered:
+        # Several levels, such as reasons for a refund, may each hold a small part.
+        chance = (tally.class_rows / tally.all_rows) ** hits
+        pure = (hits == rows) & (chance * len(rows) < 0.01)
+        if tally.gives_away(count := int(hits[pure].sum()), count):
+            return tally.describe(f"has one of {pure.sum():,} particular values", count, count)
+    return ""
+
+
+def _shown(column: Column, value: float) -> str:
+    if column.reading and column.reading.kind == "categorical":
+        return repr(column.reading.levels[int(value)][:40])
+    return f"{value:.10g}"
+
+
+def _unusual(tally: Tally) -> tuple[int, int]:
+    """The hits and rows that are filled in, with another value than most other rows have."""
+    usual = (tally.rows - tally.hits).argmax()
+    return int(tally.hits.sum() - tally.hits[usual]), int(tally.rows.sum() - tally.rows[usual])
+
+
+def _flag(tally: Tally) -> tuple[int, int]:
+    mostly_blank = tally.blank[1] > tally.all_rows / 2
+    return (int(tally.hits.sum()), int(tally.rows.sum())) if mostly_blank else _unusual(tally)
+
+
+def _pure_flag(tally: Tally) -> bool:
+    """Whether the column leaves its usual state in this class alone."""
+    if not len(tally.values):
+        return False
+    hits, rows = _flag(tally)
+    return hits == rows >= 3
+
+
+def _flags_together(flags: list[Column], side: Array, label: str, tried: int) -> dict[str, str]:
+    """Flags too rare to judge one by one, such as a column for each cause of failure."""
+    evidence, marked = {}, np.zeros(len(side), dtype=bool)
+    for column in flags:
+        (tally,) = tally_sides(column.values, {label: side})
+        hits, rows = _flag(tally)
+        if side.mean() ** hits * tried > 0.05:
+            continue
+        is_set = ~np.isnan(column.values)
+        if is_set.sum() > rows:
+            is_set &= column.values != tally.values[(tally.rows - tally.hits).argmax()]
+        marked |= is_set
+        evidence[column.name] = tally.describe("is set", hits, rows)
+    if evidence and tally.gives_away(int(marked.sum()), int(marked.sum())):
+        return evidence
+    return {}

@@ -1,0 +1,266 @@
+"""Made-up tables, each with one kind of leak or with something that only resembles one.
+
+Run this file to count how often each kind is judged rightly: `python tests/leaky_tables.py 50`.
+Column names are neutral, so that only the data can tell.
+"""
+
+import sys
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from skewbench.data.leaks.findings import UndecidedColumnsError
+from skewbench.data.prepare import prepare_table
+from skewbench.data.table import from_frame
+from skewbench.study.load import check_study
+
+
+def prepared(frame, **keys):
+    entry = {"name": "d", "path": "d.csv", "target": "y"} | keys
+    spec = check_study({"name": "s", "datasets": [entry]}, "s").datasets[0]
+    return prepare_table(from_frame(frame, "d.csv"), "y", len(frame), spec)
+
+
+def questions(frame, **keys):
+    """Each undecided column, with the key that is its safe choice."""
+    try:
+        prepared(frame, **keys)
+    except UndecidedColumnsError as stop:
+        return {finding.column: finding.key for finding in stop.findings}
+    return {}
+
+
+def plain(rng, rows=1500, effect=0.0):
+    a, b = rng.normal(size=(2, rows)).round(3)
+    y = rng.random(rows) < expit(a - 2.4 + effect)
+    kind = rng.choice(["red", "green", "blue"], rows)
+    age = rng.integers(18, 80, rows)
+    return pd.DataFrame({"a": a, "b": b, "kind": kind, "age": age, "y": y.astype(int)})
+
+
+def with_column(make, rows=1500):
+    def table(rng):
+        frame = plain(rng, rows)
+        y = frame.y.to_numpy() == 1
+        return frame.assign(c=make(rng, y, y & (rng.random(rows) < 0.3), rows))
+
+    return table
+
+
+def causes(rng):
+    frame = plain(rng, 400)
+    rare = np.flatnonzero(frame.y)
+    return frame.assign(**{c: frame.index.isin(rare[n::4]) * 1 for n, c in enumerate("cdef")})
+
+
+def three_classes(rng, leak):
+    frame = plain(rng)
+    frame["y"] = np.where(frame.y, 1, np.where(frame.b + rng.normal(size=1500) > 2.3, 2, 0))
+    marked = (frame.y == leak) & (rng.random(1500) < 0.6)
+    return frame.assign(c=np.where(marked, rng.random(1500), np.nan)) if leak else frame
+
+
+SPELLINGS = {
+    "counted": lambda rng, count: np.arange(1, count + 1),
+    "coded": lambda rng, count: np.array([f"M{n:02}" for n in range(count)]),
+    "long": lambda rng, count: rng.integers(10**8, 10**9, count),
+    "hashed": lambda rng, count: np.array([rng.bytes(8).hex() for _ in range(count)]),
+    "words": lambda rng, count: np.array(
+        ["".join(rng.choice(list("abcdefgh"), 7)) for _ in range(count)]
+    ),
+}
+
+
+def people(rng, count, each, spelling, traits=False, in_blocks=False):
+    who = rng.integers(count, size=count * each)
+    who = np.sort(who) if in_blocks else who
+    prone = rng.permutation(count) < max(2, count // 5)
+    effect = rng.normal(0, 1.3, count) if traits else np.where(prone, 4.2, -1)
+    frame = plain(rng, len(who), effect[who]).assign(c=SPELLINGS[spelling](rng, count)[who])
+    if traits:
+        frame["age"] = rng.integers(18, 80, count)[who]
+        frame["height"] = rng.normal(170, 9, count).round(1)[who]
+    return frame
+
+
+def machines(rng):
+    machine = rng.integers(30, size=1500)
+    frame = plain(rng, 1500, rng.normal(0, 1, 30)[machine]).assign(c=machine + 1)
+    for sensor in ("hum", "heat"):
+        frame[sensor] = rng.normal(0, 3, 30)[machine] + rng.normal(size=1500)
+    return frame
+
+
+def cards(rng):
+    owner = rng.integers(200, size=350)
+    card = rng.integers(350, size=3000)
+    frame = plain(rng, 3000, rng.normal(0, 1.5, 350)[card])
+    return frame.assign(c=SPELLINGS["coded"](rng, 200)[owner[card]], d=4 * 10**15 + card * 7919)
+
+
+def cases_first(rng):
+    who = np.repeat(np.arange(1, 61), 5)
+    return plain(rng, 300).assign(c=who, y=(who <= 12) * 1)
+
+
+def category(rng, count, spelling, spread=1.0):
+    level = rng.integers(count, size=3000)
+    frame = plain(rng, 3000, rng.normal(0, spread, count)[level])
+    return frame.assign(c=SPELLINGS[spelling](rng, count)[level])
+
+
+def category_with_parent(rng):
+    frame = category(rng, 60, "words")
+    return frame.assign(d=frame.c.str[0])
+
+
+def age_with_bands(rng):
+    age = rng.integers(18, 80, 1500)
+    frame = plain(rng, 1500, (age - 60) / 5)
+    return frame.assign(age=age, born=2020 - age, band=[f"{n}0-{n}9" for n in age // 10])
+
+
+CLOCKS = {
+    "dates": lambda t: (pd.Timestamp("2023-01-01") + pd.to_timedelta(t * 700, "D")).strftime("%F"),
+    "seconds": lambda t: (1.7e9 + t * 3e7).round(),
+    "hours": lambda t: (t * 900).round(2),
+    "counter": lambda t: np.arange(len(t)),
+    "tickets": lambda t: [f"T{n}" for n in range(len(t))],
+    "months": lambda t: [f"{2022 + n // 12}-{n % 12 + 1:02}" for n in (t * 24).astype(int)],
+}
+
+
+def timed(rng, clock, change, shuffled=False):
+    t = np.sort(rng.random(2000))
+    if change == "bursts":
+        starts = (np.arange(6) + 0.7 * rng.random(6)) / 6
+        near = ((t[:, None] > starts) & (t[:, None] < starts + 0.02)).any(axis=1)
+        frame = plain(rng, 2000, np.where(near, 2.5, -1))
+    else:
+        frame = plain(rng, 2000, 2 * (t - 0.5) * (change == "drift"))
+    if change == "meaning":
+        frame["a"] *= np.where(t < 0.5, 1, -1)
+    frame["c"] = CLOCKS[clock](t)
+    return frame.sample(frac=1, random_state=rng) if shuffled else frame
+
+
+def visits_in_runs(rng):
+    frame = people(rng, 100, 8, "coded", in_blocks=True)
+    return frame.assign(d=CLOCKS["dates"](np.linspace(0, 1, 800)))
+
+
+def sorted_by(rng, column):
+    frame = plain(rng)
+    frame.loc[(frame.kind == "red") & (rng.random(1500) < 0.2), "y"] = 1
+    return frame.sort_values(column).assign(c=range(1500))
+
+
+def births(rng):
+    days = rng.integers(22_000, size=1500)
+    born = pd.Timestamp("1940-01-01") + pd.to_timedelta(days, "D")
+    return plain(rng, 1500, 1 - days / 9000).assign(c=born.strftime("%F"))
+
+
+def oversampled(rng):
+    frame = timed(rng, "dates", "none").assign(d=rng.integers(10_000, size=2000))
+    return pd.concat([frame, *[frame[frame.y == 1]] * 4])
+
+
+OUTCOMES = {
+    "whole class": lambda rng, y, part, n: y * 9 + rng.normal(size=n),
+    "flag for a part": lambda rng, y, part, n: part * 1,
+    "flag with strays": lambda rng, y, part, n: (rng.random(n) < np.where(y, 0.7, 0.004)) * 1,
+    "level for a part": lambda rng, y, part, n: np.where(part, "x", rng.choice(list("pqr"), n)),
+    "amount for a part": lambda rng, y, part, n: part * rng.lognormal(5, 1, n),
+    "filled in": lambda rng, y, part, n: np.where(part, rng.normal(size=n), np.nan),
+    "blank": lambda rng, y, part, n: np.where(part, np.nan, rng.normal(size=n)),
+    "filled in for others": lambda rng, y, part, n: np.where(
+        ~y & (rng.random(n) < 0.6), rng.normal(size=n), np.nan
+    ),
+    "sentinel": lambda rng, y, part, n: np.where(part, -1, rng.lognormal(3, 1, n)),
+    "near zero": lambda rng, y, part, n: np.where(
+        y | (rng.random(n) < 0.025), rng.random(n), rng.lognormal(7, 1, n)
+    ),
+    "near zero for a part": lambda rng, y, part, n: np.where(
+        part, rng.normal(0, 0.01, n), rng.gamma(3, 30, n)
+    ),
+    "past a limit": lambda rng, y, part, n: np.where(
+        part, rng.integers(90, 200, n), rng.integers(60, size=n)
+    ),
+}
+PREDICTORS = {
+    "normal, AUC 0.96": lambda rng, y, part, n: 2.5 * y + rng.normal(size=n),
+    "normal, AUC 0.976": lambda rng, y, part, n: 2.8 * y + rng.normal(size=n),
+    "lognormal, low": lambda rng, y, part, n: rng.lognormal(-2.5 * y),
+    "lognormal, high": lambda rng, y, part, n: rng.lognormal(2.5 * y),
+    "count": lambda rng, y, part, n: rng.poisson(1 + 4 * y),
+    "scale of five": lambda rng, y, part, n: (2 + 2 * y + rng.normal(size=n)).round().clip(1, 5),
+    "test result": lambda rng, y, part, n: (rng.random(n) < np.where(y, 0.85, 0.05)) * 1,
+    "often blank": lambda rng, y, part, n: np.where(rng.random(n) < 0.2 + 0.5 * y, np.nan, 1.5),
+    "postal code": lambda rng, y, part, n: rng.choice(rng.integers(90_000, 96_000, 300), n),
+}
+DROP, GROUP, TIME = {"c": "drop"}, {"c": "group"}, {"c": "time"}
+
+# Each kind's name, a function from a generator to its table, and the right questions.
+KINDS = {
+    **{f"outcome: {name}": (with_column(make), DROP) for name, make in OUTCOMES.items()},
+    "outcome: four causes": (causes, dict.fromkeys("cdef", "drop")),
+    **{f"outcome: class {n} of three": (partial(three_classes, leak=n), DROP) for n in (1, 2)},
+    **{
+        f"entity: {count} {spelling}{', traits' if traits else ''}": (
+            partial(people, count=count, each=each, spelling=spelling, traits=traits),
+            GROUP,
+        )
+        for count, each in ((10, 60), (60, 10), (500, 4))
+        for spelling in SPELLINGS
+        for traits in (False, True)
+    },
+    "entity: 5 coded": (partial(people, count=5, each=100, spelling="coded"), GROUP),
+    "entity: 5 counted": (partial(people, count=5, each=100, spelling="counted"), GROUP),
+    "entity: card within customer": (cards, {"c": "group", "d": "drop"}),
+    "entity: sensors with offsets": (machines, GROUP),
+    "entity: cases first": (cases_first, GROUP),
+    "entity: visits in runs": (visits_in_runs, GROUP),
+    **{
+        f"time: {change} along {clock}": (partial(timed, clock=clock, change=change), TIME)
+        for clock in CLOCKS
+        for change in ("drift", "bursts", "meaning")
+    },
+    **{
+        f"time: {change} along shuffled {clock}": (
+            partial(timed, clock=clock, change=change, shuffled=True),
+            TIME,
+        )
+        for clock, change in (("dates", "drift"), ("counter", "drift"), ("hours", "bursts"))
+    },
+    **{f"none: {name}": (with_column(make), {}) for name, make in PREDICTORS.items()},
+    **{
+        f"none: {count} {spelling} categories": (
+            partial(category, count=count, spelling=spelling),
+            {},
+        )
+        for count in (5, 12, 50, 400)
+        for spelling in ("words", "coded", "counted")
+    },
+    **{f"none: steady {c}": (partial(timed, clock=c, change="none"), {}) for c in CLOCKS},
+    **{f"none: sorted by {c}": (partial(sorted_by, column=c), {}) for c in ("y", "a", "kind")},
+    "none: three classes": (partial(three_classes, leak=0), {}),
+    "none: category with a parent": (category_with_parent, {}),
+    "none: age with bands": (age_with_bands, {}),
+    "none: births": (births, {}),
+    "none: oversampled": (oversampled, {}),
+}
+
+
+if __name__ == "__main__":
+    seeds, totals = range(1000, 1000 + int(sys.argv[1])), {}
+    for name, (make, expected) in KINDS.items():
+        found = [questions(make(np.random.default_rng(seed))) for seed in seeds]
+        wrong = [asked for asked in found if asked != expected]
+        totals.setdefault(name.partition(":")[0], []).extend(asked == expected for asked in found)
+        if wrong:
+            print(f"{name}: {len(wrong)} of {len(seeds)} wrong, such as {wrong[0]}")
+    for family, right in totals.items():
+        print(f"{family}: {sum(right)} of {len(right)} right")

@@ -1,0 +1,99 @@
+"""`skewbench init` writes a study that runs, with the safe choices in it."""
+
+import numpy as np
+import pytest
+from helpers import claims, one, skewbench, table
+from leaky_tables import cards, causes, plain, timed
+
+from skewbench.data.prepare import prepare
+from skewbench.data.starter import start_study
+from skewbench.errors import UserError
+from skewbench.study.load import load_study
+
+
+def started(folder, frame, *settings):
+    frame.to_csv(folder / "d.csv", index=False)
+    said = start_study(folder / "d.csv", "y", list(settings), folder / "study.yaml")
+    study = load_study(folder / "study.yaml")
+    return said, study, prepare(study.datasets[0], folder)
+
+
+def test_init_then_run(tmp_path):
+    data = claims().assign(id=range(300)).rename(columns={"label": "is: fraud #1"})
+    data.loc[::9, "age"] = None
+    data.to_csv(tmp_path / "my claims.csv", index=False)
+    words = "init", "my claims.csv", "--target", "is: fraud #1"
+    said = " ".join(skewbench(tmp_path, *words).split())
+    for part in (
+        "50 of 'fraud'",
+        "age numeric 34 missing",
+        "region categorical 3 levels",
+        "id identifier Left out",
+    ):
+        assert part in said
+    assert "already there" in skewbench(tmp_path, *words, status=1)
+    study = tmp_path / "study.yaml"
+    quick = study.read_text().partition("models:")[0]
+    study.write_text(f"{quick}models: [logistic_regression]\ntechniques: [smote]\n")
+    skewbench(tmp_path, "run", "study.yaml", "tables")
+    assert one(table(tmp_path / "reports" / "my_claims", "datasets")).minority_rows == 50
+
+
+def test_init_takes_a_position_and_keys(tmp_path):
+    claims().to_csv(tmp_path / "d.csv", index=False, header=False)
+    start_study(tmp_path / "d.csv", "3", ["drop=[1]"], tmp_path / "study.yaml")
+    (dataset,) = load_study(tmp_path / "study.yaml").datasets
+    assert (dataset.target, dataset.drop) == (3, [1])
+
+
+def test_the_safe_choices_are_written_and_printed_with_their_evidence(tmp_path):
+    frame = cards(np.random.default_rng(0)).assign(t=range(3000))
+    frame.loc[(frame.t > 2000) & (frame.b > 1), "y"] = 1
+    frame["reason"] = np.where(frame.y & (frame.t % 2), "stolen", "")
+    said, study, found = started(tmp_path, frame, "drop=[1]")
+    (dataset,) = study.datasets
+    assert (dataset.drop, dataset.group, dataset.time) == ([1, "d", "reason"], "c", "t")
+    assert found.card.feature_names == ["a", "kind", "age"]
+    marked = (frame.reason != "").sum()
+    for text in (said, (tmp_path / "study.yaml").read_text()):
+        assert f"'reason' has a value in {marked} of the {frame.y.sum()} rows of '1'" in text
+        assert all(undo in text for undo in ("keep: [reason]", "group: false", "time: false"))
+
+
+def test_what_the_user_sets_stands(tmp_path):
+    _, study, found = started(tmp_path, causes(np.random.default_rng(0)), "keep=[c]")
+    assert study.datasets[0].drop == ["d", "e", "f"]
+    assert "c" in found.card.feature_names
+
+
+@pytest.mark.parametrize("name", ["a: b #c", "[x], {y}", "12", "null", 'it\'s "so"\x7f', "死因😀"])
+def test_names_and_values_stay_text(tmp_path, name):
+    frame = plain(np.random.default_rng(0))
+    frame[name] = np.where(
+        frame.y & (frame.b > 0), "x\nseeds: 9 \x85\x1b", np.where(frame.a > 0, "p", "q")
+    )
+    _, study, _ = started(tmp_path, frame, "header=true")
+    assert study.datasets[0].drop == [name]
+    assert len(study.seeds) == 2
+
+
+@pytest.mark.parametrize(("rows", "folds", "seeds"), [(600, 5, 2), (6000, None, 5)])
+def test_folds_where_one_split_would_test_few_minority_rows(tmp_path, rows, folds, seeds):
+    _, study, _ = started(tmp_path, plain(np.random.default_rng(0), rows))
+    assert (study.datasets[0].split.folds, len(study.seeds)) == (folds, seeds)
+
+
+def test_a_class_that_ends_early_is_still_tested(tmp_path):
+    frame = timed(np.random.default_rng(0), "dates", "none")
+    frame.loc[1200:, "y"] = 0
+    _, study, found = started(tmp_path, frame)
+    assert study.datasets[0].time == "c"
+    assert found.card.test_minority_rows > 50
+
+
+def test_choices_that_leave_no_split_are_explained(tmp_path):
+    frame = timed(np.random.default_rng(0), "dates", "none")
+    frame.loc[:1699, "y"] = 0
+    with pytest.raises(UserError, match=r"(?s)too few rows.*time: false"):
+        started(tmp_path, frame)
+    assert not (tmp_path / "study.yaml").exists()

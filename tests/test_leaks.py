@@ -1,0 +1,151 @@
+"""What would inflate a score stops a study, and what only resembles that does not."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import ROOT, read, read_frame
+from leaky_tables import CLOCKS, KINDS, cards, people, plain, prepared, questions, timed
+from sklearn.metrics import roc_auc_score
+
+from skewbench.data.leaks.tally import auc_alone, tally_sides
+from skewbench.errors import UserError
+
+
+def rng(seed=0):
+    return np.random.default_rng(seed)
+
+
+def kinds(found):
+    return {column.column: column.kind for column in found.card.columns}
+
+
+def everything_wrong():
+    frame = cards(rng()).sort_values("y", kind="stable").reset_index(drop=True)
+    when = np.where(frame.y, rng(1).beta(2, 1, len(frame)), rng(2).random(len(frame)))
+    return frame.assign(e=CLOCKS["dates"](when), f=np.where(frame.y & (frame.b > 0), "yes", ""))
+
+
+# Five numbered machines are often no different from a scale of five; docs/leaks.md says so.
+@pytest.mark.parametrize("kind", [kind for kind in KINDS if kind != "entity: 5 counted"])
+def test_each_kind_is_judged_rightly_on_most_draws(kind):
+    make, expected = KINDS[kind]
+    assert sum(questions(make(rng(seed))) == expected for seed in range(3)) >= 2
+
+
+def test_one_message_names_every_column_and_its_keys():
+    with pytest.raises(UserError) as stop:
+        prepared(everything_wrong())
+    for part in ("group: c", "drop: [d]", "time: e", "drop: [f]", "keep: [f]", "time: false"):
+        assert part in str(stop.value)
+
+
+@pytest.mark.parametrize(
+    ("keys", "features"),
+    [
+        ({"group": "c", "time": "e", "drop": ["d", "f"]}, ""),
+        ({"group": "d", "time": "e", "drop": ["c"], "keep": ["f"]}, "f"),
+        ({"group": False, "time": False, "drop": ["f"]}, "cde"),
+        ({"keep": list("cdef")}, "cdef"),
+        ({"drop": list("cdef")}, ""),
+    ],
+)
+def test_the_keys_settle_it(keys, features):
+    found = prepared(everything_wrong(), **keys)
+    assert found.card.feature_names == ["a", "b", "kind", "age", *features]
+
+
+def test_a_second_key_is_asked_about_beside_a_group():
+    assert questions(cards(rng()), group="c") == {"d": "drop"}
+    assert questions(cards(rng()), group="d") == {"c": "drop"}
+
+
+def test_people_are_found_with_a_time_or_a_test_file(tmp_path):
+    frame = people(rng(), 40, 10, "counted").assign(t=range(400))
+    assert questions(frame, time="t") == {"c": "group"}
+    frame[300:].to_csv(tmp_path / "test.csv", index=False)
+    with pytest.raises(UserError, match="group: c"):
+        read_frame(tmp_path, frame[:300], target="y", test_path="test.csv")
+
+
+def test_a_column_of_folds_is_no_question():
+    assert questions(people(rng(), 5, 100, "coded"), split={"by": "c"}) == {}
+
+
+def test_a_name_can_add_a_question():
+    frame = plain(rng()).assign(c=rng(1).integers(70, size=1500))
+    assert questions(frame) == {}
+    assert questions(frame.rename(columns={"c": "PatientID"})) == {"PatientID": "group"}
+
+
+def test_time_with_group_tests_later_rows_of_other_people():
+    frame = people(rng(), 40, 20, "coded").assign(t=range(800))
+    for fold in prepared(frame, group="c", time="t", split={"folds": 4}).folds:
+        assert frame.t[fold.train].max() < frame.t[fold.test].min()
+        assert not set(frame.c[fold.train]) & set(frame.c[fold.test])
+
+
+def test_a_counter_with_a_prefix_is_ordered_by_its_number():
+    (fold,) = prepared(timed(rng(), "tickets", "drift"), time="c").folds
+    assert sorted(fold.test) == list(range(1400, 2000))
+
+
+def test_a_few_rows_without_a_time_are_left_out_and_many_are_refused():
+    frame = timed(rng(), "dates", "drift")
+    frame.loc[:19, "c"] = ""
+    assert questions(frame) == {"c": "time"}
+    found = prepared(frame, time="c")
+    assert found.positions.tolist() == list(range(20, 2000))
+    assert "Rows left out for having no time: 20." in found.card.notes
+    frame.loc[:500, "c"] = ""
+    with pytest.raises(UserError, match="is empty in row 1"):
+        prepared(frame, time="c")
+
+
+def test_a_long_unique_number_is_left_out_unless_kept():
+    frame = plain(rng()).assign(
+        c=rng(1).integers(7 * 10**8, 8 * 10**8, 1500), d=rng(2).lognormal(15, 1, 1500).round()
+    )
+    assert [kinds(prepared(frame))[name] for name in "cd"] == ["identifier", "numeric"]
+    assert kinds(prepared(frame, keep=["c"]))["c"] == "numeric"
+
+
+def test_a_kept_column_has_no_other_role():
+    with pytest.raises(UserError, match="keep: 'a' has another role"):
+        prepared(plain(rng()), keep=["a"], drop=["a"])
+
+
+def test_a_sample_neither_hides_a_leak_nor_makes_one():
+    rows, draw = 250_000, rng(3)
+    y = draw.random(rows) < 0.004
+    who = draw.integers(50_000, size=rows)
+    frame = pd.DataFrame(
+        {
+            "a": draw.normal(size=rows),
+            # Among equally many rows of each class, this one would look nearly pure.
+            "strong": (draw.random(rows) < np.where(y, 0.4, 0.01)) * 1,
+            "leak": y * (draw.random(rows) < 0.2) * 1,
+            "who": who,
+            "height": draw.normal(size=50_000)[who],
+            "weight": draw.normal(size=50_000)[who],
+            "y": y * 1,
+        }
+    )
+    assert questions(frame) == {"leak": "drop", "who": "group"}
+
+
+def test_many_columns_of_noise_raise_no_question():
+    draw = rng()
+    noise = np.hstack([draw.integers(40, size=(150, 300)), draw.random((150, 300)) < 0.03])
+    assert questions(pd.DataFrame(noise).assign(y=np.arange(150) % 10 == 0)) == {}
+
+
+def test_the_auc_of_a_column_is_scikit_learns():
+    y = rng().random(500) < 0.2
+    values = (rng(1).normal(size=500) + y).round(1)
+    (tally,) = tally_sides(values, {"1": y})
+    assert auc_alone(tally, ordered=True) == pytest.approx(roc_auc_score(y, values))
+
+
+def test_the_example_raises_no_question():
+    found = read(ROOT / "examples/claims/claims.csv", target="is_fraud", group="customer")
+    assert found.card.feature_names == ["amount", "days_insured", "channel", "police_report"]
