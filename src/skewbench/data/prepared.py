@@ -81,6 +81,11 @@ class Prepared:
         others = [f for f in self.folds if f.repeat == fold.repeat and f is not fold]
         return self.protocol.inner_folds(self.rows, fold, others, seed)
 
+    def final_folds(self, seed: int) -> list[InnerFold]:
+        """The inner folds of a fit to all rows."""
+        first = [fold for fold in self.folds if fold.repeat == 0]
+        return self.protocol.final_folds(self.rows, first, seed)
+
     def save(self, path: Path) -> None:
         arrays = {"X": self.X, "units": self.units, "positions": self.positions}
         arrays |= {f"rows.{k}": v for k, v in vars(self.rows).items() if v is not None}

@@ -89,6 +89,10 @@ class Protocol(ABC):
             for inner in inner_folds(rows.take(train), seed)
         ]
 
+    def final_folds(self, rows: Rows, folds: list[Fold], seed: int) -> list[InnerFold]:
+        """Folds of all rows, for tuning the model that is taken away."""
+        return inner_folds(rows, seed)
+
     @property
     def stratified(self) -> bool:
         return self.is_random and self.split.stratify
@@ -134,6 +138,11 @@ class Partition(Protocol):
             for other in others
         ]
         return _usable(inner, rows.y)
+
+    def final_folds(self, rows: Rows, folds: list[Fold], seed: int) -> list[InnerFold]:
+        if len(folds) < _REUSABLE_FOLDS.start:
+            return super().final_folds(rows, folds, seed)
+        return [InnerFold(fold.train, fold.test, fold.test) for fold in folds]
 
 
 class ByColumn(Partition):

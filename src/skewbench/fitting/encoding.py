@@ -49,6 +49,7 @@ class Encoder(TransformerMixin, BaseEstimator):
             # The built-in median sorts a masked copy of the whole table, which is far slower.
             self.imputer_ = SimpleImputer(strategy=median_or_zero, copy=False)
             numbers = self.imputer_.fit_transform(numbers)
+            self.imputer_.set_params(strategy="median")  # so that a saved model holds no function
         if len(self.by_target_):
             units = np.arange(len(y)) if groups is None else groups
             self.rates_ = TargetEncoder(cv=folds_of_units(units, y, INNER_FOLDS, 0, stratify=True))

@@ -88,7 +88,7 @@ class ImbalancedClassifier(ClassifierMixin, BaseEstimator):
         """To a fold's training rows, just as the workflow does, or to all rows."""
         seed, layout = self.random_state, data.layout
         train = fold.train if fold else np.arange(len(data.y))
-        inner = data.inner_folds(fold, seed) if fold else inner_folds(data.rows, seed)
+        inner = data.inner_folds(fold, seed) if fold else data.final_folds(seed)
         self._fit(data.X, data.rows, layout, data.amounts, train, inner)
         self.classes_ = typed_labels(layout)
         return self
@@ -117,14 +117,23 @@ class ImbalancedClassifier(ClassifierMixin, BaseEstimator):
         tuner = Tuner(study, folder, layout, rows.y, amounts, lambda: inner, held_out)
         self.choice_ = tuner.choose(technique, model, seed)[0]
         self.pipeline_ = training(train).fit(Recipe.of(technique, model, self.choice_, seed))[0]
-        self.feature_names_in_ = np.array([reading.name for reading in layout.readings], object)
-        self.n_features_in_ = len(layout.readings)
 
-    @confined()
+    @property
+    def feature_names_in_(self) -> Array:
+        return np.array([each.name for each in self.pipeline_["columns"].layout.readings], object)
+
+    @property
+    def n_features_in_(self) -> int:
+        return len(self.feature_names_in_)
+
     def predictions(self, X: Any) -> Predictions:
         """Scores and decisions in one pass, with the classes as positions in `classes_`."""
         check_is_fitted(self)
-        rows = read_rows(as_frame(X), self.pipeline_["columns"].layout)
+        return self.predictions_of_rows(read_rows(as_frame(X), self.pipeline_["columns"].layout))
+
+    @confined()
+    def predictions_of_rows(self, rows: Array) -> Predictions:
+        """For rows that are numbers and level codes already."""
         return self.choice_.adjust(predict(self.pipeline_, rows))
 
     def predict(self, X: Any) -> Array:

@@ -35,6 +35,8 @@ from skewbench.study.methods import (
 )
 from skewbench.study.metrics import LEAD_METRICS, THRESHOLD_METRICS
 
+IN_MEMORY = "<DataFrame>"  # the `path` of a dataset that was given from Python
+
 
 def _one_line(text: str) -> str:
     text = unicodedata.normalize("NFC", text.strip())
@@ -374,6 +376,7 @@ class Study(Section):
     metrics: Names = []
     time_limit: float = Field(default=1800, gt=0, le=1e6)
     detail: Literal["full", "overview"] = "full"
+    lesson: Name | None = None
     baselines: Names = []
     split: Split = Split()
     datasets: Annotated[list[Dataset], BeforeValidator(_listed)] = Field(min_length=1)
@@ -467,6 +470,8 @@ class Study(Section):
             if entry.against:
                 references.append((f"techniques[{entry.name}].against", entry.against, models))
         datasets = [dataset.name for dataset in self.datasets]
+        if self.lesson:
+            references.append(("lesson", self.lesson, datasets))
         for model in self.models:
             references += [(f"models[{model.name}].datasets", n, datasets) for n in model.datasets]
         if unserved := [name for name in datasets if not self.models_on(name)]:

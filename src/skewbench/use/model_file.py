@@ -1,0 +1,161 @@
+"""An exported model: a zip file with model.json, the fitted encoding and the fitted model."""
+
+import json
+import platform
+import sys
+import zipfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from sklearn.pipeline import Pipeline
+
+from skewbench import __version__
+from skewbench.arrays import Array
+from skewbench.data.frames import typed_labels
+from skewbench.data.prepared import Layout, Prepared
+from skewbench.errors import UserError, describe, located
+from skewbench.files import json_bytes, replacing
+from skewbench.fitting.choices import Choice
+from skewbench.fitting.encoding import Encoder
+from skewbench.fitting.estimator import ImbalancedClassifier
+from skewbench.fitting.labelling import Reversed
+from skewbench.fitting.naming import NamedColumns
+from skewbench.records import from_json, to_json
+from skewbench.use.packing import Packing, pack, unpack
+
+FORMAT_VERSION = 1
+_CHECK_ROWS = 50
+_CHECK_TOLERANCE = 1e-6
+_LIBRARIES = ("numpy", "pandas", "sklearn", "imblearn", "xgboost", "lightgbm", "catboost", "skops")
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a model comes from, and how its study read the data file."""
+
+    study: str
+    fingerprint: str  # of the report
+    dataset: str
+    technique: str
+    model: str
+    seed: int
+    rows: int
+    file_columns: list[str]
+    target: str
+    encoding: str | None
+
+
+@dataclass(frozen=True)
+class Description:
+    """model.json"""
+
+    format_version: int
+    versions: dict[str, str]
+    origin: Origin
+    layout: Layout
+    choice: Choice
+    raw_options: dict[str, Any] | None  # None where the model takes encoded columns
+    reversed_classes: bool
+    packing: Packing
+    # Made-up rows, as numbers and level codes, with what the model gave them when it was saved.
+    check_rows: list[list[float | None]]
+    check_scores: list[list[float]]
+
+    @property
+    def runs_code(self) -> bool:
+        return self.packing == "pickle"
+
+
+def save_model(
+    estimator: ImbalancedClassifier, data: Prepared, origin: Origin, path: Path
+) -> Description:
+    columns, model = estimator.pipeline_["columns"], estimator.pipeline_["model"]
+    is_reversed = isinstance(model, Reversed)
+    packing, content = pack(model.estimator if is_reversed else model)
+    options = {k: v for k, v in columns.get_params(deep=False).items() if k != "layout"}
+    rows = _made_up_rows(data.X)
+    description = Description(
+        FORMAT_VERSION,
+        _versions(),
+        origin,
+        data.layout,
+        estimator.choice_,
+        options if isinstance(columns, NamedColumns) else None,
+        is_reversed,
+        packing,
+        np.where(np.isnan(rows), None, rows).tolist(),  # type: ignore[call-overload]
+        _scores(estimator, rows).tolist(),
+    )
+    learned = {name: value for name, value in vars(columns).items() if name.endswith("_")}
+    with replacing(path) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as bundle:
+        bundle.writestr("model.json", json_bytes(to_json(description)))
+        bundle.writestr("columns.skops", pack(learned)[1])
+        bundle.writestr(f"model.{packing}", content)
+    return description
+
+
+def open_model(path: Path, trust: bool = False) -> tuple[ImbalancedClassifier, Description]:
+    with located(str(path)):
+        try:
+            with zipfile.ZipFile(path) as bundle:
+                members = {name: bundle.read(name) for name in bundle.namelist()}
+            stored = json.loads(members["model.json"])
+            if stored["format_version"] > FORMAT_VERSION:
+                raise UserError("it is from a later skewbench. Upgrade.")
+            description = from_json(Description, stored)
+        except (zipfile.BadZipFile, KeyError, ValueError, TypeError):
+            raise UserError("not a whole model file. `skewbench export` writes one.") from None
+        try:
+            estimator = _assemble(description, members, trust)
+            rows = np.array(description.check_rows, dtype=float)
+            gap = np.abs(_scores(estimator, rows) - description.check_scores).max()
+        except UserError:
+            raise
+        except Exception as error:
+            raise UserError(
+                f"it cannot be opened ({describe(error)}). {_advice(description)}"
+            ) from None
+        if not gap <= _CHECK_TOLERANCE:
+            raise UserError(
+                f"its scores differ by {gap:.2g} from when it was saved. {_advice(description)}"
+            )
+    return estimator, description
+
+
+def _assemble(about: Description, members: dict[str, bytes], trust: bool) -> ImbalancedClassifier:
+    layout, options = about.layout, about.raw_options
+    columns = Encoder(layout) if options is None else NamedColumns(layout, **options)
+    vars(columns).update(unpack("skops", members["columns.skops"], trust))
+    model = unpack(about.packing, members[f"model.{about.packing}"], trust)
+    if about.reversed_classes:
+        model = Reversed(model)
+    origin = about.origin
+    estimator = ImbalancedClassifier(
+        origin.technique, origin.model, layout=layout, random_state=origin.seed
+    )
+    estimator.pipeline_ = Pipeline([("columns", columns), ("model", model)])
+    estimator.choice_, estimator.classes_ = about.choice, typed_labels(layout)
+    return estimator
+
+
+def _made_up_rows(X: Array) -> Array:
+    """Each column is drawn by itself, so that no real row is stored."""
+    rng = np.random.default_rng(0)
+    return np.take_along_axis(X, rng.integers(len(X), size=(_CHECK_ROWS, X.shape[1])), axis=0)
+
+
+def _scores(estimator: ImbalancedClassifier, rows: Array) -> Array:
+    found = estimator.predictions_of_rows(rows)
+    return found.classes[:, None] * 1.0 if found.scores is None else found.scores
+
+
+def _versions() -> dict[str, str]:
+    found = {name: sys.modules[name].__version__ for name in _LIBRARIES if name in sys.modules}
+    return found | {"skewbench": __version__, "python": platform.python_version()}
+
+
+def _advice(description: Description) -> str:
+    saved = ", ".join(f"{name} {version}" for name, version in description.versions.items())
+    return f"Use the versions that made it ({saved}), or export it again."

@@ -1,0 +1,94 @@
+"""Fitted objects to bytes and back, without code wherever the object allows it."""
+
+import sys
+import sysconfig
+import warnings
+from pathlib import Path
+from typing import Any, Literal
+
+import skops.io
+
+from skewbench import PACKAGE
+from skewbench.errors import UserError
+
+Packing = Literal["skops", "xgboost", "pickle"]
+# What the built-in methods hold besides the types that skops trusts. Only these are ever built.
+_TRUSTED = [
+    "catboost.core.CatBoostClassifier",
+    "collections.OrderedDict",
+    "imblearn.ensemble._bagging.BalancedBaggingClassifier",
+    "imblearn.ensemble._easy_ensemble.EasyEnsembleClassifier",
+    "imblearn.ensemble._forest.BalancedRandomForestClassifier",
+    "imblearn.ensemble._weight_boosting.RUSBoostClassifier",
+    "imblearn.pipeline.Pipeline",
+    "imblearn.under_sampling._prototype_selection._random_under_sampler.RandomUnderSampler",
+    "lightgbm.basic.Booster",
+    "lightgbm.sklearn.LGBMClassifier",
+    "numpy.dtype",
+    "sklearn.ensemble._hist_gradient_boosting.predictor.TreePredictor",
+    "sklearn.metrics._dist_metrics.EuclideanDistance64",
+    "sklearn.metrics._dist_metrics.ManhattanDistance64",
+    "sklearn.neighbors._kd_tree.KDTree",
+    "sklearn.tree._tree.Tree",
+    "xgboost.core.Booster",
+    "xgboost.sklearn.XGBClassifier",
+]
+
+
+def pack(thing: Any) -> tuple[Packing, bytes]:
+    if f"{type(thing).__module__}.{type(thing).__name__}" == "xgboost.sklearn.XGBClassifier":
+        # XGBoost keeps only its own format readable from one version to the next.
+        return "xgboost", bytes(thing.get_booster().save_raw("ubj"))
+    try:
+        content = skops.io.dumps(thing)
+        if set(skops.io.get_untrusted_types(data=content)) <= set(_TRUSTED):
+            return "skops", content
+    except (TypeError, ValueError, AttributeError, RecursionError):
+        pass  # skops cannot describe this object
+    return "pickle", _pickled(thing)
+
+
+def unpack(packing: Packing, content: bytes, trust: bool) -> Any:
+    if packing == "xgboost":
+        from xgboost import XGBClassifier  # other models open without it
+
+        model = XGBClassifier(n_jobs=1, enable_categorical=True)
+        model.load_model(bytearray(content))
+        return model
+    if packing == "pickle" and not trust:
+        raise UserError(
+            "this model is a plug-in's, so opening it runs code that is stored in the file. If "
+            "you trust whoever made it, give --trust (in Python, trust=True)."
+        )
+    # The file's own check rows tell whether another version of a library changed the scores.
+    with warnings.catch_warnings(action="ignore"):
+        if packing == "pickle":
+            import pickle
+
+            return pickle.loads(content)
+        return skops.io.loads(content, trusted=_TRUSTED)
+
+
+def _pickled(thing: Any) -> bytes:
+    """With the code of the user's own files, which will not be there when the model is opened."""
+    import cloudpickle
+
+    libraries = [PACKAGE, *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))]
+    own = [
+        module
+        for name, module in list(sys.modules.items())
+        if name != "__main__"
+        and name not in cloudpickle.list_registry_pickle_by_value()
+        and (file := str(vars(module).get("__file__", "") if hasattr(module, "__dict__") else ""))
+        and file.endswith(".py")
+        and module.__name__ == name
+        and not {"site-packages", "dist-packages"} & set(Path(file).parts)
+        and not any(Path(file).is_relative_to(folder) for folder in libraries)
+    ]
+    for module in own:
+        cloudpickle.register_pickle_by_value(module)
+    try:
+        return bytes(cloudpickle.dumps(thing))
+    finally:
+        for module in own:
+            cloudpickle.unregister_pickle_by_value(module)
