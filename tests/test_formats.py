@@ -3,6 +3,7 @@
 import datetime
 import io
 import zipfile
+from decimal import Decimal
 
 import numpy as np
 import openpyxl
@@ -58,6 +59,13 @@ def test_an_open_quote_is_refused_by_row(read, separator, closed_by, note_last):
         row.insert(2 if note_last else 1, note)
     with pytest.raises(UserError, match="row 3: a cell opens with a quote"):
         read("".join(separator.join(row) + "\n" for row in rows))
+
+
+def test_rows_of_words_alone_are_told_from_a_text_of_several_lines(read):
+    assert read('t,y\n"Well, fine\nthanks",0\n"x\ny",1\n')["y"] == [0, 1]
+    assert read('y,t\nham,"hello\nworld, again"\nspam,b\n')["y"] == ["ham", "spam"]
+    with pytest.raises(UserError, match="row 2: a cell opens"):
+        read('y,t\nspam,"win\nham,hello\nham,later\nham,ok\n')
 
 
 def test_a_cell_may_hold_lines_and_inch_marks(read):
@@ -135,6 +143,8 @@ def test_a_hundred_two_digit_years_are_a_question(read):
         ["2011-12", "2012-13"],
         ["1:20", "1:40", "1:80", "1:160"],
         ["<=50K", ">50K"],
+        ["aB", "Ab", "ab"],
+        ["12345678901234567890", "12345678901234567891"],
     ],
 )
 def test_levels_that_look_like_something_else(read, cells):
@@ -301,6 +311,7 @@ def test_parquet_types(read):
     frame = pd.DataFrame(
         {
             "k": [0, 7],
+            "price": [Decimal("1.234"), Decimal("20.000")],
             "wait": pd.to_timedelta([90, None], unit="s"),
             "clock": [datetime.time(0, 1), datetime.time(1, 0, 1)],
             "until": [datetime.date(9999, 12, 31), datetime.date(1970, 1, 2)],
@@ -310,6 +321,7 @@ def test_parquet_types(read):
     for drop in (True, False):
         assert read(frame.set_index("k", drop=drop).to_parquet(), "d.pq", missing=["-999.9"]) == {
             "k": [0, 7],
+            "price": [1.234, 20],
             "wait": [90, None],
             "clock": [60, 3601],
             "until": days("9999-12-31", "1970-01-02"),

@@ -1,5 +1,8 @@
 """Bytes to text."""
 
+import codecs
+import logging
+
 from bs4.dammit import UnicodeDammit
 
 from skewbench.errors import UserError
@@ -7,13 +10,16 @@ from skewbench.errors import UserError
 _NAMES = {"utf-8": "UTF-8", "windows-1252": "Windows-1252"}
 _NAMES |= {f"utf-{bits}{end}": f"UTF-{bits}" for bits in (16, 32) for end in ("le", "be")}
 
+# Its warning about bytes that it cannot read would stand above our own message.
+logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
+
 
 def decode(content: bytes, where: str) -> str:
     return text_and_encoding(content, where)[0]
 
 
 def text_and_encoding(content: bytes, where: str, encoding: str | None = None) -> tuple[str, str]:
-    if encoding or not content:
+    if encoding or content in (b"", codecs.BOM_UTF8):
         try:
             return content.decode(encoding or "utf-8").removeprefix("\ufeff"), encoding or "UTF-8"
         except (LookupError, UnicodeError) as error:

@@ -16,7 +16,7 @@ from skewbench.errors import UserError
 
 _CELLS_AT_ONCE = 500_000
 _TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt):?")
-_SENTENCE = re.compile(r"\S+ \S+ \S.*|\(?\d+ rows?\)?|\w+: .*", re.DOTALL)
+_SENTENCE = re.compile(r"(\S+ ){4}\S.*|\(?\d+ rows?\b.*|.*\w: .*", re.DOTALL)
 
 
 def text_frame(rows: Iterable[Row], width: int) -> pd.DataFrame:

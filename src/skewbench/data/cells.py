@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -43,6 +44,8 @@ def text_or_floats(column: pd.Series) -> pd.Series:
 
 
 def as_text(cell: object) -> str:
+    if isinstance(cell, Decimal) and abs(float(cell)) < 2**53:
+        cell = float(cell)
     if isinstance(cell, float):
         # An exponent keeps a true 1.234 from being read as a thousands point.
         return str(int(cell)) if cell.is_integer() else np.format_float_scientific(cell, trim="0")
@@ -163,12 +166,15 @@ def _case_matters(texts: list[str], keys: list[str]) -> bool:
         return True
     if all(map(_GENOTYPE.fullmatch, clashes)):
         return any(seen - {key, key.upper()} for key, seen in clashes.items())
-    # Nobody types one word as both `aB` and `Ab`, or as both `xYz` and `XyZ`.
-    return any(
-        len(odd := seen - {key, key.upper(), key.title(), key.capitalize()}) > (len(key) > 2)
-        and not any(" " in text for text in odd)
-        for key, seen in clashes.items()
-    )
+    return any(_are_codes(key, seen) for key, seen in clashes.items() if " " not in key)
+
+
+def _are_codes(key: str, spellings: set[str]) -> bool:
+    """Nobody types one word as both `aB` and `Ab`, or as both `xYz` and `XyZ`."""
+    mixed = spellings - {key, key.upper()}
+    if len(key) > 2:
+        mixed -= {key.title(), key.capitalize()}
+    return len({text[1:] for text in mixed}) > 1
 
 
 def level_codes(texts: list[str], levels: Sequence[str], case_matters: bool) -> list[int]:

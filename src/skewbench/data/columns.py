@@ -22,6 +22,7 @@ _PEOPLE = "patient|subject|customer|client|user|member|person|account|participan
 _ADVICE = "Mend it, or list it under missing, or list the column under categorical or drop."
 _CODE_NOTE = "A code, not a quantity."
 _PADDED_CODE = re.compile(r"0\d{3,}")
+_LONG_CODE = re.compile(r"\d{16,}")  # as floats, two of them could become one
 _MOST_DOUBTS_SHOWN = 30
 _SAMPLE = 2000  # the distinct texts in which a shared unit is looked for
 
@@ -115,15 +116,14 @@ class ColumnReader:
         if not stated and not numerals.may_hold_numbers(cells):
             return self.categories(name)
         decimal = self.spec.decimal or numerals.proven_mark(cells) or self._file_mark
-        if decimal is None and (unclear := numerals.doubtful_point(cells)) is not None:
-            raise UserError(
-                f"{where}, row {cells.index[unclear]}: in {cells.iloc[unclear]!r} the point could "
-                "mark decimals or thousands. Set decimal: '.' or decimal: ','."
-            )
         reading = replace(reading, decimal=decimal)
         if (plain := numerals.plain_numbers(cells, decimal or ".")) is not None:
-            return self._numbers(plain, reading, where)
-        return self._written_numbers(reading.distinct(cells), reading, where)
+            column = self._numbers(plain, reading, where)
+        else:
+            column = self._written_numbers(reading.distinct(cells), reading, where)
+        if column.kind == "numeric" and decimal is None:
+            numerals.refuse_doubtful_point(cells, where)
+        return column
 
     @cached_property
     def _file_mark(self) -> str | None:
@@ -148,7 +148,8 @@ class ColumnReader:
         """Text that may be numbers with signs and units, or codes, or words."""
         name, texts = reading.name, found.texts
         stated = name in self.numeric
-        if not stated and found.share(map(_PADDED_CODE.fullmatch, texts)) > 0.05:
+        is_padded = found.share(map(_PADDED_CODE.fullmatch, texts)) > 0.05
+        if not stated and (is_padded or found.share(map(_LONG_CODE.fullmatch, texts)) > 0.5):
             return self.categories(name, _CODE_NOTE)
         other_mark = "." if reading.decimal == "," else ","
         reading = replace(

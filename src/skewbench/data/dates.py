@@ -39,6 +39,8 @@ _FORMS = [
     )
 ]
 _WITH_CLOCK = re.compile(r"(.+?\d)(?:,? +|[T:])(\d\d?:\d\d.*|\d\d? ?[AaPp][Mm]|\d\d\.\d\d\.\d\d)")
+_ZONES = {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
+_ZONES |= {"CET": 1, "CEST": 2, "BST": 1}
 _ISO = re.compile(r"\d{4}-\d\d-\d\d")
 
 
@@ -79,6 +81,8 @@ def date_parts(text: str) -> DateParts | None:
 
 @lru_cache(maxsize=2**17)
 def _since_midnight(clock: str) -> timedelta:
+    if (zone := clock.split()[-1]) in _ZONES:
+        clock = f"{clock.removesuffix(zone)}{_ZONES[zone]:+03}:00"
     clock = re.sub(r"^(\d\d)\.(\d\d)\.", r"\1:\2:", clock)
     return (
         pd.to_datetime(f"1970-01-01 {clock}", format="mixed", utc=True).to_pydatetime(False)

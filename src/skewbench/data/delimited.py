@@ -5,7 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 
 import clevercsv
 import pandas as pd
@@ -27,6 +27,7 @@ clevercsv.field_size_limit(2**31 - 1)
 
 def read_delimited(content: bytes, where: str, spec: Dataset) -> Table:
     """`content` is UTF-8."""
+    content = content.removesuffix(b"\x1a")  # the end-of-file mark of DOS programs
     separator = spec.separator or sniff_separator(content, where)
     rows = _rows(content, separator, where)
     head = dict(islice(rows, 3))
@@ -107,12 +108,12 @@ def _swallows_rows(row: list[str], previous: list[str], separator: str) -> bool:
     """Whether the further lines of a row are rows themselves, and not a cell's own text."""
     if separator == " ":  # its lines come without their ends, so no cell can hold several
         return True
-    lines = [line.split(separator) for line in separator.join(row).split("\n")[1:] if line.strip()]
-    pairs = enumerate(zip(previous, row, strict=False))
-    numeric = [place for place, pair in pairs if any(map(looks_numeric, pair))]
-    rows = sum(
-        len(cells) >= max(len(previous or row), 2)
-        and (not numeric or any(looks_numeric(cells[place].strip(' "')) for place in numeric))
-        for cells in lines
-    )
-    return rows > len(lines) / 2
+    lines = [line.split(separator) for line in separator.join(row).split("\n") if line.strip()]
+    width = max(len(previous or row), 2)
+    alike = [min(map(len, pair)) >= width and _are_alike(*pair) for pair in pairwise(lines)]
+    return sum(alike) > len(alike) / 3
+
+
+def _are_alike(line: list[str], following: list[str]) -> bool:
+    cells = zip(map(str.strip, line), map(str.strip, following), strict=False)
+    return any((a and a == b) or (looks_numeric(a) and looks_numeric(b)) for a, b in cells)

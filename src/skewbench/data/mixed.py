@@ -15,13 +15,14 @@ _END_OF_SCALE = re.compile(r"[<>≤≥]=? ?\d+|\d+ ?\+|\d*\D*more")
 
 
 def shared_unit(texts: list[str]) -> str:
-    units = Counter(numerals.unit_of(text) for text in texts if not numerals.LIMIT.fullmatch(text))
+    texts = [text for text in texts if text != "0" and not numerals.LIMIT.fullmatch(text)]
+    units = Counter(map(numerals.unit_of, texts))
     unit, count = units.most_common(1)[0] if units else ("", 0)
     if count < units.total() and (count <= 20 or count < 0.8 * units.total()):
         return ""
     # Beside 12%, a bare 0.12 may be in another unit.
     bare = [text for text in texts if numerals.looks_numeric(text) and not numerals.unit_of(text)]
-    return "" if set(bare) - {"0"} else unit
+    return "" if bare else unit
 
 
 def why_levels(found: Distinct, values: Array, at_limit: Array, reading: Reading) -> str | None:

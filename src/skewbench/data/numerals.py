@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from skewbench.arrays import Array
+from skewbench.errors import UserError
 
 # No leading zero and at most 15 digits: a float then keeps all that the text says.
 _WHOLE = r"-?(0|[1-9][0-9]{0,14})"
@@ -69,12 +70,15 @@ def proven_mark(cells: pd.Series) -> str | None:
     return marks[0] if len(marks) == 1 else None
 
 
-def doubtful_point(cells: pd.Series) -> int | None:
-    """The place of a 1.787 that stands among numbers such as 30 and 950, as 1787 would."""
+def refuse_doubtful_point(cells: pd.Series, where: str) -> None:
+    """Among numbers such as 30 and 950, 1.787 may well be 1787."""
     text = pa.array(cells.array)
-    pointed = _matches(text, r"\D*[1-9]\d{0,2}\.\d{3}\D*")
-    is_small = pc.any(_matches(text, r"[^\d.]*[1-9]\d{1,2}\D*")).as_py()
-    return int(pc.index(pointed, True).as_py()) if is_small and pc.any(pointed).as_py() else None
+    place = pc.index(_matches(text, r"\D*[1-9]\d{0,2}\.\d{3}\D*"), True).as_py()
+    if place >= 0 and pc.any(_matches(text, r"[^\d.]*[1-9]\d{1,2}\D*")).as_py():
+        raise UserError(
+            f"{where}, row {cells.index[place]}: in {cells.iloc[place]!r} the point could mark "
+            "decimals or thousands. Set decimal: '.' or decimal: ','."
+        )
 
 
 def plain_numbers(cells: pd.Series, mark: str | None) -> Array | None:
