@@ -74,7 +74,8 @@ def _read_declarations(
     lines: Iterator[tuple[int, str]], where: str
 ) -> tuple[list[Attribute], dict[str, set[str]]]:
     """The attributes, and the names that KEEL lists under @inputs and @outputs."""
-    attributes, listed = [], {}
+    attributes: list[Attribute] = []
+    listed: dict[str, set[str]] = {}
     for number, line in lines:
         keyword, here = re.split(r"[\s%]", line)[0].lower(), f"{where}, row {number}"
         if keyword == "@data":

@@ -45,10 +45,6 @@ def words(name: str) -> list[str]:
     return re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
 
 
-def names_people(name: str) -> bool:
-    return bool(re.fullmatch(f"({_PEOPLE})(id|no|nr|nbr|num|number|key)?", "".join(words(name))))
-
-
 class ColumnReader:
     def __init__(self, table: Table, spec: Dataset) -> None:
         self.table, self.spec = table, spec
@@ -210,6 +206,7 @@ def _names_a_code(name: str, numbers: Array) -> bool:
     parts = words(name)
     if {"zip", "zipcode", "postcode", "postal"} & set(parts):
         return True
-    if parts[-1:] == ["id"] or (len(parts) > 1 and names_people(name)):
+    names_people = re.fullmatch(f"({_PEOPLE})(id|no|nr|nbr|num|number|key)?", "".join(parts))
+    if parts[-1:] == ["id"] or (len(parts) > 1 and names_people):
         return not (numbers[np.isfinite(numbers)] % 1).any()
     return False

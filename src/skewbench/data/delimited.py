@@ -90,7 +90,8 @@ def _rows(content: bytes, separator: str, where: str) -> Iterator[Row]:
     if separator == " ":
         lines = (line.replace("\t", " ").strip() for line in lines)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    number, previous = 1, []
+    number = 1
+    previous: list[str] = []
     for cells in reader:
         row = list(map(str.strip, cells))
         if reader.line_num > number and _swallows_rows(row, previous, separator):
