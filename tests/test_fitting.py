@@ -16,6 +16,7 @@ from sklearn.preprocessing import StandardScaler
 from skewbench.errors import UserError
 from skewbench.fitting.adjusting import Threshold
 from skewbench.fitting.recipe import Recipe
+from skewbench.metrics.costs import RowCosts
 from skewbench.metrics.scorer import Predictions, Scoring
 from skewbench.study.methods import MODELS, TECHNIQUES
 from skewbench.study.schema import Costs, Model, Technique
@@ -217,7 +218,9 @@ def test_the_threshold_minimises_cost_by_hand():
     risk, y = np.array([0.9, 0.6, 0.4, 0.3, 0.2, 0.1]), np.array([1, 0, 0, 0, 1, 0])
     held_out = Predictions(y, np.column_stack([1 - risk, risk]), True)
     for miss, expected in ((2, 0.75), (4, 0.15)):
-        scoring = Scoring(2, 1, Costs(false_negative=miss, false_positive=1))
+        scoring = Scoring(
+            2, 1, RowCosts.of(Costs(false_negative=miss, false_positive=1), y == 1, {})
+        )
         assert Threshold.learn(held_out, y, scoring, "cost").value == pytest.approx(expected)
 
 

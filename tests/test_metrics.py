@@ -10,10 +10,11 @@ from sklearn.model_selection import train_test_split
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from skewbench.metrics.costs import RowCosts
 from skewbench.metrics.scorer import Predictions, Scorer, Scoring
 from skewbench.metrics.weights import Weights
 from skewbench.stats.curves import reliability, sweep_of
-from skewbench.study.metrics import METRICS
+from skewbench.study.metrics import METRICS, metrics_for
 from skewbench.study.schema import Costs
 
 
@@ -21,6 +22,7 @@ def reference(truth, called, risk, weight=None):
     """For truth and calls as booleans."""
     w = {"sample_weight": weight}
     precision, recall, _ = sk.precision_recall_curve(truth, risk, **w)
+    false_rate, true_rate, _ = sk.roc_curve(truth, risk, drop_intermediate=False, **w)
     return {
         "accuracy": sk.accuracy_score(truth, called, **w),
         "balanced_accuracy": sk.balanced_accuracy_score(truth, called, **w),
@@ -34,6 +36,10 @@ def reference(truth, called, risk, weight=None):
         "g_mean": geometric_mean_score(truth, called, **w),
         "mcc": sk.matthews_corrcoef(truth, called, **w),
         "cost": np.average(20 * (truth & ~called) + (~truth & called), weights=weight),
+        "saving": np.average(20 * (truth & called) - (~truth & called), weights=weight),
+        "flagged": np.average(called, weights=weight),
+        "recall_at_specificity": true_rate[false_rate <= 0.05].max(),
+        "net_benefit": np.average((risk >= 0.1) * np.where(truth, 1, -1 / 9), weights=weight),
         "roc_auc": sk.roc_auc_score(truth, risk, **w),
         "average_precision": sk.average_precision_score(truth, risk, **w),
         "recall_at_precision": recall[precision >= 0.5].max(),
@@ -78,11 +84,13 @@ def test_weighted_metrics_with_ties_match_scikit_learn(seed):
     called, weight = risk > rng.random(), rng.exponential(size=60)
     y, classes = (np.where(flags, minority, 1 - minority) for flags in (truth, called))
     scores = np.column_stack([1 - risk, risk][:: 1 if minority else -1])
-    scoring = Scoring(2, minority, Costs(false_negative=20, false_positive=1))
-    weights = Weights(weight[:, None], np.bincount(y, weight)[:, None], np.zeros((2, 4, 1)))
-    found = Scorer(y, Predictions(classes, scores, True), scoring).metrics(weights)
+    costs = RowCosts.of(Costs(false_negative=20, false_positive=1), truth, {})
+    totals = np.bincount(y, weight)[:, None]
+    weights = Weights(np.arange(60), weight[:, None], totals, np.zeros((2, 4, 1)))
     expected = reference(truth, called, risk, weight)
-    assert {name: found[name][0] for name in expected} == pytest.approx(expected, abs=1e-7)
+    scorer = Scorer(y, Predictions(classes, scores, True), Scoring(2, minority, costs))
+    found = scorer.weighted(list(expected), weights)[:, 0, 0]
+    assert dict(zip(expected, found, strict=True)) == pytest.approx(expected, abs=1e-7)
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -91,9 +99,6 @@ def test_multiclass_metrics_match_scikit_learn(seed):
     y = rng.choice(4, 200, p=[0.6, 0.2, 0.05, 0.15])
     scores = rng.dirichlet(np.ones(4), 200) * 0.8 + 0.2 * np.eye(4)[y]
     called = scores.argmax(axis=1)
-    found = Scorer(y, Predictions(called, scores, True), Scoring(4, 2)).metrics(
-        Weights.observed(y, 4)
-    )
     expected = {
         "macro_f1": sk.f1_score(y, called, average="macro"),
         "macro_precision": sk.precision_score(y, called, average="macro"),
@@ -101,13 +106,41 @@ def test_multiclass_metrics_match_scikit_learn(seed):
         "macro_roc_auc": sk.roc_auc_score(y, scores, multi_class="ovr"),
         "macro_average_precision": sk.average_precision_score(y, scores),
         "recall": sk.recall_score(y == 2, called == 2),
-        "f1:3": sk.f1_score(y == 3, called == 3),
+        ("f1", 3): sk.f1_score(y == 3, called == 3),
         "mcc": sk.matthews_corrcoef(y, called),
         "g_mean": geometric_mean_score(y, called),
         "log_loss": sk.log_loss(y, scores),
         "brier": sk.brier_score_loss(y, scores),
     }
-    assert {name: found[name][0] for name in expected} == pytest.approx(expected)
+    found = Scorer(y, Predictions(called, scores, True), Scoring(4, 2)).observed(expected)
+    assert found == pytest.approx(list(expected.values()))
+
+
+def observed(y, risk, names, **settings):
+    y, risk = np.array(y), np.array(risk)
+    predictions = Predictions((risk > 0.5) * 1, np.column_stack([1 - risk, risk]), True)
+    scoring = Scoring(2, 1, settings=Scoring(2, 1).settings | settings)
+    return Scorer(y, predictions, scoring).observed(names)
+
+
+def test_net_benefit_and_a_tie_at_the_budget_by_hand():
+    y, risk = [1, 1, 0, 0, 0, 1, 0, 0, 0, 0], [0.9, 0.4, 0.4, 0.4, 0.2, 0.1, 0.1, 0.1, 0, 0]
+    # From 20%, two are found with three false alarms, each worth 20 / 80 of a found row.
+    assert observed(y, risk, ["net_benefit"], risk_threshold=0.2) == [pytest.approx(0.125)]
+    # Two alerts: the first row, and a third of the tie.
+    assert observed(y, risk, ["recall_at_budget"], alert_budget=0.2) == [pytest.approx(4 / 9)]
+
+
+@pytest.mark.parametrize(
+    ("label", "own"), [(0, {"specificity"}), (1, {"recall", "precision", "f1"})]
+)
+def test_rows_of_one_class_have_only_the_metrics_that_mean_something(label, own):
+    names = metrics_for(2, has_costs=False)
+    values = observed([label] * 3, [0.2, 0.6, 0.7], names)
+    always = {"accuracy", "flagged", "brier", "log_loss", "net_benefit", "mean_predicted"}
+    assert {
+        name for name, value in zip(names, values, strict=True) if value == value
+    } == always | own
 
 
 def test_curves_are_points_of_scikit_learns_and_do_not_grow():

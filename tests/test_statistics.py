@@ -1,76 +1,103 @@
 import numpy as np
 import pytest
-import simulation
 from helpers import build, one, table
 from scipy import stats
+from scipy.special import expit
 
 from skewbench.metrics.scorer import Predictions, Scoring
 from skewbench.stats.comparing import Rules, compare
-from skewbench.stats.estimates import Design, evaluate
-from skewbench.stats.intervals import score_interval, seed_interval
+from skewbench.stats.design import Design
+from skewbench.stats.estimates import evaluate
+from skewbench.stats.intervals import seed_interval
+from skewbench.stats.method_rows import interval_of
 
 
 def labels(minority, majority):
     return np.repeat([1, 0], [minority, majority])
 
 
-def design(y, units=None, repeats=1):
-    test = y, np.arange(len(y)) if units is None else units
-    return Design([test] * repeats, Scoring(2, 1), round(len(y) / 0.3), True)
+def design(y, units=None, X=None, repeats=1):
+    units = np.arange(len(y)) if units is None else units
+    X = np.random.default_rng(0).normal(size=(len(y), 8)) if X is None else X
+    return Design(X, y, units, [[np.arange(len(y))]] * repeats, Scoring(2, 1))
 
 
 def finding(y, found):
     return Predictions((np.arange(len(y)) < found) * 1)
 
 
-def recall_interval(runs, plan):
-    return score_interval("recall", evaluate(runs, plan).metrics["recall"], plan, 0.95)
+def scoring(risk):
+    return Predictions((risk > 0.5) * 1, np.column_stack([1 - risk, risk]), True)
 
 
-def test_a_small_simulation_covers():
-    effort = simulation.Effort(
-        training_sets=2, draws_each=40, population=32_000, seed_pool=6, repeated=0
-    )
-    made = simulation.tables(simulation.simulate(effort, [7, 30], ["linear"]))
-    assert made["Coverage of scores"].mean().min() >= 0.92
-    assert made["Coverage of differences"].mean().min() >= 0.9
-    assert made["Studies with a false verdict"].mean().max() <= 0.07
-    assert made["Coverage of the interval across seeds"].mean().max() < 0.3
-    assert made["Power"].loc["recall", ("linear", 30)] > 0.8
+def interval(runs, plan, metric="recall"):
+    found = interval_of(evaluate(runs, plan, [metric]), metric, plan, 0.95)
+    return found["low"], found["high"]
+
+
+def compared(ours, theirs, plan, metric, family=1):
+    method, baseline = (evaluate([runs], plan, [metric]) for runs in (ours, theirs))
+    return compare(method, baseline, metric, plan, Rules(), family)
 
 
 @pytest.mark.parametrize(("found", "rows"), [(7, 7), (0, 7), (2, 7), (20, 30), (150, 200)])
 def test_recall_has_jeffreys_interval_and_never_zero_width(found, rows):
-    y = labels(rows, 10 * rows)
+    y = labels(rows, 100 * rows)
     low, high = stats.beta(found + 0.5, rows - found + 0.5).interval(0.95)
     expected = min(low, found / rows), max(high, found / rows)
-    assert recall_interval([[finding(y, found)] * 3], design(y)) == pytest.approx(
-        expected, abs=0.03
-    )
+    assert interval([[finding(y, found)] * 3], design(y)) == pytest.approx(expected, abs=0.03)
 
 
-def test_copies_in_a_group_add_no_certainty():
+def test_many_rows_get_the_textbook_widths():
+    """Here rows share buckets, and neighbouring scores are joined."""
+    y, rng = labels(5000, 50_000), np.random.default_rng(0)
+    risk, plan = expit(rng.normal(2 * y - 2)), design(y)
+    places = stats.rankdata(risk) - np.append(*map(stats.rankdata, (risk[:5000], risk[5000:])))
+    errors = {
+        "roc_auc": np.hypot(stats.sem(places[:5000] / 50_000), stats.sem(places[5000:] / 5000)),
+        "brier": stats.sem((risk - y) ** 2),
+        "recall": stats.sem(risk[:5000] > 0.5),
+        "precision": stats.sem(y[risk > 0.5]),
+    }
+    for metric, error in errors.items():
+        width = np.ptp(interval([[scoring(risk)]], plan, metric))
+        assert width == pytest.approx(2 * 1.96 * error, rel=0.1), metric
+
+
+@pytest.mark.parametrize("found", [20, 30])
+def test_copies_in_a_group_add_no_certainty(found):
     y = labels(30, 300)
-    alone = recall_interval([[finding(y, 20)]], design(y))
+    alone = interval([[finding(y, found)]], design(y))
     many, units = np.repeat(y, 10), np.repeat(np.arange(len(y)), 10)
-    runs = [[finding(many, 200)]]
-    assert recall_interval(runs, design(many, units)) == pytest.approx(alone, abs=0.02)
-    assert np.ptp(recall_interval(runs, design(many))) < 0.4 * np.ptp(alone)
+    runs, X = [[finding(many, 10 * found)]], design(y).X[units]
+    assert interval(runs, design(many, units, X)) == pytest.approx(alone, abs=0.02)
+    assert np.ptp(interval(runs, design(many))) < 0.4 * np.ptp(alone)
+
+
+@pytest.mark.parametrize("groups", [60, 600])
+def test_groups_that_mean_nothing_cost_nothing(groups):
+    y, rng = labels(60, 6000), np.random.default_rng(0)
+    runs = [[scoring(expit(rng.normal(4.5 * y - 4)))]]
+    plans = design(y, rng.integers(groups, size=len(y))), design(y)
+    metrics = "precision", "recall", "specificity", "average_precision", "roc_auc", "brier"
+    widths = np.array([[np.ptp(interval(runs, p, metric)) for p in plans] for metric in metrics])
+    assert (widths[:, 0] / widths[:, 1]).max() < 1.25
+    assert (widths[:, 0] / widths[:, 1]).mean() < 1.1
 
 
 def test_seeds_widen_the_interval_and_have_their_own():
     y, found = labels(1000, 2000), np.array([500, 700, 600])
-    estimate = evaluate([[finding(y, n) for n in found]], design(y)).metrics["recall"]
+    runs = [[finding(y, n) for n in found]]
+    estimate = evaluate(runs, design(y), ["recall"]).metrics["recall"]
     expected = stats.t.interval(0.95, 2, 0.6, stats.sem(found / 1000))
     assert seed_interval(estimate, 0.95) == pytest.approx((0.1, *expected))
-    assert np.ptp(score_interval("recall", estimate, design(y), 0.95)) > 0.9 * np.ptp(expected)
+    assert np.ptp(interval(runs, design(y))) > 0.9 * np.ptp(expected)
 
 
-def test_repeats_get_nadeau_and_bengios_width():
-    y, found = labels(3000, 6000), np.array([1500, 1800, 2100, 1650, 1950])
-    scale = np.sqrt((1 / 5 + 0.3 / 0.7) * (found / 3000).var(ddof=1))
-    interval = recall_interval([[finding(y, n)] for n in found], design(y, repeats=5))
-    assert interval == pytest.approx(stats.t.interval(0.95, 4, 0.6, scale), abs=0.005)
+def test_testing_the_same_rows_again_adds_no_certainty():
+    y = labels(50, 500)
+    again = interval([[finding(y, 30)]] * 12, design(y, repeats=12))
+    assert again == pytest.approx(interval([[finding(y, 30)]], design(y)))
 
 
 @pytest.mark.parametrize(
@@ -86,71 +113,82 @@ def test_repeats_get_nadeau_and_bengios_width():
 )
 def test_verdicts(rows, ours, theirs, family, verdict):
     y = labels(rows, 3 * rows)
-    plan = design(y)
-    method, baseline = (evaluate([[finding(y, n)]], plan) for n in (ours, theirs))
-    result = compare(method, baseline, "recall", plan, Rules(), family)
+    result = compared([finding(y, ours)], [finding(y, theirs)], design(y), "recall", family)
     assert (result.verdict, result.difference) == (verdict, pytest.approx((ours - theirs) / rows))
+    assert result.gain_at_most == result.adjusted_high
 
 
 def test_a_method_with_a_failed_seed_gets_no_verdict():
     y = labels(200, 600)
-    plan = design(y)
-    lucky, baseline = (
-        evaluate([[finding(y, 200), None]], plan),
-        evaluate([[finding(y, 50)] * 2], plan),
-    )
-    result = compare(lucky, baseline, "recall", plan, Rules(), 1)
+    result = compared([finding(y, 200), None], [finding(y, 50)] * 2, design(y), "recall")
     assert (result.verdict, np.isnan(result.difference)) == ("unclear", True)
 
 
-def test_directions_baselines_repeats_and_independence_from_other_techniques(tmp_path):
-    study = {"datasets": [{"name": "gaussians", "params": {"rows": 3000}}], "split": {"repeats": 3}}
-    techniques = ["smote", "random_under", "always_majority"]
+def test_a_stratified_test_set_is_as_sure_of_the_class_shares_as_the_whole_dataset():
+    """Always answering the majority scores its share."""
+    y = labels(200, 1800)
+    test = np.flatnonzero(np.arange(2000) % 10 < 3)
+    plan = Design(y[:, None], y, np.arange(2000), [[test]], Scoring(2, 1), stratified=True)
+    width = np.ptp(interval([[Predictions(0 * test)]], plan, "accuracy"))
+    assert width == pytest.approx(2 * 1.96 * np.sqrt(0.1 * 0.9 / 2000), rel=0.1)
+
+
+@pytest.mark.parametrize("metric", ["average_precision", "roc_auc", "recall", "recall_at_budget"])
+def test_two_perfect_methods_are_close_but_only_one_model_is_its_own_equal(metric):
+    y, rng = labels(30, 1000), np.random.default_rng(0)
+    first, second = ([scoring(0.6 * y + 0.4 * rng.random(len(y)))] for _ in range(2))
+    # Tango's interval for no disagreement on 30 rows reaches 0.11.
+    assert 0.01 < compared(first, second, design(y), metric).high < 0.11
+    same = compared(first, first, design(y), metric)
+    assert (same.low, same.high, same.verdict) == (0, 0, "equivalent")
+    tree = [scoring(1.0 * y)]
+    assert compared(tree, tree, design(y), metric).verdict == "unclear"
+
+
+def test_agreeing_on_a_few_easy_minority_rows_does_not_make_rankings_equal():
+    y, rng = labels(7, 100), np.random.default_rng(0)
+
+    def ranked(majority, highest=0.79):
+        return [scoring(np.concatenate([np.linspace(0.8, 0.9, 7), [highest], majority]))]
+
+    first = rng.uniform(0, 0.5, 99)
+    alike, unlike = (
+        compared(ranked(other), ranked(first, 0.81), design(y), "roc_auc")
+        for other in (first + rng.normal(0, 0.002, 99), rng.uniform(0, 0.5, 99))
+    )
+    assert alike.difference == unlike.difference == pytest.approx(1 / 700)
+    assert (alike.verdict, unlike.verdict) == ("equivalent", "unclear")
+
+
+@pytest.mark.parametrize("split", [{"repeats": 3}, {"folds": 3}])
+def test_directions_baselines_and_independence_from_other_techniques(tmp_path, split):
+    study = {"datasets": [{"name": "gaussians", "params": {"rows": 3000}}], "split": split}
+    techniques = ["smote", "random_under", "always_majority", "tuned_threshold"]
     report = build(tmp_path / "a", **study, techniques=techniques, baselines=["smote"])
     comparisons = table(report, "comparisons")
     for metric, verdict in (("recall", "better"), ("brier", "worse"), ("log_loss", "worse")):
         row = one(comparisons, technique="smote", baseline="none", metric=metric)
         assert (row.verdict, row.difference > 0) == (verdict, True)
-    assert one(comparisons, technique="none", baseline="smote", metric="brier").verdict == "better"
+        assert row.gain_at_most == (row.adjusted_high if metric == "recall" else -row.adjusted_low)
     own = one(comparisons, technique="always_majority", baseline="none", metric="roc_auc")
     assert (own.verdict, own.baseline_model) == ("worse", "logistic_regression")
-    assert (
-        one(table(report, "best"), technique="always_majority", metric="average_precision").standing
-        == "behind"
-    )
-    assert table(report, "runs").query("technique == 'none'").roc_auc.nunique() == 3
+    best = table(report, "best")
+    assert one(best, technique="always_majority", metric="average_precision").standing == "behind"
     summary = table(report, "summary").dropna(subset="mean")
     assert ((summary.low <= summary["mean"]) & (summary["mean"] <= summary.high)).all()
     assert (summary.low < summary.high).all()
     alone = table(build(tmp_path / "b", **study, techniques=["smote"]), "summary")
     assert alone.equals(summary.query("technique in ('none', 'smote')").reset_index(drop=True))
 
-
-def test_stratified_repeats_do_not_make_the_class_shares_surer():
-    """Always answering the majority scores its share, which is known from the whole dataset."""
-    y = labels(60, 540)
-    never = Predictions(np.zeros(len(y), dtype=int))
-    binomial = 2 * 1.96 * np.sqrt(0.1 * 0.9 / 2000)
-    for repeats in (1, 5):
-        plan = design(y, repeats=repeats)
-        found = evaluate([[never]] * repeats, plan).metrics["accuracy"]
-        assert found.mean == 0.9
-        low, high = score_interval("accuracy", found, plan, 0.95)
-        assert high - low == pytest.approx(binomial, rel=0.1)
-
-
-def test_agreeing_on_a_few_easy_minority_rows_does_not_make_rankings_equal():
-    y, rng = labels(7, 100), np.random.default_rng(0)
-    plan = design(y)
-
-    def ranked(majority, highest=0.79):
-        risk = np.concatenate([np.linspace(0.8, 0.9, 7), [highest], majority])
-        return evaluate([[Predictions(y, np.column_stack([1 - risk, risk]))]], plan)
-
-    first = rng.uniform(0, 0.5, 99)
-    alike, unlike = (
-        compare(ranked(other), ranked(first, 0.81), "roc_auc", plan, Rules(), 1)
-        for other in (first + rng.normal(0, 0.002, 99), rng.uniform(0, 0.5, 99))
-    )
-    assert alike.difference == unlike.difference == pytest.approx(1 / 700)
-    assert (alike.verdict, unlike.verdict) == ("equivalent", "unclear")
+    # A pair has one interval and one verdict, whichever way round and in whichever table.
+    best["baseline"] = best.metric.map(best[best.standing == "best"].set_index("metric").technique)
+    seen = {}
+    for rows in (comparisons, table(report, "beyond_threshold"), best.dropna(subset="verdict")):
+        for r in rows.itertuples():
+            said = r.adjusted_low, r.adjusted_high, r.verdict
+            if r.technique > r.baseline:
+                opposite = {"better": "worse", "worse": "better"}.get(r.verdict, r.verdict)
+                said = -r.adjusted_high, -r.adjusted_low, opposite
+            seen.setdefault((*sorted([r.technique, r.baseline]), r.metric), []).append(said)
+    assert sum(len(each) > 1 for each in seen.values()) > 15
+    assert all(len(set(each)) == 1 for each in seen.values())

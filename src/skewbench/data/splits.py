@@ -17,6 +17,7 @@ from skewbench.study.schema import Split
 
 Pair = tuple[Array, Array]  # the rows to train on, and the rows held out
 INNER_FOLDS = 5
+_SHARED_ROWS_WIDENING = 1.08  # measured by benchmarks/simulation.py
 # Fewer outer folds would leave an inner fit too few rows; more would need too many fits.
 _REUSABLE_FOLDS = range(4, 11)
 
@@ -97,6 +98,11 @@ class Protocol(ABC):
     def stratified(self) -> bool:
         return self.is_random and self.split.stratify
 
+    @property
+    def widening(self) -> float:
+        """What a bootstrap of the test rows misses where these also train each other's models."""
+        return 1.0
+
     def _seed(self, repeat: int) -> int:
         return (self.split.seed + repeat) % 2**32
 
@@ -124,6 +130,10 @@ class TestFile(Protocol):
 
 class Partition(Protocol):
     """Every row is tested once a repeat."""
+
+    @property
+    def widening(self) -> float:
+        return _SHARED_ROWS_WIDENING
 
     def inner_folds(self, rows: Rows, fold: Fold, others: list[Fold], seed: int) -> list[InnerFold]:
         """The other outer folds, so that the fit that leaves out two folds serves both."""
@@ -233,6 +243,10 @@ class RandomSplit(Protocol):
 
     def pairs(self, rows: Rows) -> list[list[Pair]]:
         return [[self._pair(rows, self._seed(n))] for n in range(self.split.repeats)]
+
+    @property
+    def widening(self) -> float:
+        return _SHARED_ROWS_WIDENING if self.split.repeats > 1 else 1.0
 
     def _pair(self, rows: Rows, seed: int) -> Pair:
         size, stratify = self.split.test_size, self.split.stratify

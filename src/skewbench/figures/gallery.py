@@ -12,6 +12,7 @@ from skewbench.figures.canvas import styled
 from skewbench.figures.scenes import Scenes
 from skewbench.figures.sketch import Sketch
 from skewbench.fitting.records import Fits, Key
+from skewbench.metrics.costs import RowCosts
 from skewbench.stats.curves import reliability, sweep_of
 from skewbench.stats.lookup import Lookup, key_of, method_name
 from skewbench.study.methods import FAMILIES
@@ -79,7 +80,10 @@ def _curves(
         if predictions and predictions.scores is not None:
             risk = predictions.scores[:, minority]
             bins = reliability(risk, positive) if predictions.are_probabilities else None
-            sweep = sweep_of(risk, positive, results.study.costs)
+            costs = results.study.costs and RowCosts.of(
+                results.study.costs, data.y == minority, data.amounts
+            )
+            sweep = sweep_of(risk, positive, costs and costs.take(data.folds[0].test))
             methods.append(curves.Curves(key[0], results.families[key[0]], sweep, bins))
     if methods:
         caption = (

@@ -8,9 +8,8 @@ from scipy.special import expit, softmax
 from sklearn.linear_model import LogisticRegression
 
 from skewbench.arrays import Array
-from skewbench.metrics.decisions import Errors, decision_metrics, threshold_sweep
-from skewbench.metrics.scorer import Predictions, Scoring
-from skewbench.metrics.weights import Weights
+from skewbench.metrics import decisions
+from skewbench.metrics.scorer import Predictions, Scorer, Scoring
 from skewbench.study.metrics import METRICS
 
 
@@ -68,15 +67,19 @@ class Threshold:
         assert held_out.scores is not None
         minority, shares = scoring.minority, (np.bincount(y) / len(y)).tolist()
         if scoring.classes == 2:
-            candidates, confusion = threshold_sweep(held_out.scores[:, minority], y, minority)
+            scores = held_out.scores[:, minority]
+            candidates, outcomes = decisions.at_every_cut(scores, y == minority, scoring.costs)
+            with np.errstate(divide="ignore", invalid="ignore"):  # the ends flag all or nothing
+                merit, flagged = getattr(decisions, metric)(outcomes), decisions.flagged(outcomes)
         else:
-            candidates, weights = np.linspace(-1, 2, 61), Weights.observed(y, scoring.classes)
-            decided = (cls(power, minority, shares).apply(held_out).classes for power in candidates)
-            confusion = np.concatenate(
-                [Errors(y, each, scoring.classes).confusion(weights) for each in decided], axis=2
+            candidates = np.linspace(-1, 2, 61)
+            decided = (cls(power, minority, shares).apply(held_out) for power in candidates)
+            merit, flagged = np.transpose(
+                [Scorer(y, each, scoring).observed([metric, "flagged"]) for each in decided]
             )
-        merit = decision_metrics(confusion, minority, scoring.costs)[metric]
         merit = np.round(METRICS[metric].direction * merit, 12)
+        if scoring.capacity:
+            merit[flagged > max(scoring.capacity, flagged.min())] = -np.inf
         best = np.flatnonzero(merit == merit.max())
         return cls(float(candidates[best[len(best) // 2]]), minority, shares)
 

@@ -15,7 +15,6 @@ from skewbench.fitting.failures import NotApplicable, Unusable, is_the_machines_
 from skewbench.fitting.notes import Note
 from skewbench.fitting.recipe import Recipe
 from skewbench.metrics.scorer import Predictions, Scorer, Scoring
-from skewbench.metrics.weights import Weights
 from skewbench.study.metrics import METRICS, leading
 from skewbench.study.schema import Model, Study, Technique, settings
 
@@ -51,7 +50,7 @@ class Tuner:
         for choice in grid:
             recipe = Recipe.of(technique, model, choice, seed)
             try:
-                pooled = _pooled([self.predict_held_out(recipe, fold) for fold in folds])
+                pooled = Predictions.pooled([self.predict_held_out(recipe, fold) for fold in folds])
             except Exception as error:
                 if is_the_machines_fault(error):
                     raise
@@ -69,7 +68,8 @@ class Tuner:
         return max(trials, key=lambda trial: trial[0])[1], notes
 
     def _scoring(self, held: Array) -> Scoring:
-        return Scoring.of(self.study, self.layout.classes, self.layout.minority)
+        amounts = {name: values[held] for name, values in self.amounts.items()}
+        return Scoring.of(self.study, self.folder, self.y[held], self.layout.minority, amounts)
 
     def _with_adjustments(
         self, choice: Choice, technique: Technique, pooled: Predictions, held: Array
@@ -87,17 +87,7 @@ class Tuner:
 
     def _merit(self, predictions: Predictions, held: Array) -> float:
         y, metric = self.y[held], leading(self.study.metric, self.layout.classes)
-        scorer = Scorer(y, predictions, self._scoring(held))
-        found = scorer.metrics(Weights.observed(y, self.layout.classes))
-        if metric not in found:
+        (found,) = Scorer(y, predictions, self._scoring(held)).observed([metric])
+        if np.isnan(found):
             raise NotApplicable(f"This model gives no {metric} to tune on: change metric.")
-        return float(METRICS[metric].direction * round(found[metric][0], 12))
-
-
-def _pooled(parts: list[Predictions]) -> Predictions:
-    scores = [part.scores for part in parts if part.scores is not None]
-    return Predictions(
-        np.concatenate([part.classes for part in parts]),
-        np.concatenate(scores) if scores else None,
-        parts[0].are_probabilities,
-    )
+        return float(METRICS[metric].direction * round(found, 12))

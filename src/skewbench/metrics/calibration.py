@@ -1,11 +1,12 @@
-"""Calibration slope and intercept: logistic regressions of the outcome on predicted log odds."""
+"""The logistic regression behind the calibration slope and intercept."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import expit, log_expit, logit
 
 from skewbench.arrays import Array
+from skewbench.metrics.weights import Weights
 
 CLIP = 1e-6  # forests give exact zeros, which have no log odds
 
@@ -16,27 +17,22 @@ class Coefficient:
     influence: Array  # how far each row moves the value, allowing for its leverage
     model_variance: float
 
+    def weighted(self, weights: Weights, as_baseline: bool = False) -> Array:
+        """To first order, which saves a regression for each draw."""
+        return self.value + weights.sum(self.influence) - self.influence.sum()
 
-def calibration(risk: Array, positive: Array) -> dict[str, Coefficient]:
-    odds = logit(np.clip(risk, CLIP, 1 - CLIP))
-    ones = np.ones(len(odds))
-    found = {"calibration_intercept": _last_coefficient(ones[None], positive, odds)}
-    # Where the classes' scores do not overlap, the slope is infinite or undefined.
-    if (
-        odds[positive].min() < odds[~positive].max()
-        and odds[~positive].min() < odds[positive].max()
-    ):
-        design = np.array([ones, odds - odds.mean()])
-        found["calibration_slope"] = _last_coefficient(design, positive, 0 * odds)
-    return {name: fit for name, fit in found.items() if fit}
+    def no_surer_than_the_model(self) -> "Coefficient":
+        """From a few minority rows, the influences understate the variance more often."""
+        stretch = np.sqrt(max(1, self.model_variance / (self.influence @ self.influence)))
+        return replace(self, influence=self.influence * stretch)
 
 
-def _last_coefficient(design: Array, positive: Array, offset: Array) -> Coefficient | None:
+def last_coefficient(design: Array, positive: Array, offset: Array) -> Coefficient | None:
     """By Newton's method. `design` is coefficients x rows."""
 
     def loss(beta: Array) -> float:
         margin = beta @ design + offset
-        return float((np.logaddexp(0, margin) - positive * margin).sum())
+        return -float(log_expit(np.where(positive, margin, -margin)).sum())
 
     beta, reach = np.zeros(len(design)), np.abs(design).max(axis=1)
     beta[0] = logit(positive.mean()) - offset.mean()

@@ -1,86 +1,166 @@
-"""Metrics of the decisions. A confusion is true class x predicted class x draws."""
+"""Metrics of the decisions. Each is a function of `Outcomes`, with the name of its record."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from skewbench.arrays import Array
-from skewbench.metrics.weights import Weights, ratio, summing
-from skewbench.study.schema import Costs
+from skewbench.metrics.costs import RowCosts, typical
+from skewbench.metrics.weights import Weights, ratio
 
 
-class Errors:
-    def __init__(self, y: Array, predicted: Array, classes: int) -> None:
-        self.classes = classes
+@dataclass(frozen=True)
+class Outcomes:
+    """What came of the decisions, side by side for many draws or many thresholds."""
+
+    confusion: Array  # true class x predicted class x draws
+    positive: int
+    spent: Array | float = np.nan
+    spent_unflagged: Array | float = np.nan  # had nothing been flagged
+
+    @cached_property
+    def hits(self) -> Array:
+        return self.confusion.diagonal().T
+
+    @cached_property
+    def actual(self) -> Array:
+        return self.confusion.sum(axis=1)
+
+    @cached_property
+    def called(self) -> Array:
+        return self.confusion.sum(axis=0)
+
+    @cached_property
+    def total(self) -> Array:
+        return self.actual.sum(axis=0)
+
+    def of_class(self, positive: int) -> "Outcomes":
+        if positive == self.positive:
+            return self
+        other = replace(self, positive=positive)
+        vars(other).update(actual=self.actual, called=self.called)  # not summed again
+        return other
+
+    def counts(self) -> dict[str, Array]:
+        tp = self.hits[self.positive]
+        fp, fn = self.called[self.positive] - tp, self.actual[self.positive] - tp
+        return {"tp": tp, "fp": fp, "fn": fn, "tn": self.total - tp - fp - fn}
+
+
+def accuracy(o: Outcomes) -> Array:
+    return o.hits.sum(axis=0) / o.total
+
+
+def balanced_accuracy(o: Outcomes) -> Array:
+    return (o.hits / o.actual).mean(axis=0)
+
+
+def precision(o: Outcomes) -> Array:
+    return _if_present(o, ratio(o.hits[o.positive], o.called[o.positive]))
+
+
+def recall(o: Outcomes) -> Array:
+    return o.hits[o.positive] / o.actual[o.positive]
+
+
+def specificity(o: Outcomes) -> Array:
+    counts = o.counts()
+    return counts["tn"] / (o.total - o.actual[o.positive])
+
+
+def f1(o: Outcomes) -> Array:
+    return _if_present(o, 2 * o.hits[o.positive] / (o.actual[o.positive] + o.called[o.positive]))
+
+
+def g_mean(o: Outcomes) -> Array:
+    return (o.hits / o.actual).prod(axis=0) ** (1 / len(o.hits))
+
+
+def mcc(o: Outcomes) -> Array:
+    of_calls, of_truth = ((side * (o.total - side)).sum(axis=0) for side in (o.called, o.actual))
+    covariance = o.hits.sum(axis=0) * o.total - (o.actual * o.called).sum(axis=0)
+    return np.where(of_calls > 0, covariance / np.sqrt(of_calls), 0) / np.sqrt(of_truth)
+
+
+def flagged(o: Outcomes) -> Array:
+    return o.called[o.positive] / o.total
+
+
+def cost(o: Outcomes) -> Array:
+    return o.spent / o.total
+
+
+def saving(o: Outcomes) -> Array:
+    return (o.spent_unflagged - o.spent) / o.total
+
+
+def _if_present(o: Outcomes, values: Array) -> Array:
+    return np.where(o.actual[o.positive] > 0, values, np.nan)
+
+
+class Decisions:
+    def __init__(self, y: Array, decided: Array, minority: int, costs: RowCosts | None) -> None:
+        self.y, self.decided, self.minority, self.costs = y, decided, minority, costs
         # Only errors are summed: they are few, and the class totals give the rest.
-        self.matrix = summing(np.where(y == predicted, -1, y * classes + predicted), classes**2)
+        self.errors = np.flatnonzero(y != decided)
 
-    def confusion(self, weights: Weights) -> Array:
-        counts = (self.matrix @ weights.rows).reshape(self.classes, self.classes, -1)
-        each = np.arange(self.classes)
-        counts[each, each] = np.maximum(weights.totals - counts.sum(axis=1), 0)
-        return counts
+    def outcomes(self, weights: Weights) -> tuple[Outcomes, Outcomes]:
+        """With the imagined rows as a method meets them, and as a baseline does."""
+        classes, errors = len(weights.totals), self.errors
+        cells = self.y[errors].astype(np.intp) * classes + self.decided[errors]
+        seen = weights.by_bin(cells, classes**2, errors).reshape(classes, classes, -1)
+        each = np.arange(classes)
+        seen[each, each] = np.maximum(weights.totals - seen.sum(axis=1), 0)
+        diagonal = np.eye(classes, dtype=bool)[:, :, None]
+        imagined = [
+            np.where(diagonal, right[:, None], wrong[:, None] / (classes - 1))
+            for right, wrong in map(weights.right_and_wrong, (False, True))
+        ]
+        method, baseline = (
+            Outcomes(seen + added, self.minority, *spent)
+            for added, spent in zip(imagined, self._spent(weights, imagined), strict=True)
+        )
+        return method, baseline
 
-
-def with_imagined(confusion: Array, weights: Weights, as_baseline: bool = False) -> Array:
-    right, wrong = weights.right_and_wrong(as_baseline)
-    diagonal = np.eye(len(confusion), dtype=bool)[:, :, None]
-    return confusion + np.where(diagonal, right[:, None], wrong[:, None] / (len(confusion) - 1))
-
-
-def minority_counts(confusion: Array, minority: int) -> dict[str, Array]:
-    others = np.arange(len(confusion)) != minority
-    return {
-        "tp": confusion[minority, minority],
-        "fp": confusion[others, minority].sum(axis=0),
-        "fn": confusion[minority, others].sum(axis=0),
-        "tn": confusion[others][:, others].sum(axis=(0, 1)),
-    }
-
-
-def decision_metrics(confusion: Array, minority: int, costs: Costs | None) -> dict[str, Array]:
-    """Each class's own precision, recall and F1 come as `recall:0` and the like."""
-    classes = len(confusion)
-    hits = confusion.diagonal().T
-    actual, called = confusion.sum(axis=1), confusion.sum(axis=0)
-    total = actual.sum(axis=0)
-    by_class = {
-        "precision": ratio(hits, called),
-        "recall": ratio(hits, actual),
-        "f1": ratio(2 * hits, actual + called),
-    }
-    counts = minority_counts(confusion, minority)
-    variances = (called * (total - called)).sum(axis=0) * (actual * (total - actual)).sum(axis=0)
-    covariance = hits.sum(axis=0) * total - (actual * called).sum(axis=0)
-    found = {
-        "accuracy": hits.sum(axis=0) / total,
-        "balanced_accuracy": by_class["recall"].mean(axis=0),
-        "specificity": ratio(counts["tn"], counts["tn"] + counts["fp"]),
-        "g_mean": by_class["recall"].prod(axis=0) ** (1 / classes),
-        "mcc": ratio(covariance, np.sqrt(np.maximum(variances, 0))),
-    }
-    if costs:
-        spent = costs.false_negative * counts["fn"] + costs.false_positive * counts["fp"]
-        found["cost"] = spent / total
-    for name, values in by_class.items():
-        found |= by_class_metrics(name, dict(enumerate(values)), minority)
-    return found
+    def _spent(self, weights: Weights, imagined: list[Array]) -> list[tuple[Array, ...]]:
+        if not self.costs:
+            return [() for _ in imagined]
+        costs, minority, is_minority = self.costs, self.minority, self.y == self.minority
+        spent = weights.sum(np.where(self.decided == minority, costs.flagged, costs.unflagged))
+        unflagged = weights.sum(costs.unflagged)
+        missed = typical(costs.unflagged[is_minority])
+        prices = np.zeros(imagined[0].shape[:2])
+        prices[minority], prices[:, minority] = missed, typical(costs.flagged[~is_minority])
+        prices[minority, minority] = typical(costs.flagged[is_minority])
+        return [
+            (
+                spent + np.einsum("ap,apd->d", prices, rows),
+                unflagged + missed * rows[minority].sum(0),
+            )
+            for rows in imagined
+        ]
 
 
-def by_class_metrics(name: str, values: dict[int, Array], minority: int) -> dict[str, Array]:
-    found = {name: values[minority]} | {f"{name}:{label}": v for label, v in values.items()}
-    if len(values) > 2:
-        found[f"macro_{name}"] = np.mean(list(values.values()), axis=0)
-    return found
-
-
-def threshold_sweep(scores: Array, y: Array, minority: int) -> tuple[Array, Array]:
-    """Every cut between two-class scores, highest first, and the confusion at each."""
+def at_every_cut(
+    scores: Array, is_minority: Array, costs: RowCosts | None = None
+) -> tuple[Array, Outcomes]:
+    """Every cut between the scores, highest first, and the outcomes of flagging the rows above."""
     order = np.argsort(-scores, kind="stable")
-    ranked, positive = scores[order], y[order] == minority
+    ranked, positive = scores[order], is_minority[order]
     last = np.flatnonzero(np.append(ranked[1:] != ranked[:-1], True))
     levels = ranked[last]
     # Halfway between scores, unless they are so close that halfway rounds onto the lower one.
     between = np.maximum((levels[:-1] + levels[1:]) / 2, np.nextafter(levels[1:], np.inf))
     cuts = np.concatenate([[np.inf], between, [-np.inf]])
-    tp, fp = (np.append(0, np.cumsum(side)[last]) for side in (positive, ~positive))
+
+    def above(values: Array) -> Array:
+        return np.append(0, np.cumsum(values)[last])
+
+    tp, fp = above(positive), above(~positive)
     confusion = np.array([[fp[-1] - fp, fp], [tp[-1] - tp, tp]], dtype=float)
-    return cuts, confusion if minority == 1 else confusion[::-1, ::-1]
+    if not costs:
+        return cuts, Outcomes(confusion, 1)
+    unflagged = float(costs.unflagged.sum())
+    spent = unflagged + above((costs.flagged - costs.unflagged)[order])
+    return cuts, Outcomes(confusion, 1, spent, unflagged)

@@ -1,13 +1,33 @@
-"""Metrics of the probabilities that are means over rows."""
+"""Metrics of the probabilities. Each is a function of `Risks`, and of its setting if any."""
 
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import logit
 
 from skewbench.arrays import Array
-from skewbench.metrics.weights import Weights
+from skewbench.metrics.calibration import CLIP, Coefficient, last_coefficient
+from skewbench.metrics.weights import Weights, ratio
 
 _EPSILON = float(np.finfo(float).eps)  # where scikit-learn's log loss clips
+
+
+@dataclass(frozen=True)
+class Risks:
+    probabilities: Array  # rows x classes
+    y: Array
+    minority: int
+
+    @property
+    def of_minority(self) -> Array:
+        return self.probabilities[:, self.minority]
+
+    @property
+    def log_odds(self) -> Array:
+        return logit(np.clip(self.of_minority, CLIP, 1 - CLIP))
+
+    def by_class(self, minority: float, others: float) -> Array:
+        return np.where(np.arange(self.probabilities.shape[1]) == self.minority, minority, others)
 
 
 @dataclass(frozen=True)
@@ -17,27 +37,55 @@ class RowMean:
     right: Array
     wrong: Array
 
-    def value(self, weights: Weights) -> Array:
-        right, wrong = weights.right_and_wrong()
-        return (self.rows @ weights.rows + self.right @ right + self.wrong @ wrong) / weights.total
+    def weighted(self, weights: Weights, as_baseline: bool = False) -> Array:
+        right, wrong = weights.right_and_wrong(as_baseline)
+        return (weights.sum(self.rows) + self.right @ right + self.wrong @ wrong) / weights.total
 
 
-def row_means(probabilities: Array, y: Array, minority: int) -> dict[str, RowMean]:
-    classes = probabilities.shape[1]
-    squares = (probabilities**2).sum(axis=1, keepdims=True)
-    # Each table holds what a row would score, for every class that it might belong to.
-    tables = {
-        "brier": (squares - 2 * probabilities + 1) / (2 if classes == 2 else 1),
-        "log_loss": -np.log(np.clip(probabilities, _EPSILON, 1 - _EPSILON)),
-    }
-    is_minority = (np.arange(classes) == minority) * 1.0
-    risk = RowMean(probabilities[:, minority], is_minority, 1 - is_minority)
-    return {"mean_predicted": risk} | {
-        name: RowMean(
-            np.maximum(table[np.arange(len(y)), y], 0),
-            np.array([table[y == label, label].mean() for label in range(classes)]),
-            # An imagined miss is scored as the model scores the other classes' rows on average.
-            np.array([table[y != label, label].mean() for label in range(classes)]),
-        )
-        for name, table in tables.items()
-    }
+def brier(risks: Risks) -> RowMean:
+    p = risks.probabilities
+    errors = np.einsum("rc,rc->r", p, p)[:, None] - 2 * p + 1
+    return _mean_loss(errors / 2 if p.shape[1] == 2 else errors, risks.y)
+
+
+def log_loss(risks: Risks) -> RowMean:
+    return _mean_loss(-np.log(np.clip(risks.probabilities, _EPSILON, 1 - _EPSILON)), risks.y)
+
+
+def mean_predicted(risks: Risks) -> RowMean:
+    return RowMean(risks.of_minority, risks.by_class(1, 0), risks.by_class(0, 1))
+
+
+def net_benefit(risks: Risks, threshold: float) -> RowMean:
+    """Vickers and Elkin's: a false alarm counts against a found row by the threshold's odds."""
+    harm = threshold / (1 - threshold)
+    worth = np.where(risks.y == risks.minority, 1, -harm)
+    flagged = risks.of_minority >= threshold
+    return RowMean(flagged * worth, risks.by_class(1, 0), risks.by_class(0, -harm))
+
+
+def calibration_intercept(risks: Risks) -> Coefficient | None:
+    positive = risks.y == risks.minority
+    if positive.all() or not positive.any():
+        return None
+    return last_coefficient(np.ones((1, len(positive))), positive, risks.log_odds)
+
+
+def calibration_slope(risks: Risks) -> Coefficient | None:
+    positive, odds = risks.y == risks.minority, risks.log_odds
+    sides = odds[positive], odds[~positive]
+    # Where the classes' scores do not overlap, the slope is infinite or undefined.
+    if any(a.min(initial=np.inf) >= b.max(initial=-np.inf) for a, b in (sides, sides[::-1])):
+        return None
+    design = np.array([np.ones(len(odds)), odds - odds.mean()])
+    fit = last_coefficient(design, positive, np.zeros(len(odds)))
+    return fit and fit.no_surer_than_the_model()
+
+
+def _mean_loss(losses: Array, y: Array) -> RowMean:
+    """`losses` holds what each row would lose, for every class that it might belong to."""
+    own = np.maximum(losses[np.arange(len(y)), y], 0)
+    sums, counts = (np.bincount(y, weight, losses.shape[1]) for weight in (own, None))
+    # An imagined miss is scored as the model scores the other classes' rows on average.
+    of_others = np.maximum(np.einsum("rc->c", losses) - sums, 0) * (counts < len(y))
+    return RowMean(own, ratio(sums, counts), ratio(of_others, len(y) - counts))

@@ -1,11 +1,68 @@
-"""Metrics of the order in which a model puts the rows."""
+"""Metrics of the order of the rows. Each is a function of a `Curve`, and of its setting if any."""
+
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from skewbench.arrays import Array
-from skewbench.metrics.weights import Weights, ratio, summing
+from skewbench.metrics.weights import Weights, ratio
 
 _ROUNDING = 1e-12
+_LEVELS_KEPT_APART = 60
+
+
+@dataclass(frozen=True)
+class Curve:
+    """Levels x draws, from the highest score down."""
+
+    positive: Array
+    tied: Array  # other rows with the level's score
+    found: Array  # positive rows down to this level
+    false: Array  # other rows down to this level
+
+    @cached_property
+    def flagged(self) -> Array:
+        return self.found + self.false
+
+    @cached_property
+    def precision(self) -> Array:
+        return ratio(self.found, self.flagged)
+
+    def as_recall(self, found: Array) -> Array:
+        """There is no order to judge without rows of both kinds."""
+        return np.where(self.false[-1] > 0, found / self.found[-1], np.nan)
+
+
+def roc_auc(c: Curve) -> Array:
+    outranked = _dot(c.positive, c.false) - _dot(c.positive, c.tied) / 2
+    return 1 - c.as_recall(outranked / c.false[-1])
+
+
+def average_precision(c: Curve) -> Array:
+    return c.as_recall(_dot(c.positive, c.precision))
+
+
+def recall_at_precision(c: Curve, precision: float) -> Array:
+    return c.as_recall((c.found * (c.precision >= precision - _ROUNDING)).max(axis=0))
+
+
+def recall_at_specificity(c: Curve, specificity: float) -> Array:
+    allowed = (1 - specificity + _ROUNDING) * c.false[-1]
+    return c.as_recall((c.found * (c.false <= allowed)).max(axis=0))
+
+
+def recall_at_budget(c: Curve, budget: float) -> Array:
+    alerts = budget * c.flagged[-1]
+    at = (c.flagged < alerts).sum(axis=0), np.arange(len(alerts))
+    # A tie that straddles the budget counts in proportion, as if broken at random.
+    block = c.positive[at] + c.tied[at]
+    left_out = ratio(np.minimum(c.flagged[at] - alerts, block), block)
+    return c.as_recall(c.found[at] - left_out * c.positive[at])
+
+
+def _dot(first: Array, second: Array) -> Array:
+    return np.einsum("ld,ld->d", first, second)
 
 
 class Ranking:
@@ -16,38 +73,54 @@ class Ranking:
     """
 
     def __init__(self, scores: Array, y: Array, label: int) -> None:
-        self.label = label
-        levels = np.unique(-scores[y == label])
-        level = np.searchsorted(levels, -scores)
-        tied = levels[np.minimum(level, len(levels) - 1)] == -scores
-        part = np.where(y == label, 0, np.where(tied, 1, 2))
-        # One level above all and one below are kept for the imagined rows.
-        self.levels = len(levels) + 2
-        self.matrix = summing(part * self.levels + level + 1, 3 * self.levels)
+        self.label, self.is_positive = label, y == label
+        depth = -scores
+        others = depth[~self.is_positive]
+        # The imagined row that is missed lies in the middle of the other rows.
+        middle = np.partition(others, len(others) // 2)[len(others) // 2] if len(others) else 0.0
+        levels = np.unique(np.append(depth[self.is_positive], middle))
+        level = np.searchsorted(levels, depth)
+        self.is_tied = levels[np.minimum(level, len(levels) - 1)] == depth
+        # One level above all is for the imagined row that is found; one below, for the last gap.
+        self.level, self.levels = level + 1, len(levels) + 2
+        self.missed_at = int(np.searchsorted(levels, middle)) + 1
 
-    def metrics(self, weights: Weights, precision: float, budget: float) -> dict[str, Array]:
-        positive, tied, gap = (self.matrix @ weights.rows).reshape(3, self.levels, -1)
+    def curve(self, weights: Weights) -> Curve:
+        sizes = np.bincount(self.level[self.is_positive], minlength=self.levels)
+        merged = _merged(sizes) if weights.draws > 1 else np.arange(self.levels)
+        count = int(merged[-1]) + 1
+        is_inner = np.append(False, merged[1:] == merged[:-1])
+        part = np.where(self.is_positive, 0, np.where(self.is_tied | is_inner[self.level], 1, 2))
+        sums = weights.by_bin(part * count + merged[self.level], 3 * count)
+        positive, tied, above = sums.reshape(3, count, -1)
+
         right, wrong = weights.right_and_wrong()
         others = np.arange(len(right)) != self.label
-        positive[0], positive[-1] = right[self.label], wrong[self.label]
-        tied[0] = wrong[others].sum(axis=0) / others.sum()
-        tied[-1] = (right + wrong)[others].sum(axis=0) - tied[0]
-
-        found, false = np.cumsum(positive, axis=0), np.cumsum(tied + gap, axis=0)
-        flagged = found + false
-        share = positive / found[-1]
-        precisions = ratio(found, flagged)
-        # A tie that straddles the budget counts in proportion, as if broken at random.
-        block = positive + tied
-        within_budget = np.clip(ratio(budget * flagged[-1] - flagged + block, block), 0, 1)
-        precise = precisions >= precision - _ROUNDING
-        return {
-            "roc_auc": 1 - _dot(share, false - tied / 2) / false[-1],
-            "average_precision": _dot(share, precisions),
-            "recall_at_precision": (found * precise).max(axis=0) / found[-1],
-            "recall_at_budget": _dot(share, within_budget),
-        }
+        false_alarm = wrong[others].sum(axis=0) / others.sum()
+        positive[0] += right[self.label]
+        positive[merged[self.missed_at]] += wrong[self.label]
+        # The imagined false alarm outranks three quarters of the positive rows.
+        above[merged[np.searchsorted(np.cumsum(sizes), sizes.sum() / 4)]] += false_alarm
+        above[-1] += (right + wrong)[others].sum(axis=0) - false_alarm
+        return Curve(positive, tied, _running(positive.copy()), _running(above + tied))
 
 
-def _dot(first: Array, second: Array) -> Array:
-    return np.einsum("ld,ld->d", first, second)
+def _merged(sizes: Array) -> Array:
+    """For the draws, neighbouring levels are joined: each is still under a standard error wide."""
+    rows = int(sizes.sum())
+    if len(sizes) <= _LEVELS_KEPT_APART:
+        return np.arange(len(sizes))
+    angle = np.arcsin(np.sqrt((np.cumsum(sizes) - sizes / 2) / rows))
+    steps = np.floor(angle * max(4 * np.sqrt(rows), _LEVELS_KEPT_APART))
+    starts = np.append(False, steps[1:] != steps[:-1])
+    starts[[1, -1]] = True
+    return np.cumsum(starts)
+
+
+def _running(values: Array) -> Array:
+    """Sums down the levels, in place. Over many draws, this loop is faster than numpy's cumsum."""
+    if values.shape[1] == 1:
+        return np.cumsum(values, axis=0)
+    for level in range(1, len(values)):
+        values[level] += values[level - 1]
+    return values

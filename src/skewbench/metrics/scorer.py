@@ -1,14 +1,26 @@
-"""All metrics of one set of predictions, under any weights."""
+"""Any metric of one set of predictions, under any weights."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property, lru_cache
+from pathlib import Path
 from typing import Self
 
+import numpy as np
+
 from skewbench.arrays import Array
-from skewbench.metrics.decisions import Errors, by_class_metrics, decision_metrics, with_imagined
-from skewbench.metrics.probabilities import row_means
-from skewbench.metrics.ranking import Ranking
+from skewbench.files import digest
+from skewbench.metrics import decisions, probabilities, ranking
+from skewbench.metrics.calibration import Coefficient
+from skewbench.metrics.costs import RowCosts
+from skewbench.metrics.own import OwnMetric
 from skewbench.metrics.weights import Weights
-from skewbench.study.schema import Costs, Study
+from skewbench.study.metrics import METRICS
+from skewbench.study.schema import Study
+
+# A metric, or a metric with the class to take as positive in place of the minority.
+Measure = str | tuple[str, int]
+_SETTINGS = sorted({metric.setting for metric in METRICS.values()} - {"", "costs"})
 
 
 @dataclass(frozen=True)
@@ -17,54 +29,143 @@ class Predictions:
     scores: Array | None = None  # rows x classes
     are_probabilities: bool = False
 
+    @cached_property
+    def digests(self) -> tuple[str, str]:
+        """Of the scores and of the decisions."""
+        of_scores = "" if self.scores is None else digest(self.scores.tobytes())
+        return of_scores, digest(self.classes.tobytes())
+
+    def take(self, rows: Array) -> "Predictions":
+        scores = None if self.scores is None else self.scores[rows]
+        return Predictions(self.classes[rows], scores, self.are_probabilities)
+
+    @classmethod
+    def pooled(cls, folds: Sequence["Predictions"]) -> "Predictions":
+        """The folds' rows, one after another, each with the score that its own model gave it."""
+        if len(folds) == 1:
+            return folds[0]
+        scores = [fold.scores for fold in folds if fold.scores is not None]
+        return cls(
+            np.concatenate([fold.classes for fold in folds]),
+            np.concatenate(scores) if len(scores) == len(folds) else None,
+            all(fold.are_probabilities for fold in folds),
+        )
+
 
 @dataclass(frozen=True)
 class Scoring:
+    """All that the metrics need besides labels and predictions."""
+
     classes: int
     minority: int
-    costs: Costs | None = None
-    fixed_precision: float = 0.5
-    alert_budget: float = 0.05
+    costs: RowCosts | None = None
+    settings: Mapping[str, float] = field(
+        default_factory=lambda: {key: Study.model_fields[key].default for key in _SETTINGS}
+    )
+    capacity: float | None = None
+    folder: Path = Path()  # where a user's own metrics are found
 
     @classmethod
-    def of(cls, study: Study, classes: int, minority: int) -> Self:
-        return cls(classes, minority, study.costs, study.fixed_precision, study.alert_budget)
+    def of(
+        cls, study: Study, folder: Path, y: Array, minority: int, amounts: Mapping[str, Array]
+    ) -> Self:
+        """For all rows of a dataset. `amounts` holds the columns that the costs name."""
+        costs = RowCosts.of(study.costs, y == minority, amounts) if study.costs else None
+        settings = {key: getattr(study, key) for key in _SETTINGS}
+        return cls(int(y.max()) + 1, minority, costs, settings, study.capacity, folder)
+
+    def take(self, rows: Array) -> "Scoring":
+        return replace(self, costs=self.costs and self.costs.take(rows))
 
 
 class Scorer:
-    def __init__(self, y: Array, predictions: Predictions, scoring: Scoring) -> None:
-        self.scoring = scoring
-        self.errors = Errors(y, predictions.classes, scoring.classes)
-        self.rankings, self.means = [], {}
-        if (scores := predictions.scores) is not None:
-            labels = range(scoring.classes) if scoring.classes > 2 else [scoring.minority]
-            self.rankings = [Ranking(scores[:, label], y, label) for label in labels]
-            if predictions.are_probabilities:
-                self.means = row_means(scores, y, scoring.minority)
+    """A metric is NaN where it has no meaning: a class has no rows, or the model has no scores."""
 
-    def decisions(
-        self, confusion: Array, weights: Weights, as_baseline: bool = False
-    ) -> dict[str, Array]:
-        confusion = with_imagined(confusion, weights, as_baseline)
-        return decision_metrics(confusion, self.scoring.minority, self.scoring.costs)
+    def __init__(
+        self, y: Array, predictions: Predictions, scoring: Scoring, ranked: bool = True
+    ) -> None:
+        """With `ranked` false, the ranking metrics take all rows as tied."""
+        self.y, self.predictions, self.scoring, self.ranked = y, predictions, scoring, ranked
+        self.decisions = decisions.Decisions(
+            y, predictions.classes, scoring.minority, scoring.costs
+        )
+        self._rankings: dict[int, ranking.Ranking] = {}
+        self._of_risks: dict[str, probabilities.RowMean | Coefficient | None] = {}
 
-    def ranks(self, weights: Weights) -> dict[str, Array]:
-        if not self.rankings:
-            return {}
-        scoring = self.scoring
-        by_label = {
-            ranking.label: ranking.metrics(weights, scoring.fixed_precision, scoring.alert_budget)
-            for ranking in self.rankings
-        }
-        found = dict(by_label[scoring.minority])
-        for name in ("roc_auc", "average_precision"):
-            values = {label: metrics[name] for label, metrics in by_label.items()}
-            found |= by_class_metrics(name, values, scoring.minority)
+    @cached_property
+    def confusion(self) -> Array:
+        return self.decisions.outcomes(self._as_they_are)[0].confusion[:, :, 0]
+
+    def observed(self, measures: Iterable[Measure]) -> list[float]:
+        return list(self.weighted(list(measures), self._as_they_are)[:, 0, 0].tolist())
+
+    def weighted(self, measures: Sequence[Measure], weights: Weights) -> Array:
+        """Measures x 2 x draws: with the imagined rows as a method and as a baseline meets them."""
+        outcomes = cache(lambda: self.decisions.outcomes(weights))
+        # A curve is large, so only the latest is kept, and the work goes class by class.
+        curve = lru_cache(1)(lambda label: self._ranking(label).curve(weights))
+
+        def values(name: str, label: int) -> Array | list[Array] | float:
+            metric, scoring = METRICS[name], self.scoring
+            setting = [scoring.settings[metric.setting]] if metric.setting in _SETTINGS else []
+            if metric.kind == "decision":
+                return [getattr(decisions, name)(side.of_class(label)) for side in outcomes()]
+            if metric.kind == "own":
+                return self._own(name, weights)
+            if self.predictions.scores is None:
+                return np.nan
+            if metric.kind == "ranking":
+                return getattr(ranking, name)(curve(label), *setting)
+            if not (rows := self._from_risks(name, setting)):
+                return np.nan
+            return [rows.weighted(weights, side) for side in (False, True)[: 1 + metric.at_a_cut]]
+
+        parts = [self._parts(measure) for measure in measures]
+        needed = sorted({part for each in parts for part in each}, key=lambda part: part[::-1])
+        found = np.zeros((len(measures), 2, weights.draws))
+        with np.errstate(divide="ignore", invalid="ignore"):
+            known = {part: values(*part) for part in needed}
+        for total, each in zip(found, parts, strict=True):
+            for part in each:
+                total += known[part]
+            total /= len(each)
         return found
 
-    def metrics(self, weights: Weights) -> dict[str, Array]:
-        return (
-            self.decisions(self.errors.confusion(weights), weights)
-            | self.ranks(weights)
-            | {name: mean.value(weights) for name, mean in self.means.items()}
+    @cached_property
+    def _as_they_are(self) -> Weights:
+        return Weights.observed(self.y, self.scoring.classes)
+
+    def _parts(self, measure: Measure) -> list[tuple[str, int]]:
+        """The metrics and classes that a measure is the mean of."""
+        if not isinstance(measure, str):
+            return [measure]
+        if plain := METRICS[measure].mean_of:
+            return [(plain, label) for label in range(self.scoring.classes)]
+        return [(measure, self.scoring.minority)]
+
+    def _ranking(self, label: int) -> ranking.Ranking:
+        if label not in self._rankings:
+            assert self.predictions.scores is not None
+            scores = self.predictions.scores[:, label] if self.ranked else np.zeros(len(self.y))
+            self._rankings[label] = ranking.Ranking(scores, self.y, label)
+        return self._rankings[label]
+
+    def _from_risks(
+        self, name: str, setting: list[float]
+    ) -> probabilities.RowMean | Coefficient | None:
+        scores = self.predictions.scores
+        if name not in self._of_risks and scores is not None and self.predictions.are_probabilities:
+            risks = probabilities.Risks(scores, self.y, self.scoring.minority)
+            self._of_risks[name] = getattr(probabilities, name)(risks, *setting)
+        return self._of_risks.get(name)
+
+    def _own(self, name: str, weights: Weights) -> Array:
+        """A model that gives no scores has its decisions for them."""
+        minority, decided, scores = (
+            self.scoring.minority,
+            self.predictions.classes,
+            self.predictions.scores,
         )
+        score = decided == minority if scores is None else scores[:, minority]
+        metric = OwnMetric.load(name, self.scoring.folder)
+        return metric.weighted(self.y, score, decided, weights, minority)

@@ -11,8 +11,11 @@ from skewbench.arrays import Array
 
 @dataclass(frozen=True)
 class Weights:
-    rows: Array  # test rows x draws
-    totals: Array  # classes x draws: the sum of `rows` in each class
+    """Rows share lines of weights, so that a draw costs no more for millions of rows."""
+
+    line: Array  # for each row, its line of `values`
+    values: Array  # lines x draws
+    totals: Array  # classes x draws: the weight of each class's rows
     # classes x 4 x draws: imagined rows that a method and its baseline both get right, that only
     # the method does, that only the baseline does, and that neither does.
     imagined: Array
@@ -20,7 +23,15 @@ class Weights:
     @classmethod
     def observed(cls, y: Array, classes: int) -> Self:
         totals = np.bincount(y, minlength=classes).astype(float)[:, None]
-        return cls(np.ones((len(y), 1)), totals, np.zeros((classes, 4, 1)))
+        return cls(np.zeros(len(y), np.intp), np.ones((1, 1)), totals, np.zeros((classes, 4, 1)))
+
+    @property
+    def draws(self) -> int:
+        return int(self.values.shape[1])
+
+    @property
+    def total(self) -> Array:
+        return self.totals.sum(axis=0) + self.imagined.sum(axis=(0, 1))
 
     def right_and_wrong(self, as_baseline: bool = False) -> tuple[Array, Array]:
         both, method, baseline, neither = self.imagined.swapaxes(0, 1)
@@ -28,17 +39,18 @@ class Weights:
             return both + baseline, method + neither
         return both + method, baseline + neither
 
-    @property
-    def total(self) -> Array:
-        return self.totals.sum(axis=0) + self.imagined.sum(axis=(0, 1))
+    def by_bin(self, bins: Array, count: int, rows: Array | slice = slice(None)) -> Array:
+        """The weight in each of `count` bins, as bins x draws. Each of `rows` has its bin."""
+        if len(self.values) == 1:
+            return np.bincount(bins, minlength=count)[:, None] * self.values
+        members = np.ones(len(bins)), (bins, self.line[rows])
+        return sparse.csr_array(members, shape=(count, len(self.values))) @ self.values
 
-
-def summing(bins: Array, count: int) -> sparse.csr_array:
-    """A matrix that adds up the weights of the rows in each bin; rows in bin -1 are left out."""
-    rows = np.flatnonzero(bins >= 0)
-    return sparse.csr_array((np.ones(len(rows)), (bins[rows], rows)), shape=(count, len(bins)))
+    def sum(self, by_row: Array) -> Array:
+        """The weighted sum of a number that each row has, for each draw."""
+        return np.bincount(self.line, by_row, len(self.values)) @ self.values
 
 
 def ratio(top: Array, bottom: Array) -> Array:
-    """0 where the bottom is 0, as scikit-learn scores precision when nothing is flagged."""
-    return np.divide(top, bottom, out=np.zeros(np.broadcast(top, bottom).shape), where=bottom > 0)
+    """0 where both are 0, as scikit-learn scores precision when nothing is flagged."""
+    return top / np.maximum(bottom, 1e-300)

@@ -1,16 +1,19 @@
-"""Paired differences between methods, and the verdicts on them."""
+"""Paired differences between methods, and the one verdict on each pair."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
-from skewbench.metrics.scorer import Predictions
-from skewbench.stats.estimates import Design, Evaluation, Runs
+from skewbench.fitting.records import Key
+from skewbench.stats.design import Design
+from skewbench.stats.estimates import Evaluation
 from skewbench.stats.intervals import Spread
-from skewbench.study.metrics import METRICS
+from skewbench.study.metrics import METRICS, Metric
 from skewbench.study.schema import Study
 
-_FEWEST_DECISION_UNITS = 20
+_OPPOSITE = {"better": "worse", "worse": "better"}
 
 
 @dataclass(frozen=True)
@@ -20,7 +23,7 @@ class Rules:
     relative_margin: float = 0.05
 
     @classmethod
-    def of(cls, study: Study) -> "Rules":
+    def of(cls, study: Study) -> Self:
         return cls(study.level, study.margin, study.relative_margin)
 
 
@@ -33,11 +36,56 @@ class Comparison:
     adjusted_low: float = np.nan
     adjusted_high: float = np.nan
     margin: float = np.nan
+    gain_at_most: float = np.nan
+
+    def reversed(self, direction: int) -> "Comparison":
+        return replace(
+            self,
+            difference=0.0 - self.difference,
+            low=0.0 - self.high,
+            high=0.0 - self.low,
+            verdict=_OPPOSITE.get(self.verdict, self.verdict),
+            adjusted_low=0.0 - self.adjusted_high,
+            adjusted_high=0.0 - self.adjusted_low,
+            gain_at_most=0.0 - self.adjusted_low if direction > 0 else self.adjusted_high,
+        )
 
 
 def comparable(method: Evaluation, metric: str) -> bool:
     """A mean over only the seeds that succeeded could flatter, so it gets no verdict."""
-    return method.complete and metric in method.metrics and len(method.metrics[metric].shifts) > 0
+    return method.complete and metric in method.metrics
+
+
+def difference_of(
+    method: Evaluation, baseline: Evaluation, metric: str, design: Design, level: float
+) -> Spread:
+    about, ours, theirs = METRICS[metric], method.metrics[metric], baseline.metrics[metric]
+    same_scores = method.scores_digest and method.scores_digest == baseline.scores_digest
+    reads_decisions = about.kind in ("decision", "own")
+    if same_scores and (
+        not reads_decisions or method.decisions_digest == baseline.decisions_digest
+    ):
+        # One model twice: even the imagined rows would meet both alike.
+        return Spread(
+            about, design, level, ours, replace(ours, shifts=ours.shifts[::-1], seed_noise=0)
+        )
+    unseen = _unseen_variance(method, baseline, about, design) if about.kind == "ranking" else 0
+    return Spread(about, design, level, ours, theirs, unseen)
+
+
+def _unseen_variance(
+    method: Evaluation, baseline: Evaluation, about: Metric, design: Design
+) -> float:
+    """A few easy minority rows would hide how differently two methods place the hard ones.
+
+    So one more is imagined, which they place as differently as they do the rows that were seen.
+    """
+    (ours, our_ties), (theirs, their_ties) = method.places, baseline.places
+    distance = float(np.mean((ours - theirs) ** 2 + (our_ties**2 + their_ties**2) / 12))
+    # Near a cut, a small move changes the row's whole share of the recall.
+    variance = np.sqrt(distance) if about.at_a_cut else distance
+    classes = design.scoring.classes if about.mean_of else 1
+    return float(variance * (design.share_of_an_imagined_row / classes) ** 2)
 
 
 def compare(
@@ -46,45 +94,58 @@ def compare(
     """`family` is the number of comparisons that the verdict must allow for."""
     if not comparable(method, metric) or not comparable(baseline, metric):
         return Comparison()
-    ours, theirs, about = method.metrics[metric], baseline.metrics[metric], METRICS[metric]
-    shifts = ours.shifts - theirs.baseline_shifts
-    if about.kind == "ranking" and method.ordering == baseline.ordering and not about.mean_of:
-        shifts = np.zeros_like(shifts)
-    elif (
-        about.kind == "ranking" and np.ptp(shifts) < 1e-12 and method.ordering != baseline.ordering
-    ):
-        # Both are perfect on these rows, which does not make them equal: take them as unpaired.
-        shifts = ours.shifts - np.roll(theirs.shifts, 1)
-    if metric == "roc_auc":
-        # A few easy minority rows would hide how differently two methods place the hard ones.
-        shifts = shifts + method.stand_ins - baseline.stand_ins
-    # In a smaller class, imagined rows that may disagree already widen a difference of decisions.
-    units = max(design.units.min(), _FEWEST_DECISION_UNITS if about.kind == "decision" else 0)
-    gaps = np.round(ours.scores - theirs.scores, 12) + 0.0
-    spread = Spread.of(gaps, np.round(shifts, 12), design, units, rules.level)
-    reach = about.bounds[1] - about.bounds[0]
-    low, high, adjusted_low, adjusted_high = np.clip(
-        [*spread.interval(), *spread.interval(family)], -reach, reach
-    ).tolist()
-    # Losses have no natural scale: a Brier score of 0.01 is large at a prevalence of 0.2%.
-    margin = rules.margin if about.direction > 0 else rules.relative_margin * abs(theirs.mean)
+    about, spread = METRICS[metric], difference_of(method, baseline, metric, design, rules.level)
+    low, high = spread.interval()
+    wider = spread.interval(family)
+    adjusted_low, adjusted_high = min(wider[0], low), max(wider[1], high)
+    margin = rules.margin
+    if about.has_relative_margin:
+        margin = rules.relative_margin * abs(baseline.metrics[metric].mean)
     if adjusted_low > 0 or adjusted_high < 0:
         verdict = "better" if spread.mean * about.direction > 0 else "worse"
     else:
         verdict = "equivalent" if max(-adjusted_low, adjusted_high) <= margin else "unclear"
-    return Comparison(spread.mean, low, high, verdict, adjusted_low, adjusted_high, margin)
+    gain = adjusted_high if about.direction > 0 else 0.0 - adjusted_low
+    return Comparison(spread.mean, low, high, verdict, adjusted_low, adjusted_high, margin, gain)
 
 
-def at_same_alerts(method: Runs, baseline: Runs, minority: int) -> Runs:
-    """The two-class baseline with its threshold moved until it flags as many rows as the method."""
+class Pairs:
+    """Every pair of a dataset's methods has one comparison, whichever table asks for it.
 
-    def matched(ours: Predictions | None, theirs: Predictions | None) -> Predictions | None:
-        if ours is None or theirs is None or theirs.scores is None:
-            return None
-        tie_break = np.random.default_rng(0).permutation(len(ours.classes))
-        order = np.lexsort([tie_break, -theirs.scores[:, minority]])
-        classes = np.full(len(order), 1 - minority, dtype=np.int16)
-        classes[order[: (ours.classes == minority).sum()]] = minority
-        return Predictions(classes)
+    The chance of a false verdict on a metric is shared among all pairs, because the best method is
+    picked after seeing them all. Half of it goes to the few `planned` pairs of a method and its
+    baseline, which keeps those intervals narrow.
+    """
 
-    return [list(map(matched, *pair)) for pair in zip(method, baseline, strict=True)]
+    def __init__(
+        self,
+        methods: Mapping[Key, Evaluation],
+        planned: Sequence[tuple[Key, Key]],
+        design: Design,
+        rules: Rules,
+    ) -> None:
+        self.methods, self.design, self.rules = methods, design, rules
+        self._planned: set[tuple[Key, Key]] = set()
+        for method, baseline in planned:
+            if (baseline, method) not in self._planned:
+                self._planned.add((method, baseline))
+        every, few = len(methods) * (len(methods) - 1) // 2, len(self._planned)
+        self.planned_family = min(2 * few, every)
+        self.other_family = max(2 * (every - few), every) if few else every
+        self._known: dict[tuple[Key, Key, str], Comparison] = {}
+
+    def compare(self, method: Key, baseline: Key, metric: str) -> Comparison:
+        is_planned = (method, baseline) in self._planned
+        if not is_planned and ((baseline, method) in self._planned or baseline > method):
+            return self.compare(baseline, method, metric).reversed(METRICS[metric].direction)
+        if (method, baseline, metric) not in self._known:
+            family = self.planned_family if is_planned else self.other_family
+            self._known[method, baseline, metric] = compare(
+                self.methods[method],
+                self.methods[baseline],
+                metric,
+                self.design,
+                self.rules,
+                family,
+            )
+        return self._known[method, baseline, metric]

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from skewbench.arrays import Array
-from skewbench.metrics.decisions import decision_metrics, threshold_sweep
-from skewbench.study.schema import Costs
+from skewbench.metrics import decisions
+from skewbench.metrics.costs import RowCosts
 
 _MOST_POINTS = 120
 
@@ -22,20 +22,21 @@ class Sweep:
     relative_cost: Array | None  # 1 is the cost of flagging nothing
 
 
-def sweep_of(scores: Array, positive: Array, costs: Costs | None) -> Sweep:
-    found = decision_metrics(threshold_sweep(scores, positive.astype(int), 1)[1], 1, costs)
+@np.errstate(invalid="ignore")
+def sweep_of(scores: Array, positive: Array, costs: RowCosts | None) -> Sweep:
+    found = decisions.at_every_cut(scores, positive, costs)[1]
     curves = [
         np.unique(scores)[::-1],
-        found["recall"][1:],
-        found["precision"][1:],
-        1 - found["specificity"][1:],
+        decisions.recall(found)[1:],
+        decisions.precision(found)[1:],
+        1 - decisions.specificity(found)[1:],
     ]
     # Points are kept at even steps along the curves, so that no corner is lost.
     steps = sum(np.abs(np.diff(c, prepend=c[0])) / (np.ptp(c) or 1) for c in curves)
     length = np.cumsum(steps)
     kept = np.unique(np.searchsorted(length, np.linspace(0, length[-1], _MOST_POINTS)))
     threshold, recall, precision, rate = (curve[kept] for curve in curves)
-    cost = found["cost"][1:][kept] / found["cost"][0] if costs else None
+    cost = decisions.cost(found)[1:][kept] / decisions.cost(found)[0] if costs else None
     return Sweep(threshold, recall, precision, rate, cost)
 
 

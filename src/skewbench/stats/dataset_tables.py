@@ -29,6 +29,7 @@ class DatasetRow(TypedDict, total=False):
     unlabelled_rows: int
     majority_accuracy: float
     split: str
+    folds: int
 
 
 class ColumnRow(TypedDict, total=False):
@@ -60,6 +61,7 @@ class Difference(TypedDict, total=False):
     adjusted_low: AdjustedNumber
     adjusted_high: AdjustedNumber
     margin: float
+    gain_at_most: AdjustedNumber
 
 
 class MetricRow(MethodRow, total=False):
@@ -68,6 +70,7 @@ class MetricRow(MethodRow, total=False):
 
 class RunRow(MethodRow, total=False):
     repeat: KeyNumber
+    fold: KeyNumber
     seed: KeyNumber
     status: str
     reason: str
@@ -79,6 +82,7 @@ class RunRow(MethodRow, total=False):
     tn: int
     metrics: ByMetric
     chosen: str
+    note_kinds: str
 
 
 class SummaryRow(MetricRow, Interval, total=False):
@@ -87,6 +91,9 @@ class SummaryRow(MetricRow, Interval, total=False):
     seed_high: float
     runs_ok: int
     runs: int
+    fold_mean: float
+    fold_sd: float
+    folds: int
 
 
 class _AgainstBaseline(MetricRow, total=False):
@@ -129,6 +136,65 @@ class ConfusionRow(MethodRow, total=False):
     rows: float
 
 
+class RecommendationRow(TypedDict, total=False):
+    dataset: KeyText
+    technique: Verdict
+    model: Verdict
+    metric: str
+    threshold: float
+    mean: float
+    low: float
+    high: float
+    regret_high: float
+    observed: float
+    reason: str
+    top_technique: str
+    top_model: str
+    decision_metric: str
+    decision_standing: str
+    recall: float
+    recall_low: float
+    recall_high: float
+    precision: float
+    precision_low: float
+    precision_high: float
+    flagged: float
+    flagged_low: float
+    flagged_high: float
+    saving: float
+    saving_low: float
+    saving_high: float
+    untreated_recall: float
+
+
+class _OfSlice(MethodRow, total=False):
+    column: KeyText
+    level: KeyText
+    metric: KeyText
+
+
+class SliceRow(_OfSlice, Interval, total=False):
+    rows: int
+    minority_rows: int
+
+
+class CalibrationRow(MethodRow, total=False):
+    bin: KeyNumber
+    predicted: float
+    observed: float
+    low: float
+    high: float
+    rows: float
+
+
+class DecisionCurveRow(MethodRow, total=False):
+    threshold: KeyNumber
+    net_benefit: float
+    low: float
+    high: float
+    flag_all: float
+
+
 DATASET_TABLES = [
     Table("datasets", DatasetRow),
     Table("columns", ColumnRow),
@@ -140,4 +206,8 @@ DATASET_TABLES = [
     Table("gains", GainRow),
     Table("classes", ClassRow),
     Table("confusion", ConfusionRow),
+    Table("recommendation", RecommendationRow, needs_all_techniques=True, written_when_empty=True),
+    Table("slices", SliceRow),
+    Table("calibration", CalibrationRow),
+    Table("decision_curve", DecisionCurveRow),
 ]

@@ -1,196 +1,125 @@
-"""A method's scores, and how they move when the test rows are drawn again."""
+"""A method's pooled scores, and how they move when the test rows are drawn again."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from skewbench.arrays import Array
-from skewbench.files import digest
-from skewbench.metrics.calibration import calibration
-from skewbench.metrics.decisions import minority_counts
-from skewbench.metrics.probabilities import RowMean
-from skewbench.metrics.scorer import Predictions, Scorer, Scoring
-from skewbench.metrics.weights import Weights
-from skewbench.stats.bootstrap import DRAWS, RowBootstrap
-from skewbench.study.metrics import METRICS
+from skewbench.metrics.scorer import Measure, Predictions, Scorer
+from skewbench.stats.design import Design
 
-Runs = Sequence[Sequence[Predictions | None]]  # by repeat, then seed; None where a fit failed
-_AT_A_CUT = [name for name, metric in METRICS.items() if metric.at_a_cut]
-
-
-@dataclass(frozen=True)
-class Design:
-    """A dataset's test sets."""
-
-    tests: list[tuple[Array, Array]]  # labels and units, for each repeat
-    scoring: Scoring
-    rows: int
-    stratified: bool
-    draws: int = DRAWS
-
-    @cached_property
-    def bootstraps(self) -> list[RowBootstrap]:
-        # The repeats share the draws, so that their number does not multiply time and memory.
-        draws = max(self.draws // len(self.tests), 50)
-        # Stratified repeats all copy the same class shares, so these must not shrink with them.
-        whole = self.rows * self.variance_kept(len(self.tests))
-        return [
-            RowBootstrap(
-                y, units, self.scoring.classes, whole if self.stratified else len(y), draws, n
-            )
-            for n, (y, units) in enumerate(self.tests)
-        ]
-
-    @property
-    def test_share(self) -> float:
-        return float(np.mean([len(y) for y, _ in self.tests])) / self.rows
-
-    def variance_kept(self, repeats: int) -> float:
-        """Repeated test sets overlap, so their mean is less sure than independence implies."""
-        return self.test_share + (1 - self.test_share) / repeats
-
-    @cached_property
-    def units(self) -> Array:
-        """Independent test units of each class."""
-        return np.mean([bootstrap.effective for bootstrap in self.bootstraps], axis=0)
+# Pooled over the folds; by repeat, then seed; None where a fit failed.
+Runs = Sequence[Sequence[Predictions | None]]
+_ROWS_PLACED = 1000
 
 
 @dataclass(frozen=True)
 class Estimate:
     scores: Array  # repeats x seeds
-    shifts: Array  # for each draw, the mean over seeds less its observed value
-    baseline_shifts: Array  # the same, with the imagined rows as a baseline meets them
+    # 2 x draws, with the imagined rows as a method and as a baseline meets them: the mean over
+    # repeats and seeds, less its observed value.
+    shifts: Array
+    # The variance between seeds that comes of the rows tested, which the shifts already hold.
+    seed_noise: float
 
-    @property
+    @cached_property
     def mean(self) -> float:
-        return float(np.nanmean(self.scores))
+        return float(self.scores[~np.isnan(self.scores)].mean())
+
+    @cached_property
+    def by_seed(self) -> Array:
+        counts = (~np.isnan(self.scores)).sum(axis=0)
+        return np.nansum(self.scores, axis=0)[counts > 0] / counts[counts > 0]
 
 
 @dataclass(frozen=True)
 class Evaluation:
-    metrics: dict[str, Estimate]
-    confusions: dict[tuple[int, int], Array]
-    ordering: str  # the same for methods that put the test rows in the same order
+    metrics: dict[Measure, Estimate]
+    confusion: Array | None  # the mean over the runs
     complete: bool
-    # For each draw, the ROC AUC earned by an imagined minority row that resembles some test row.
-    stand_ins: Array
+    # Equal only where methods are the same model, to judge by their scores and decisions.
+    scores_digest: str
+    decisions_digest: str
+    # For a sample of rows: each one's place in the first run's order, from 0 to 1, and the share
+    # of rows that it is tied with.
+    places: Array
 
 
-class _Run:
-    def __init__(self, y: Array, predictions: Predictions, scoring: Scoring) -> None:
-        self.scorer = Scorer(y, predictions, scoring)
-        weights = Weights.observed(y, scoring.classes)
-        self.confusion = self.scorer.errors.confusion(weights)[:, :, 0]
-        self.values = {name: float(v[0]) for name, v in self.scorer.metrics(weights).items()}
-        self.coefficients, self.ordering, self.places = {}, "", np.zeros(len(y))
-        if predictions.scores is not None:
-            risk = predictions.scores[:, scoring.minority]
-            _, levels, ties = np.unique(risk, return_inverse=True, return_counts=True)
-            self.ordering = digest(levels.tobytes())
-            self.places = (np.cumsum(ties) - ties / 2)[levels] / len(y)
-            if predictions.are_probabilities:
-                self.coefficients = calibration(risk, y == scoring.minority)
-        self.values |= {name: fit.value for name, fit in self.coefficients.items()}
+def estimate(runs: Runs, statistics: Callable[[Predictions, int], Array]) -> dict[int, Estimate]:
+    """Any statistics of a run and its repeat, by their position.
 
-
-def evaluate(runs: Runs, design: Design) -> Evaluation:
-    shape = len(runs), len(runs[0])
-    scores: dict[str, Array] = defaultdict(lambda: np.full(shape, np.nan))
-    shifts: dict[str, list[Array]] = defaultdict(list)
-    confusions, ordering, stand_ins = {}, "", [np.empty(0)]
-    for repeat, (by_seed, (y, _)) in enumerate(zip(runs, design.tests, strict=True)):
-        distinct: dict[str, _Run] = {}
-        done = []
-        for seed, predictions in enumerate(by_seed):
-            if predictions is None:
-                continue
-            key = "".join(
-                digest(a.tobytes())
-                for a in (predictions.classes, predictions.scores)
-                if a is not None
-            )
-            if key not in distinct:
-                distinct[key] = _Run(y, predictions, design.scoring)
-            done.append(run := distinct[key])
-            confusions[repeat, seed], ordering = run.confusion, ordering + run.ordering
-            for name, value in run.values.items():
-                scores[name][repeat, seed] = value
-        if done:
-            shares = {run: done.count(run) / len(done) for run in distinct.values()}
-            for name, shift in _shifts(shares, design.bootstraps[repeat]).items():
-                shifts[name].append(shift)
-            rows, weight = design.bootstraps[repeat].stand_ins(design.scoring.minority)
-            stand_ins.append(weight * np.mean([run.places[rows] for run in done], axis=0))
-    repeats = len({repeat for repeat, _ in confusions})
-    metrics = {
-        name: Estimate(
-            scores[name], *np.concatenate(shifts.get(name) or [np.empty((2, 0))], axis=1)
-        )
-        if len(shifts.get(name, [])) == repeats
-        else Estimate(scores[name], np.empty(0), np.empty(0))
-        for name in scores
+    They come as statistics x 2 x (1 + draws), the observed value first. One that some run lacks is
+    left out: a slope that was infinite once has no fair mean.
+    """
+    known: dict[tuple[int, str, str], Array] = {}
+    observed, by_seed = {}, []
+    for seed, by_repeat in enumerate(zip(*runs, strict=True)):
+        drawn = []
+        for repeat, run in enumerate(by_repeat):
+            if run is not None:
+                # Seeds that change nothing are scored once.
+                if (key := (repeat, *run.digests)) not in known:
+                    known[key] = statistics(run, repeat)
+                observed[repeat, seed] = known[key][:, 0, 0]
+                drawn.append(known[key])
+        if drawn:
+            mean = np.mean(drawn, axis=0)
+            by_seed.append(mean[:, :, 1:] - mean[:, :, :1])
+    if not by_seed:
+        return {}
+    shifts = np.mean(by_seed, axis=0)
+    scores = np.full((len(shifts), len(runs), len(runs[0])), np.nan)
+    for (repeat, seed), values in observed.items():
+        scores[:, repeat, seed] = values
+    noise = np.sum([(each - shifts)[:, 0].var(axis=1) for each in by_seed], axis=0)
+    return {
+        int(n): Estimate(scores[n], shifts[n], float(noise[n]) / max(len(by_seed) - 1, 1))
+        for n in np.flatnonzero(np.isfinite(shifts).all(axis=(1, 2)))
     }
-    complete = len(confusions) == shape[0] * shape[1]
-    return Evaluation(metrics, confusions, ordering, complete, np.concatenate(stand_ins))
 
 
-def _shifts(shares: dict[_Run, float], bootstrap: RowBootstrap) -> dict[str, Array]:
-    """For each metric that every run has: 2 x draws, as a method and as a baseline."""
-    runs, portion = list(shares), np.array(list(shares.values()))
-    names = [name for name in runs[0].values if all(name in run.values for run in runs)]
-    scorer, minority = runs[0].scorer, runs[0].scorer.scoring.minority
-    # These are linear in the rows, so the seeds are averaged before the draws, not in each.
-    means = {
-        name: RowMean(
-            *(
-                portion @ [getattr(run.scorer.means[name], part) for run in runs]
-                for part in ("rows", "right", "wrong")
-            )
-        )
-        for name in scorer.means
-        if name in names
-    }
-    influences = {
-        name: portion @ [run.coefficients[name].influence for run in runs]
-        for name in runs[0].coefficients
-        if name in names
-    }
-    parts: dict[str, list[Array]] = defaultdict(list)
-    for weights in bootstrap.chunks():
-        # The seeds' confusions lie side by side, so that the metrics are worked out in one go.
-        confusion = np.concatenate([run.scorer.errors.confusion(weights) for run in runs], axis=2)
-        tiled = Weights(weights.rows, weights.totals, np.tile(weights.imagined, len(runs)))
-        sides = [scorer.decisions(confusion, tiled, as_baseline) for as_baseline in (False, True)]
-        for name in sides[0]:
-            parts[name].append(
-                np.array([portion @ side[name].reshape(len(runs), -1) for side in sides])
-            )
-        ranks = [run.scorer.ranks(weights) for run in runs]
-        smooth = {
-            name: portion @ [found[name] for found in ranks] for name in ranks[0] if name in names
-        }
-        smooth |= {name: mean.value(weights) for name, mean in means.items()}
-        smooth |= {name: rows @ weights.rows - rows.sum() for name, rows in influences.items()}
-        # Two methods can agree on every row seen and yet differ on a recall at a cut.
-        found, found_by_baseline = (
-            weights.right_and_wrong(side)[0][minority] for side in (False, True)
-        )
-        positives = weights.totals[minority] + weights.imagined[minority].sum(axis=0)
-        for name, values in smooth.items():
-            disagreement = (found_by_baseline - found) / positives if name in _AT_A_CUT else 0
-            parts[name].append(np.array([values, values + disagreement]))
-    shifts = {name: np.concatenate(chunks, axis=1) for name, chunks in parts.items()}
-    for name in shifts.keys() - influences.keys():
-        shifts[name] -= portion @ [run.values[name] for run in runs]
-    if (slope := shifts.get("calibration_slope")) is not None:
-        # From a few minority rows the sandwich variance is too small more often than the model's.
-        variance = portion @ [run.coefficients["calibration_slope"].model_variance for run in runs]
-        slope *= max(1, np.sqrt(variance / slope[0].var()))
-    return shifts
+def evaluate(runs: Runs, design: Design, measures: Sequence[Measure]) -> Evaluation:
+    confusions = {}
+
+    def scored(run: Predictions, repeat: int) -> Array:
+        rows, ranked = design.tests[repeat], orders_rows(run, design.folds[repeat])
+        scorer = Scorer(design.y[rows], run, design.scoring.take(rows), ranked)
+        confusions[repeat, run.digests] = scorer.confusion
+        drawn = scorer.weighted(measures, design.weights(repeat))
+        # The draws join neighbouring scores, so they are moved onto the exact value.
+        return drawn - drawn[:, :, :1] + np.array(scorer.observed(measures))[:, None, None]
+
+    metrics = {measures[n]: found for n, found in estimate(runs, scored).items()}
+    done = [(repeat, run) for repeat, by_seed in enumerate(runs) for run in by_seed if run]
+    if not done:
+        return Evaluation({}, None, False, "", "", np.zeros((2, 1)))
+    confusion = np.mean([confusions[repeat, run.digests] for repeat, run in done], axis=0)
+    places = _places(done[0][1], design.scoring.minority)
+    # Two models that answer 0 or 1 and are always right agree, without being the same model.
+    is_telling = confusion.trace() < confusion.sum() - 1e-9 or len(np.unique(places[0])) > 2
+    return Evaluation(
+        metrics,
+        confusion,
+        len(done) == len(runs) * len(runs[0]),
+        "".join(run.digests[0] for _, run in done) if is_telling else "",
+        "".join(run.digests[1] for _, run in done),
+        places,
+    )
 
 
-def counts_of(confusion: Array, minority: int) -> dict[str, int]:
-    return {name: int(count) for name, count in minority_counts(confusion, minority).items()}
+def orders_rows(run: Predictions, folds: list[Array]) -> bool:
+    """A constant score differs from fold to fold, which must not pass for an order of the rows."""
+    if run.scores is None:
+        return False
+    parts = np.split(run.scores, np.cumsum([len(rows) for rows in folds[:-1]], dtype=int))
+    return any((part != part[:1]).any() for part in parts)
+
+
+def _places(run: Predictions, minority: int) -> Array:
+    if run.scores is None:
+        return np.zeros((2, 1))
+    sample = run.scores[:: -(-len(run.scores) // _ROWS_PLACED), minority]
+    _, levels, ties = np.unique(sample, return_inverse=True, return_counts=True)
+    return np.array([np.cumsum(ties) - ties / 2, ties])[:, levels] / len(sample)

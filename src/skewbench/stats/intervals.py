@@ -1,72 +1,101 @@
-"""Joining the uncertainty from test rows, from seeds and from training sets in one interval."""
+"""Joining the doubt from the test rows and from the seeds in one interval."""
 
 from dataclasses import dataclass
-from typing import Self
+from functools import cached_property
 
 import numpy as np
 from scipy.special import ndtri, stdtrit
 
 from skewbench.arrays import Array
-from skewbench.stats.estimates import Design, Estimate
-from skewbench.study.metrics import METRICS
+from skewbench.stats.design import Design
+from skewbench.stats.estimates import Estimate
+from skewbench.study.metrics import Metric
+
+_FEWEST_DECISION_UNITS = 20
 
 
 @dataclass(frozen=True)
 class Spread:
-    """How far an interval reaches, before allowing for variances that are themselves estimates."""
+    """The doubt about a score, or about its difference from a baseline's."""
 
-    mean: float
-    down: float
-    up: float
-    freedom: float
+    metric: Metric
+    design: Design
     level: float
+    ours: Estimate
+    theirs: Estimate | None = None
+    unseen_variance: float = 0.0
 
-    @classmethod
-    def of(cls, scores: Array, shifts: Array, design: Design, units: float, level: float) -> Self:
-        tail = (1 - level) / 2
-        low, high = np.quantile(shifts, [tail, 1 - tail])
-        by_repeat, by_seed = _means(scores, axis=1), _means(scores, axis=0)
-        repeats, tested = len(by_repeat), design.test_share
-        kept = design.variance_kept(repeats)
-        variances = [(kept * shifts.var(), max(units - 1, 1))]
-        if repeats > 1:
-            # Nadeau and Bengio's variance, less the part that the rows have already given.
-            corrected = (1 / repeats + tested / (1 - tested)) * by_repeat.var(ddof=1)
-            variances.append((max(corrected - variances[0][0], 0), repeats - 1))
-        if len(by_seed) > 1:
-            variances.append((by_seed.var(ddof=1) / len(by_seed), len(by_seed) - 1))
-        total = sum(variance for variance, _ in variances)
-        beyond_rows = ndtri(1 - tail) ** 2 * sum(variance for variance, _ in variances[1:])
-        # Welch and Satterthwaite's degrees of freedom.
-        freedom = 1 / sum((v / total) ** 2 / df for v, df in variances) if total > 1e-30 else np.inf
-        down, up = (np.sqrt(kept * max(side, 0) ** 2 + beyond_rows) for side in (-low, high))
-        return cls(float(np.nanmean(scores)), down, up, freedom, level)
+    @cached_property
+    def mean(self) -> float:
+        return round(self.ours.mean - self.theirs.mean, 12) + 0.0 if self.theirs else self.ours.mean
 
-    def interval(self, comparisons: int = 1) -> tuple[float, float]:
+    def interval(self, comparisons: float = 1) -> tuple[float, float]:
         """Widened by Bonferroni's rule when it is one of several."""
         tail = (1 - self.level) / 2
-        stretch = stdtrit(self.freedom, 1 - tail / comparisons) / ndtri(1 - tail)
-        return self.mean - stretch * self.down, self.mean + stretch * self.up
+        quantile = stdtrit(self._freedom, 1 - tail / comparisons)
+        stretch = self._widening * quantile / ndtri(1 - tail)
+        shifts = _stretched(self.ours.mean, self.ours.shifts[0], stretch, self.metric)
+        if self.theirs:
+            shifts = shifts - _stretched(
+                self.theirs.mean, self.theirs.shifts[1], stretch, self.metric
+            )
+        shifts = np.sort(shifts)
+        beyond = int(tail * len(shifts))
+        sides = np.maximum([-shifts[max(beyond - 1, 0)], shifts[min(-beyond, -1)]], 0).round(12)
+        down, up = np.sqrt(sides**2 + quantile**2 * (self._seed_variance + self.unseen_variance))
+        lowest, highest = self.metric.bounds
+        if self.theirs:
+            lowest, highest = lowest - highest, highest - lowest
+        return max(float(self.mean - down), lowest), min(float(self.mean + up), highest)
+
+    @cached_property
+    def _widening(self) -> float:
+        # A Bayesian bootstrap of n units has (n - 1) / (n + 1) of the variance.
+        units = max(self.design.all_units, 2)
+        return self.design.widening * float(np.sqrt((units + 1) / (units - 1)))
+
+    @cached_property
+    def _seed_variance(self) -> float:
+        """Of the mean over seeds, as far as they would differ on unlimited test rows."""
+        by_seed, noise = self.ours.by_seed, self.ours.seed_noise
+        if len(by_seed) < 2:
+            return 0.0
+        if self.theirs:
+            by_seed, noise = by_seed - self.theirs.by_seed, noise + self.theirs.seed_noise
+        return max(float(by_seed.round(12).var(ddof=1)) - noise, 0) / len(by_seed)
+
+    @cached_property
+    def _freedom(self) -> float:
+        """Welch and Satterthwaite's degrees of freedom."""
+        design, units = self.design, self.design.rarest_units
+        if not self.theirs and not self.metric.is_coefficient:
+            units = design.all_units  # the imagined rows allow for a small class
+        elif self.metric.kind == "decision":
+            # In a smaller class, imagined rows that may disagree already widen a difference.
+            units = min(max(units, _FEWEST_DECISION_UNITS), design.all_units)
+        of_rows = max(units - 1, 1)
+        if self._seed_variance < 1e-24:
+            return of_rows
+        shifts = self.ours.shifts[0] - (self.theirs.shifts[1] if self.theirs else 0)
+        share = self._seed_variance / (self._seed_variance + shifts.var() + self.unseen_variance)
+        return float(1 / ((1 - share) ** 2 / of_rows + share**2 / (len(self.ours.by_seed) - 1)))
 
 
-def _means(scores: Array, axis: int) -> Array:
-    counts = (~np.isnan(scores)).sum(axis=axis)
-    return np.nansum(scores, axis=axis)[counts > 0] / counts[counts > 0]
-
-
-def score_interval(
-    name: str, estimate: Estimate, design: Design, level: float
-) -> tuple[float, float]:
-    metric = METRICS[name.partition(":")[0]]
-    # Bounded scores owe their caution to the imagined rows; the others need Student's t as well.
-    units = design.units.min() if metric.is_coefficient else design.units.sum()
-    low, high = Spread.of(estimate.scores, estimate.shifts, design, units, level).interval()
-    return max(low, metric.bounds[0]), min(high, metric.bounds[1])
+def _stretched(mean: float, shifts: Array, stretch: float, metric: Metric) -> Array:
+    """A bounded score is stretched on the arcsine scale, where its spread is about constant."""
+    lowest, highest = metric.bounds
+    if np.isinf(highest - lowest):
+        return stretch * shifts
+    middle, half = (lowest + highest) / 2, (highest - lowest) / 2
+    start = np.arcsin(min(max((mean - middle) / half, -1), 1))
+    angles = np.arcsin(np.minimum(np.maximum((mean - middle + shifts) / half, -1), 1))
+    angles = np.minimum(np.maximum(start + stretch * (angles - start), -np.pi / 2), np.pi / 2)
+    return half * (np.sin(angles) - np.sin(start))
 
 
 def seed_interval(estimate: Estimate, level: float) -> tuple[float, float, float]:
     """The standard deviation across seeds, and the plain t interval of their mean."""
-    by_seed = _means(estimate.scores, axis=0)
+    by_seed = estimate.by_seed
     if len(by_seed) < 2:
         return np.nan, np.nan, np.nan
     deviation = float(by_seed.std(ddof=1)) if np.ptp(by_seed) else 0.0

@@ -1,23 +1,26 @@
 """The rows that one dataset adds to the tables."""
 
-import json
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from dataclasses import asdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
-
-import numpy as np
 
 from skewbench.data.prepared import Prepared
 from skewbench.errors import UserError
 from skewbench.fitting.records import Fits, Key
 from skewbench.metrics.scorer import Scoring
-from skewbench.stats.comparing import Rules, at_same_alerts, comparable, compare
-from skewbench.stats.estimates import Design, Runs, counts_of, evaluate
-from skewbench.stats.intervals import score_interval, seed_interval
-from skewbench.study.methods import FAMILIES, OWN_MODEL, family_of
-from skewbench.study.metrics import METRICS, PER_CLASS, leading
+from skewbench.stats.comparing import Pairs, Rules
+from skewbench.stats.dataset_tables import DATASET_TABLES
+from skewbench.stats.design import Design
+from skewbench.stats.estimates import Evaluation, Runs, evaluate
+from skewbench.stats.gains import gain_rows
+from skewbench.stats.method_rows import MethodRows, pooled_runs
+from skewbench.stats.risk_curves import calibration_curve, decision_curve
+from skewbench.stats.slices import slice_rows
+from skewbench.stats.standings import Standings
+from skewbench.study.methods import OWN_MODEL
+from skewbench.study.metrics import METRICS
 from skewbench.study.schema import Study
 
 Row = dict[str, Any]
@@ -27,203 +30,115 @@ def dataset_tables(
     study: Study, folder: Path, data: Prepared, fits: Mapping[Key, Fits]
 ) -> dict[str, list[Row]]:
     """For each table, its rows as JSON values. `fits` may load each method only when asked."""
-    rows = DatasetTables(study, data, fits).rows() | {
-        "datasets": [asdict(data.card) | {"classes": data.card.classes}],
-        "columns": [asdict(column) for column in data.card.columns],
-    }
-    return {name: [row | {"dataset": data.name} for row in each] for name, each in rows.items()}
+    tables = _DatasetTables(study, folder, data, fits)
+    tables.add("datasets", [asdict(data.card) | {"classes": data.card.classes}])
+    tables.add("columns", map(asdict, data.card.columns))
+    methods = {key: found for key in fits if (found := tables.add_method(key))}
+    tables.require_a_result()
+    tables.add_comparisons(methods)
+    tables.add_slices([key for key, found in methods.items() if found.metrics])
+    return tables.rows
 
 
-class DatasetTables:
-    def __init__(self, study: Study, data: Prepared, fits: Mapping[Key, Fits]) -> None:
-        self.study, self.fits, self.rules = study, fits, Rules.of(study)
-        self.labels, self.layout = data.card.labels, data.layout
-        self.techniques = {technique.name: technique for technique in study.technique_variants()}
-        self.design = Design(
-            [(data.y[fold.test], data.units[fold.test]) for fold in data.folds],
-            Scoring.of(study, data.layout.classes, data.layout.minority),
-            len(data.y),
-            data.card.stratified,
+def baseline_pairs(study: Study, methods: Iterable[Key], baseline: str) -> list[tuple[Key, Key]]:
+    """Each method with the baseline technique on the same model."""
+    techniques, known = {each.name: each for each in study.technique_variants()}, list(methods)
+    pairs = []
+    for technique, model in known:
+        shared = study.plain_model(techniques[technique]) if model == OWN_MODEL else model
+        partners = [key for key in ((baseline, shared), (baseline, OWN_MODEL)) if key in known]
+        if partners and technique != baseline:
+            pairs.append(((technique, model), partners[0]))
+    return pairs
+
+
+def pairs_of(study: Study, methods: Mapping[Key, Evaluation], design: Design) -> Pairs:
+    baselines = [*study.all_baselines, *_plain_moved_threshold(study)]
+    planned = [pair for name in baselines for pair in baseline_pairs(study, methods, name)]
+    return Pairs(methods, planned, design, Rules.of(study))
+
+
+def _plain_moved_threshold(study: Study) -> list[str]:
+    return [t.name for t in study.technique_variants() if t.only_moves_threshold][:1]
+
+
+class _DatasetTables:
+    def __init__(
+        self, study: Study, folder: Path, data: Prepared, fits: Mapping[Key, Fits]
+    ) -> None:
+        self.study, self.data, self.fits = study, data, fits
+        scoring = Scoring.of(study, folder, data.y, data.layout.minority, data.amounts)
+        self.design = Design.of(data, scoring)
+        self.method_rows = MethodRows(study, data, self.design)
+        self.rows: dict[str, list[Row]] = {table.name: [] for table in DATASET_TABLES}
+
+    def add(self, table: str, rows: Iterable[Mapping[str, Any]], key: Key | None = None) -> None:
+        named = {"dataset": self.data.name}
+        if key:
+            named |= {"technique": key[0], "model": key[1]}
+        self.rows[table] += [named | dict(row) for row in rows]
+
+    def add_method(self, key: Key) -> Evaluation | None:
+        """What the comparisons need of it, unless it does not apply to this dataset."""
+        fits, rows = self.fits[key], self.method_rows
+        each_fit, runs = list(rows.runs(fits)), pooled_runs(self.data, fits)
+        found = evaluate(runs, self.design, [*rows.metrics, *rows.of_classes])
+        self.add("runs", each_fit, key)
+        self.add("summary", rows.summary(found, each_fit), key)
+        self.add("classes", rows.classes(found), key)
+        self.add("confusion", rows.confusion(found), key)
+        if self.study.detail == "full" and "mean_predicted" in found.metrics:
+            self.add("calibration", calibration_curve(runs, self.design, self.study.level), key)
+            self.add("decision_curve", decision_curve(runs, self.design, self.study.level), key)
+        if all(run["status"] == "not_applicable" for run in each_fit):
+            return None
+        # With many classes, their draws would fill the memory.
+        kept = {name: found.metrics[name] for name in rows.metrics if name in found.metrics}
+        return replace(
+            found, metrics={n: replace(e, shifts=e.shifts.copy()) for n, e in kept.items()}
         )
-        self.facts = {
-            key: [[fit.facts for fit in row] for row in each] for key, each in fits.items()
-        }
-        self.found = {key: evaluate(_predictions(each), self.design) for key, each in fits.items()}
-        self.applicable = [
-            key
-            for key, facts in self.facts.items()
-            if any(fit.status != "not_applicable" for by_seed in facts for fit in by_seed)
-        ]
-        self.metrics = [
-            name
-            for name in METRICS
-            if (name != "cost" or study.costs) and ("macro" not in name or len(self.labels) > 2)
-        ]
 
-    def rows(self) -> dict[str, list[Row]]:
-        runs = list(self._runs())
+    def require_a_result(self) -> None:
+        floors = {each.name for each in self.study.technique_variants() if each.is_floor}
+        runs = [run for run in self.rows["runs"] if run["technique"] not in floors]
         if not any(run["status"] == "ok" for run in runs):
             reason = Counter(run["reason"] for run in runs).most_common(1)[0][0]
             raise UserError(f"every fit failed. The most common reason: {reason}")
-        directed = [name for name in self.metrics if METRICS[name].direction]
-        decision = leading(self.study.decision_metric, len(self.labels))
-        lead = leading(self.study.metric, len(self.labels))
-        moved = [name for name, t in self.techniques.items() if t.use == "tuned_threshold"]
-        return {
-            "runs": runs,
-            "summary": list(self._summary()),
-            "classes": list(self._classes()),
-            "confusion": list(self._confusion()),
-            "comparisons": [
-                row
-                for baseline in self.study.all_baselines
-                for row in self._comparisons(baseline, directed)
-            ],
-            "beyond_threshold": [
-                row for name in moved[:1] for row in self._comparisons(name, [decision])
-            ],
-            "best": [row for metric in sorted({lead, decision}) for row in self._best(metric)],
-            "gains": list(self._gains(decision)) if len(self.labels) == 2 else [],
-        }
 
-    def _runs(self) -> Iterator[Row]:
-        minority = self.layout.minority
-        for key, facts in self.facts.items():
-            found = self.found[key]
-            for repeat, position in np.ndindex(len(facts), len(self.study.seeds)):
-                fit = facts[repeat][position]
-                row = _named(key) | {"repeat": repeat, "seed": self.study.seeds[position]}
-                row |= {"status": fit.status, "reason": fit.reason}
-                row["metrics"] = dict.fromkeys(self.metrics, np.nan)
-                if fit.status == "ok":
-                    row["train_minority"] = fit.class_rows[minority]
-                    row["train_majority"] = sum(fit.class_rows) - row["train_minority"]
-                    row["chosen"] = (
-                        json.dumps(fit.choice.shown(), ensure_ascii=False)
-                        if fit.choice.shown()
-                        else ""
-                    )
-                    row |= counts_of(found.confusions[repeat, position], minority)
-                    for name in found.metrics.keys() & self.metrics:
-                        row["metrics"][name] = found.metrics[name].scores[repeat, position]
-                yield row
+    def add_comparisons(self, methods: dict[Key, Evaluation]) -> None:
+        study, pairs = self.study, pairs_of(self.study, methods, self.design)
+        standings = Standings(study, pairs)
+        directed = [name for name in self.method_rows.metrics if METRICS[name].direction]
+        for baseline in study.all_baselines:
+            self.add("comparisons", self._against(baseline, pairs, directed))
+        for baseline in _plain_moved_threshold(study):
+            self.add("beyond_threshold", self._against(baseline, pairs, [standings.decision]))
+        for metric in sorted({standings.lead, standings.decision}):
+            self.add("best", standings.rows(metric))
+        self.add("recommendation", standings.recommendation(self.fits))
+        if self.data.layout.classes == 2:
+            self._add_gains(pairs, standings.decision)
 
-    def _interval(self, key: Key, name: str) -> Row:
-        estimate = self.found[key].metrics.get(name)
-        # A slope that some runs lack has no fair mean: the missing ones were infinite.
-        if estimate is None or not len(estimate.shifts):
-            return {}
-        low, high = score_interval(name, estimate, self.design, self.study.level)
-        return {"mean": estimate.mean, "low": low, "high": high}
+    def add_slices(self, methods: list[Key]) -> None:
+        metrics, level = self.method_rows.metrics, self.study.level
+        for name, column in self.data.slices.items():
+            rows = slice_rows(column, methods, self._runs, self.design, metrics, level)
+            self.add("slices", ({"column": name, **row} for row in rows))
 
-    def _summary(self) -> Iterator[Row]:
-        runs = len(self.design.tests) * len(self.study.seeds)
-        for key, found in self.found.items():
-            for name in self.metrics:
-                row = self._interval(key, name)
-                if row:
-                    across = seed_interval(found.metrics[name], self.study.level)
-                    row |= dict(zip(("seed_sd", "seed_low", "seed_high"), across, strict=True))
-                yield (
-                    _named(key)
-                    | row
-                    | {"metric": name, "runs_ok": len(found.confusions), "runs": runs}
-                )
+    def _runs(self, key: Key) -> Runs:
+        return pooled_runs(self.data, self.fits[key])
 
-    def _classes(self) -> Iterator[Row]:
-        for key in self.found:
-            for position, label in enumerate(self.labels):
-                for name in PER_CLASS if len(self.labels) > 2 else PER_CLASS[:3]:
-                    if row := self._interval(key, f"{name}:{position}"):
-                        yield _named(key) | {"label": label, "metric": name} | row
-
-    def _confusion(self) -> Iterator[Row]:
-        for key, found in self.found.items():
-            if found.confusions:
-                for (actual, called), rows in np.ndenumerate(
-                    np.mean(list(found.confusions.values()), axis=0)
-                ):
-                    yield _named(key) | {
-                        "label": self.labels[actual],
-                        "predicted": self.labels[called],
-                        "rows": rows,
-                    }
-
-    def _partner(self, key: Key, baseline: str) -> Key | None:
-        technique, model = key
-        if model == OWN_MODEL:
-            model = self.study.plain_model(self.techniques[technique])
-        options = [] if technique == baseline else [(baseline, model), (baseline, OWN_MODEL)]
-        return next((option for option in options if option in self.applicable), None)
-
-    def _pairs(self, baseline: str) -> list[tuple[Key, Key]]:
-        return [(key, other) for key in self.applicable if (other := self._partner(key, baseline))]
-
-    def _comparisons(self, baseline: str, metrics: list[str]) -> Iterator[Row]:
-        pairs = self._pairs(baseline)
-        for key, other in pairs:
+    def _against(self, baseline: str, pairs: Pairs, metrics: list[str]) -> Iterator[Row]:
+        for key, other in baseline_pairs(self.study, pairs.methods, baseline):
+            named = {"technique": key[0], "model": key[1], "baseline": baseline}
             for metric in metrics:
-                result = compare(
-                    self.found[key], self.found[other], metric, self.design, self.rules, len(pairs)
-                )
-                yield (
-                    _named(key)
-                    | {"metric": metric, "baseline": baseline, "baseline_model": other[1]}
-                    | asdict(result)
-                )
+                found = vars(pairs.compare(key, other, metric))
+                yield named | {"metric": metric, "baseline_model": other[1]} | found
 
-    def _best(self, metric: str) -> Iterator[Row]:
-        def merit(key: Key) -> tuple[float, int, bool]:
-            """Of equal scores, the plainest treatment is the best."""
-            use = self.techniques[key[0]].use
-            score = round(self.found[key].metrics[metric].mean, 12) * METRICS[metric].direction
-            return score, -FAMILIES.index(family_of(use)), use == "none"
-
-        rivals = [key for key in self.applicable if comparable(self.found[key], metric)]
-        best = max(rivals, key=merit, default=None)
-        for key in self.applicable:
-            row = {"standing": "best" if key == best else "unranked"}
-            if best and key in rivals and key != best:
-                result = compare(
-                    self.found[key],
-                    self.found[best],
-                    metric,
-                    self.design,
-                    self.rules,
-                    len(rivals) - 1,
-                )
-                row = asdict(result) | {
-                    "standing": "behind" if result.verdict == "worse" else "tied"
-                }
-            yield _named(key) | {"metric": metric} | row
-
-    def _gains(self, decision: str) -> Iterator[Row]:
-        pairs = self._pairs("none")
-        plain = {other: _predictions(self.fits[other]) for other in {other for _, other in pairs}}
-        for key, other in pairs:
-            runs = at_same_alerts(_predictions(self.fits[key]), plain[other], self.layout.minority)
-            method, moved = self.found[key], evaluate(runs, self.design)
-            if not moved.complete:
-                continue
-            for metric in sorted({"recall", "precision", "f1", decision}):
-                ranking = compare(method, moved, metric, self.design, self.rules, len(pairs))
-                gain = round(
-                    method.metrics[metric].mean - self.found[other].metrics[metric].mean, 12
-                )
-                yield _named(key) | {
-                    "metric": metric,
-                    "gain": gain,
-                    "from_threshold": round(gain - ranking.difference, 11) + 0.0,
-                    "from_ranking": ranking.difference,
-                    "ranking_low": ranking.low,
-                    "ranking_high": ranking.high,
-                    "ranking_verdict": ranking.verdict,
-                }
-
-
-def _predictions(fits: Fits) -> Runs:
-    return [[fit.predictions for fit in by_seed] for by_seed in fits]
-
-
-def _named(key: Key) -> Row:
-    return {"technique": key[0], "model": key[1]}
+    def _add_gains(self, pairs: Pairs, decision: str) -> None:
+        against_none = baseline_pairs(self.study, pairs.methods, "none")
+        for plain in sorted({plain for _, plain in against_none}):
+            plain_runs = self._runs(plain)
+            for key in (key for key, other in against_none if other == plain):
+                rows = gain_rows(pairs, key, self._runs(key), plain, plain_runs, decision)
+                self.add("gains", rows, key)

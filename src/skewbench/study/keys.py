@@ -39,9 +39,6 @@ class FitKeys:
         return self.known[key]
 
     def _aim(self, metric: str) -> Any:
-        settings = {
-            "cost": self.study.costs and self.study.costs.model_dump(),
-            "recall_at_precision": self.study.fixed_precision,
-            "recall_at_budget": self.study.alert_budget,
-        }
-        return metric, METRICS[metric].direction, settings.get(metric), code_key("metrics")
+        about, study = METRICS[metric], self.study
+        setting = study.model_dump(include={about.setting})
+        return metric, about.direction, setting, study.capacity, code_key("metrics")

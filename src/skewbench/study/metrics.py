@@ -1,4 +1,8 @@
-"""The metrics: one record each, which is all that the rest of the program knows about them."""
+"""The metrics: one record each, which is all that the rest of the program knows about them.
+
+A metric's formula is the function of the same name in skewbench.metrics, in the module for its
+kind. The two are apart so that a dry run needs no numpy.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -22,7 +26,9 @@ class Metric:
     mean_of: str = ""  # the metric whose classes it averages
     # Recall, precision and specificity alone are best at a threshold that flags all or nothing.
     sets_threshold: bool = False
-    at_a_cut: bool = False  # a ranking metric that counts the rows above one score
+    at_a_cut: bool = False  # it counts the rows above one score
+    # It has no natural scale: a Brier score of 0.01 is large at a prevalence of 0.2%.
+    has_relative_margin: bool = False
     is_coefficient: bool = False  # it comes from a regression on the test rows
 
     def applies(self, classes: int, has_costs: bool) -> bool:
@@ -67,6 +73,7 @@ METRICS = _Metrics(
         bounds=(-1.0, 1.0),
         sets_threshold=True,
     ),
+    flagged=Metric("share flagged", "The share of rows that are alerts.", "decision", 0),
     cost=Metric(
         "cost",
         "Mean cost a row, where costs are given.",
@@ -75,6 +82,15 @@ METRICS = _Metrics(
         bounds=_POSITIVE,
         setting="costs",
         sets_threshold=True,
+        has_relative_margin=True,
+    ),
+    saving=Metric(
+        "saving",
+        "How much less a row costs than if nothing were flagged.",
+        "decision",
+        direction=0,  # its differences are those of the cost
+        bounds=_ANY,
+        setting="costs",
     ),
     roc_auc=Metric(
         "ROC AUC", "The chance that a minority row outranks another.", "ranking", per_class=True
@@ -99,8 +115,38 @@ METRICS = _Metrics(
         setting="alert_budget",
         at_a_cut=True,
     ),
-    brier=Metric("Brier score", "Mean squared error of probabilities.", "probability", -1, (0, 2)),
-    log_loss=Metric("log loss", "Mean negative log likelihood.", "probability", -1, _POSITIVE),
+    recall_at_specificity=Metric(
+        "recall at fixed specificity",
+        "The best recall at fixed_specificity or more.",
+        "ranking",
+        setting="fixed_specificity",
+        at_a_cut=True,
+    ),
+    brier=Metric(
+        "Brier score",
+        "Mean squared error of probabilities.",
+        "probability",
+        direction=-1,
+        bounds=(0, 2),
+        has_relative_margin=True,
+    ),
+    log_loss=Metric(
+        "log loss",
+        "Mean negative log likelihood.",
+        "probability",
+        direction=-1,
+        bounds=_POSITIVE,
+        has_relative_margin=True,
+    ),
+    net_benefit=Metric(
+        "net benefit",
+        "Rows found less weighted false alarms, a row, when risks of risk_threshold are flagged.",
+        "probability",
+        bounds=(float("-inf"), 1.0),
+        setting="risk_threshold",
+        at_a_cut=True,
+        has_relative_margin=True,
+    ),
     calibration_slope=Metric(
         "calibration slope",
         "1 is ideal; less is overconfident.",
