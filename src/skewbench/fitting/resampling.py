@@ -15,8 +15,11 @@ from skewbench.arrays import Array
 from skewbench.data.prepared import Layout
 from skewbench.fitting.encoding import Encoder
 from skewbench.fitting.failures import NotApplicable, Unusable
+from skewbench.fitting.lean_smote import LeanSMOTEN, LeanSMOTENC
 from skewbench.fitting.libraries import ignored
 from skewbench.fitting.notes import Note
+
+_SLOW_MINORITY_ROWS = 5000
 
 
 @dataclass(frozen=True)
@@ -112,12 +115,14 @@ def _categorical_smote(given: Any, cleaner: Any, before: Sample, encoder: Encode
         notes.append(ignored("categorical_features", why))
     numbers = encoder.n_numbers_
     positions = list(range(numbers, numbers + len(encoder.blocks)))
-    smote = SMOTENC(positions, **params) if numbers else SMOTEN(**params)
+    smote = LeanSMOTENC(positions, **params) if numbers else LeanSMOTEN(**params)
     made = _call(smote, Sample(encoder.compact(before.X), before.y))
     made = Sample(encoder.expand(made.X), made.y)
     made = _call(cleaner, made) if cleaner else made
-    used = Note("categorical_smote", f"{type(smote).__name__} was used for categorical columns.")
-    return Sample(made.X, made.y, (used, *notes))
+    said = f"{'SMOTENC' if numbers else 'SMOTEN'} was used for categorical columns."
+    if np.bincount(before.y).min() > _SLOW_MINORITY_ROWS:
+        said += " Its time grows with the square of the minority rows."
+    return Sample(made.X, made.y, (Note("categorical_smote", said), *notes))
 
 
 def _possible_rows(sample: Sample, encoder: Encoder) -> Sample:
