@@ -15,6 +15,7 @@ from skewbench.fitting.fitter import Cell, Fitter, MemoryStore
 from skewbench.fitting.records import Fits, Key
 from skewbench.fitting.training import check_entry
 from skewbench.stats.combining import study_tables
+from skewbench.stats.importance import importance_rows
 from skewbench.stats.scoring import dataset_tables
 from skewbench.study.schema import Study
 
@@ -57,7 +58,9 @@ def run_comparison(
         for name in sorted(data):
             fits[name] = _fit_all(study, folder, data[name], progress)
             with located(f"datasets[{name}]"):
-                parts.append(dataset_tables(study, folder, data[name], fits[name]))
+                rows = dataset_tables(study, folder, data[name], fits[name])
+            rows["importance"] = importance_rows(study, folder, data[name], fits[name], rows)
+            parts.append(rows)
         return Comparison(study, folder, data, fits, study_tables(study, parts))
 
 

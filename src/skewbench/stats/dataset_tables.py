@@ -195,6 +195,15 @@ class DecisionCurveRow(MethodRow, total=False):
     flag_all: float
 
 
+class ImportanceRow(MethodRow, total=False):
+    column: KeyText
+    metric: str
+    drop: float
+    low: float
+    high: float
+    share: float
+
+
 DATASET_TABLES = [
     Table("datasets", DatasetRow),
     Table("columns", ColumnRow),
@@ -210,4 +219,5 @@ DATASET_TABLES = [
     Table("slices", SliceRow),
     Table("calibration", CalibrationRow),
     Table("decision_curve", DecisionCurveRow),
+    Table("importance", ImportanceRow, needs_all_techniques=True),
 ]

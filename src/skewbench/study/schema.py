@@ -127,7 +127,7 @@ class Costs(Section):
 
     false_negative: Cost
     false_positive: Cost
-    true_positive: Cost = 0
+    true_positive: Cost = 0.0
 
     @field_validator("false_negative", "false_positive")
     @classmethod
@@ -501,6 +501,13 @@ class Study(Section):
 
     def model_variants(self) -> list[Model]:
         return [variant for entry in self.models for variant in entry.swept()]
+
+    def method(self, technique: str, model: str) -> tuple[Technique, Model | None]:
+        """By the names that the tables give them."""
+        return (
+            next(entry for entry in self.technique_variants() if entry.name == technique),
+            next((entry for entry in self.model_variants() if entry.name == model), None),
+        )
 
     def models_on(self, dataset: str) -> list[Model]:
         return [m for m in self.model_variants() if not m.datasets or dataset in m.datasets]
