@@ -93,6 +93,12 @@ def machines(rng):
     return frame
 
 
+def run_to_failure(rng):
+    lives = rng.integers(30, 60, 40)
+    left = np.concatenate([np.arange(life)[::-1] for life in lives])
+    return plain(rng, len(left)).assign(c=np.repeat(np.arange(1, 41), lives), y=(left < 6) * 1)
+
+
 def cards(rng):
     owner = rng.integers(200, size=350)
     card = rng.integers(350, size=3000)
@@ -173,6 +179,9 @@ OUTCOMES = {
     "flag for a part": lambda rng, y, part, n: part * 1,
     "flag with strays": lambda rng, y, part, n: (rng.random(n) < np.where(y, 0.7, 0.004)) * 1,
     "level for a part": lambda rng, y, part, n: np.where(part, "x", rng.choice(list("pqr"), n)),
+    "status": lambda rng, y, part, n: np.where(
+        y, rng.choice(list("abcd"), n), rng.choice(list("efghij"), n)
+    ),
     "amount for a part": lambda rng, y, part, n: part * rng.lognormal(5, 1, n),
     "filled in": lambda rng, y, part, n: np.where(part, rng.normal(size=n), np.nan),
     "blank": lambda rng, y, part, n: np.where(part, np.nan, rng.normal(size=n)),
@@ -221,6 +230,7 @@ KINDS = {
     "entity: 5 counted": (partial(people, count=5, each=100, spelling="counted"), GROUP),
     "entity: card within customer": (cards, {"c": "group", "d": "drop"}),
     "entity: sensors with offsets": (machines, GROUP),
+    "entity: each fails once": (run_to_failure, GROUP),
     "entity: cases first": (cases_first, GROUP),
     "entity: visits in runs": (visits_in_runs, GROUP),
     **{
@@ -249,6 +259,10 @@ KINDS = {
     "none: three classes": (partial(three_classes, leak=0), {}),
     "none: category with a parent": (category_with_parent, {}),
     "none: age with bands": (age_with_bands, {}),
+    "none: categories sorted by label": (
+        lambda rng: category(rng, 50, "coded").sort_values("y"),
+        {},
+    ),
     "none: births": (births, {}),
     "none: oversampled": (oversampled, {}),
 }

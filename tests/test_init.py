@@ -60,6 +60,20 @@ def test_the_safe_choices_are_written_and_printed_with_their_evidence(tmp_path):
         assert all(undo in text for undo in ("keep: [reason]", "group: false", "time: false"))
 
 
+@pytest.mark.parametrize(("lasting", "groups"), [(True, "new"), (False, "known")])
+def test_known_groups_are_tested_only_if_their_labels_do_not_last(tmp_path, lasting, groups):
+    rng = np.random.default_rng(0)
+    who, t = rng.integers(300, size=6000), np.arange(6000)
+    trouble = rng.integers(6000, size=300)[who]
+    effect = 4 * (who % 7 == 0) if lasting else 7 * (abs(t - trouble) < 400)
+    frame = plain(rng, 6000, effect + t / 1500 - 5).assign(
+        card=rng.integers(10**8, 10**9, 300)[who], t=t
+    )
+    _, study, _ = started(tmp_path, frame)
+    (dataset,) = study.datasets
+    assert (dataset.group, dataset.time, dataset.split.groups) == ("card", "t", groups)
+
+
 def test_what_the_user_sets_stands(tmp_path):
     _, study, found = started(tmp_path, causes(np.random.default_rng(0)), "keep=[c]")
     assert study.datasets[0].drop == ["d", "e", "f"]

@@ -77,6 +77,12 @@ def test_a_name_can_add_a_question():
     assert questions(frame.rename(columns={"c": "PatientID"})) == {"PatientID": "group"}
 
 
+def test_a_name_can_show_the_time_in_a_shuffled_file():
+    frame = timed(rng(), "hours", "drift", shuffled=True)
+    assert questions(frame) == {}
+    assert questions(frame.rename(columns={"c": "Time"})) == {"Time": "time"}
+
+
 def test_time_with_group_tests_later_rows_of_other_people():
     frame = people(rng(), 40, 20, "coded").assign(t=range(800))
     for fold in prepared(frame, group="c", time="t", split={"folds": 4}).folds:

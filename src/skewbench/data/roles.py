@@ -65,4 +65,5 @@ def _time_column(reader: ColumnReader, name: str) -> Column:
         raise UserError(f"{where} holds neither dates nor numbers. Write dates as 2024-01-31.")
     if (blank := np.isnan(times)).any():
         raise UserError(f"{where} is empty in row {cells.index[blank][0]}. Fill or remove the row.")
-    return replace(column, kind="time", values=times, note="")
+    note = column.note if column.kind == "date" else ""
+    return replace(column, kind="time", values=times, note=note)

@@ -8,14 +8,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from ruamel.yaml import YAML, YAMLError
 
 from skewbench.data.card import Card, ColumnCard
 from skewbench.data.columns import LEFT_OUT_KINDS
 from skewbench.data.leaks.findings import Finding, UndecidedColumnsError
+from skewbench.data.leaks.persistence import labels_persist
 from skewbench.data.origins import load_table
 from skewbench.data.prepare import SplitError, prepare_table
-from skewbench.data.starter_text import choice_lines, study_text
+from skewbench.data.prepared import Prepared
+from skewbench.data.starter_text import choice_lines, split_lines, study_text
 from skewbench.data.table import Table
 from skewbench.errors import UserError
 from skewbench.study.load import check_study
@@ -23,7 +26,8 @@ from skewbench.study.schema import Dataset
 from skewbench.study.sources import sources_of
 
 _ENOUGH_TO_TEST = 100  # minority rows
-_FOLDS = {"folds": 5}
+# Rolling folds average over the past, which under drift says less about the next rows.
+_ENOUGH_TO_TEST_LATEST = 30
 _MOST_COLUMNS_SHOWN = 100
 
 
@@ -37,13 +41,13 @@ class Draft:
     training_rows: int
     choices: list[Finding] = field(default_factory=list)
 
-    def card(self, split: dict[str, Any]) -> Card:
+    def prepared(self, split: dict[str, Any]) -> Prepared:
         while True:
             table = copy.copy(self.table)  # preparing uses a table up
             table.notes = list(table.notes)
             spec = _dataset(self.entry, split)
             try:
-                return prepare_table(table, self.target, self.training_rows, spec).card
+                return prepare_table(table, self.target, self.training_rows, spec)
             except UndecidedColumnsError as stop:
                 safe = stop.safe_keys
                 self.choices += [f for f in stop.findings if safe[f.key] == f.column]
@@ -71,8 +75,8 @@ def start_study(file: Path, target: str, settings: list[str], output: Path) -> s
     if draft.choices:
         lines += ["", "Chosen so that the scores are not inflated:"]
         lines += [f"  {line}" for line in choice_lines(entry, draft.choices)]
-    if split == _FOLDS:
-        lines += ["", "One split would test too few minority rows, so the study has folds."]
+    if split:
+        lines += ["", "The split:", *(f"  {line}" for line in split_lines(split))]
     return "\n".join(
         [*lines, "", f"Wrote {output}. Next: skewbench run {shlex.quote(str(output))}"]
     )
@@ -83,22 +87,43 @@ def _dataset(entry: dict[str, Any], split: dict[str, Any]) -> Dataset:
 
 
 def _choose_split(draft: Draft) -> tuple[dict[str, Any], Card]:
-    """One split if it tests enough minority rows, or else the split that tests more of them."""
+    """One split if it tests enough minority rows, or else the next that the rows allow."""
     if "split" in draft.entry or "test_path" in draft.entry:
-        return {}, draft.card({})
+        return {}, draft.prepared({}).card
     found, refusals = [], []
-    for split in ({}, _FOLDS, {"test_size": 0.5}):
+    for size in ({}, {"folds": 5}, {"test_size": 0.5}):
         try:
-            found.append((split, draft.card(split)))
+            split, data = size, draft.prepared(size)
         except SplitError as refusal:
-            refusals.append(refusal)
-        if found and (split or found[0][1].test_minority_rows >= _ENOUGH_TO_TEST):
-            return found[-1]
-    lines = [str(refusals[0])]
+            refusals.append(str(refusal))
+            continue
+        if _known_groups_are_safe(draft, data):
+            split = size | {"groups": "known"}
+            data = draft.prepared(split)
+        found.append((split, data.card))
+        enough = _ENOUGH_TO_TEST if data.rows.time is None else _ENOUGH_TO_TEST_LATEST
+        if size or data.card.test_minority_rows >= enough:
+            break
+    if found:
+        return found[-1]
+    lines = refusals[:1]
     if draft.choices:
         lines.append("That is with these choices, which --set KEY=VALUE overrules:")
         lines += [f"  {line}" for line in choice_lines(draft.entry, draft.choices)]
     raise UserError("\n".join(lines))
+
+
+def _known_groups_are_safe(draft: Draft, data: Prepared) -> bool:
+    """Whether keeping groups apart in time costs many rows, and guards against nothing."""
+    time = data.rows.time
+    if time is None or not any(choice.key == "group" for choice in draft.choices):
+        return False
+    used = np.zeros(len(time), dtype=bool)
+    last = data.folds[-1]
+    used[last.train] = used[last.test] = True
+    if used.mean() > 0.9:
+        return False
+    return not labels_persist(data.rows.y, data.units, time >= time[last.test].min())
 
 
 def _setting(pair: str) -> tuple[str, Any]:

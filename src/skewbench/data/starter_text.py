@@ -21,6 +21,12 @@ models: [{models}]
 techniques:
   - {techniques}
 """
+_SPLIT_REASONS = {
+    "folds": "# Folds, as one split would test too few minority rows.",
+    "test_size": "# A larger test set, as the usual one would hold too few minority rows.",
+    "groups": "# A group's early labels say nothing of its late ones, so known groups are tested "
+    "too. For new ones alone, remove groups.",
+}
 _HINTS = {
     "drop": "# drop: [a_column] # any column that is known only after the outcome",
     "group": "# group: a_column # keeps a patient or customer on one side of the split",
@@ -38,9 +44,7 @@ def study_text(
         *(hint for key, hint in _HINTS.items() if key not in entry),
     ]
     # With folds, a further seed narrows an interval less than a further fold does.
-    effort = ["seeds: 2" if "folds" in split else "seeds: 5"]
-    for key, value in split.items():
-        effort.append(f"split: {{{key}: {value}}} # the default would test too few minority rows")
+    effort = ["seeds: 2" if "folds" in split else "seeds: 5", *split_lines(split)]
     return _STUDY.format(
         name=_yaml({"name": name}),
         effort="\n".join(effort),
@@ -48,6 +52,13 @@ def study_text(
         models=", ".join(DEFAULT_MODELS),
         techniques="\n  - ".join(DEFAULT_TECHNIQUES),
     )
+
+
+def split_lines(split: dict[str, Any]) -> list[str]:
+    if not split:
+        return []
+    settings = ", ".join(f"{key}: {value}" for key, value in split.items())
+    return [*(_SPLIT_REASONS[key] for key in split), f"split: {{{settings}}}"]
 
 
 def choice_lines(entry: dict[str, Any], choices: list[Finding]) -> list[str]:

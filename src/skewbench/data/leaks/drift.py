@@ -3,20 +3,19 @@
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from scipy.special import bdtrc, chdtrc
+from scipy.special import chdtrc
 from scipy.stats import rankdata
 
 from skewbench.arrays import Array
 from skewbench.data import shapes
 from skewbench.data.columns import FEATURE_KINDS, Column
+from skewbench.data.leaks.clocks import clock_rank, is_counter, periods_of
 from skewbench.data.leaks.findings import Finding
-from skewbench.data.roles import MOST_UNDATED
 
 _FALSE_ALARMS = 0.001
 _MOST_ROWS_A_SIDE = 20_000
 _MOST_CLOCKS = 10
 _MOST_FEATURES = 30
-_LONGEST_STUDY_DAYS = 30 * 365
 
 
 def find_drift(
@@ -27,7 +26,7 @@ def find_drift(
     if rare.sum() < 10:
         return []
     rows = _sample(rare)
-    clocks = [(rank, c) for c in suspects if (rank := _clock_rank(c, rare, rows)) is not None]
+    clocks = [(rank, c) for c in suspects if (rank := clock_rank(c, rare, rows)) is not None]
     clocks = sorted(clocks, key=lambda pair: pair[0])[:_MOST_CLOCKS]
     findings = []
     for _, clock in clocks:
@@ -45,63 +44,6 @@ def _sample(rare: Array) -> Array:
     return np.sort(np.concatenate(sides))
 
 
-def _clock_rank(column: Column, rare: Array, rows: Array) -> int | None:
-    """How surely the column tells the time, 0 being surest; None if it does not."""
-    values = column.values[rows]
-    dated = ~np.isnan(values)
-    values = values[dated]
-    if dated.mean() < 1 - MOST_UNDATED or (distinct := len(pd.unique(values))) < 4:
-        return None
-    in_order = shapes.is_sorted(values)
-    if column.kind == "date":
-        # Dates spread over a lifetime are births, and age is an ordinary predictor.
-        return 0 if in_order else 1 if np.ptp(values) < _LONGEST_STUDY_DAYS else None
-    is_years = values.min() >= 1990 and values.max() < 2070 and np.ptp(values) <= 15
-    if shapes.is_calendar_number(values) or (is_years and shapes.is_whole(values)):
-        return 2
-    if distinct < 10:
-        return None
-    if _is_counter(column.values):
-        return 4
-    if in_order:
-        return (
-            3 if shapes.is_evenly_spread(values) or _has_bursts(values, rare[rows][dated]) else None
-        )
-    # In a shuffled file, only bursts tell a plain number from an ordinary predictor.
-    is_fine_scale = column.kind == "numeric" and distinct >= 100 and shapes.is_evenly_spread(values)
-    if is_fine_scale and _has_bursts(values, rare[rows][dated]):
-        return 5
-    return None
-
-
-def _is_counter(values: Array) -> bool:
-    if not shapes.is_whole(values) or not np.ptp(values) < 1.5 * len(values):
-        return False
-    return bool(len(pd.unique(values)) > 0.95 * len(values))
-
-
-def _periods(times: Array, count: int) -> Array:
-    """For sorted times, periods of about equal rows that never part a tie."""
-    return np.searchsorted(times, times) * count // len(times)
-
-
-def _has_bursts(values: Array, rare: Array) -> bool:
-    """Whether the rare rows peak in three or more separate stretches."""
-    order = np.argsort(values, kind="stable")
-    for count in (15, 40, 120):
-        # A stretch spans several values; the peaks of single ones are a category's.
-        if count > len(pd.unique(values)) / 5:
-            break
-        periods = _periods(values[order], count)
-        rows, hits = np.bincount(periods), np.bincount(periods, rare[order]).astype(int)
-        rows, hits = rows[rows > 0], hits[rows > 0]
-        is_peak = bdtrc(hits - 1, rows, rare.mean()) < 0.1 / count
-        stretch = np.cumsum(hits < rare.mean() * rows)
-        if len(np.unique(stretch[is_peak])) >= 3:
-            return True
-    return False
-
-
 def _evidence(
     clock: Column,
     order: Array,
@@ -112,10 +54,12 @@ def _evidence(
 ) -> str:
     times, counts = clock.values[order], np.bincount(y)
     classes = np.argsort(counts, kind="stable")[:-1][:5]
-    if np.count_nonzero(np.diff(y[order])) <= 2 * len(counts):
-        return ""  # the file is merely sorted by label
+    # Numbered rows may be merely sorted by label, perhaps in two joined files.
+    most_changes = len(counts) - 1 if clock.kind == "date" else 2 * len(counts) - 1
+    if np.count_nonzero(np.diff(y[order])) <= most_changes:
+        return ""
     strata = np.zeros(len(order), dtype=int)
-    if clock.kind != "date" and _is_counter(clock.values):
+    if clock.kind != "date" and is_counter(clock.values):
         strata = _sorted_by(features, order)
     units = np.arange(len(order)) if groups is None else pd.factorize(groups[order])[0]
     level /= 2 * len(classes)
@@ -159,7 +103,7 @@ def _labels_cluster(
     if units.max() + 1 < len(units):
         views.append((_centred(excess, units), np.arange(len(units))))
     return any(
-        _p_value(values, _periods(times, count), independent) < level / (len(counts) * len(views))
+        _p_value(values, periods_of(times, count), independent) < level / (len(counts) * len(views))
         for values, independent in views
         for count in counts
     )
@@ -180,7 +124,7 @@ def _changing_feature(
         else:
             signals.append((feature.name, rankdata(values)))
     for count in (3, 8):
-        periods = _periods(times, count)
+        periods = periods_of(times, count)
         for name, signal in signals:
             usual = np.bincount(periods, signal * ~rare) / np.maximum(
                 np.bincount(periods, ~rare), 1
@@ -220,7 +164,7 @@ def _p_value(excess: Array, periods: Array, units: Array) -> float:
 def _rates(clock: Column, rare: Array) -> str:
     dated = np.flatnonzero(~np.isnan(clock.values))
     order = dated[np.argsort(clock.values[dated], kind="stable")]
-    periods = _periods(clock.values[order], 10)
+    periods = periods_of(clock.values[order], 10)
     rows = np.bincount(periods)
     rates = np.bincount(periods, rare[order])[rows > 0] / rows[rows > 0]
     return f"a rare class holds from {rates.min():.1%} to {rates.max():.1%} of a tenth of the rows"

@@ -23,6 +23,8 @@ _MOST_ROWS = 200_000
 _MOST_CANDIDATES = 40
 _MOST_TRAITS_TRIED = 300
 _SMALL_LEVEL = 12  # rows
+# By whether the values look like codes: for small levels, for many levels, and for few.
+_LEAST_AGREEMENT = {True: (0.15, 0.2, 0.25), False: (0.2, 0.3, 0.35)}
 # A name can add a question, where the data show nothing. It never removes one.
 _PERSON = re.compile(
     r"(patient|subject|customer|client|user|member|person|account|participant)"
@@ -114,6 +116,8 @@ def _is_key(candidate: Candidate, repeats: Repeats, traits: list[str], tried: in
         return True
     if signs >= 2 and form >= Form.COUNTED and _has_small_levels(repeats):
         return True
+    if form >= Form.COUNTED and repeats.even_levels >= 7 and (len(traits) >= 3 or repeats.has_runs):
+        return True
     if len(traits) >= 2 and repeats.p_value < 0.01 and repeats.even_levels >= 3.5:
         return True
     return repeats.p_value < _FALSE_ALARMS / tried and _labels_tell(form, repeats, bool(traits))
@@ -125,15 +129,23 @@ def _has_small_levels(repeats: Repeats) -> bool:
 
 def _labels_tell(form: Form, repeats: Repeats, has_trait: bool) -> bool:
     """Whether labels agree within a value more than ordinary categories of this form let them."""
-    levels, agreement, small = repeats.even_levels, repeats.agreement, _has_small_levels(repeats)
+    levels, agreement = repeats.even_levels, repeats.agreement
+    if levels < 3.5:
+        return False
+    if has_trait or repeats.in_blocks:
+        if levels < 7 and (agreement > 0.9 or (agreement >= 0.5 and not repeats.follows_the_value)):
+            return True
+    elif repeats.levels <= 15 and repeats.rare_levels_are_small:
+        return False  # a status that gives the label away, which the check of outcomes finds
     if form in (Form.QUANTITY, Form.COUNTED) and repeats.follows_the_value:
         # Cases numbered before controls look like a trend.
-        return form == Form.COUNTED and levels >= 7 and agreement > 0.9 and repeats.in_blocks
-    if form < Form.COUNTED:
-        return levels >= 7 and agreement >= (0.25 if small else 0.35)
-    if form == Form.COUNTED and levels < 7:
-        return levels >= max(3.5, 0.9 * repeats.levels) and agreement >= 0.4
-    return levels >= 3.5 and agreement >= (0.15 if small or has_trait else 0.25)
+        return form == Form.COUNTED and agreement > 0.9 and repeats.in_blocks
+    if levels < 7 and form < Form.CODE:
+        return form == Form.COUNTED and levels >= 0.9 * repeats.levels and agreement >= 0.4
+    small, many, few = _LEAST_AGREEMENT[form >= Form.COUNTED]
+    if _has_small_levels(repeats) or (has_trait and form >= Form.COUNTED):
+        return agreement >= small
+    return agreement >= (many if levels >= 20 else few)
 
 
 def _is_further_key(candidate: Candidate, main: Repeats, y: Array, tried: int) -> bool:
@@ -160,4 +172,6 @@ def _evidence(key: Candidate) -> str:
         signs.append(f"it goes with {', '.join(map(repr, key.traits[:3]))}")
     if repeats.p_value < 0.01:
         signs.append(f"labels agree within a value, with a correlation of {repeats.agreement:.2f}")
+    elif repeats.has_runs:
+        signs.append("rare labels come in runs within a value")
     return f"looks like a person, card or machine that repeats ({'; '.join(signs)})"

@@ -8,6 +8,7 @@ import pandas as pd
 
 from skewbench.data import shapes
 from skewbench.data.columns import Column
+from skewbench.data.leaks.clocks import TIME_NAME
 from skewbench.data.roles import PERIOD
 
 _BAND = re.compile(r"[<>]|^\W?\d{1,3}\s*(-|–|,|to)\s*\d{1,3}\W?$")
@@ -29,7 +30,7 @@ def form_of(column: Column) -> Form | None:
     if reading and reading.kind == "categorical":
         return _text_form(reading.levels[:: 1 + len(reading.levels) // 200])
     values = np.sort(pd.unique(column.values[~np.isnan(column.values)]))
-    if shapes.is_calendar_number(values):
+    if shapes.is_calendar_number(values) or TIME_NAME.fullmatch(column.name):
         return None
     one_length = values[0] >= 1e6 and len(f"{values[0]:.0f}") == len(f"{values[-1]:.0f}")
     if shapes.is_long_code(values, digits=6) or (one_length and (values % 10).any()):

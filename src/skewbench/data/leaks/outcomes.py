@@ -61,8 +61,9 @@ def _evidence(column: Column, tallies: list[Tally]) -> str:
         return f"alone predicts the label almost perfectly (ROC AUC {score:.3f})"
     if not ordered:
         return ""
-    said = next(filter(None, map(narrow_range, tallies)), "")
-    return said or (cut_off_tail(tallies[0]) if len(tallies) == 1 else "")
+    if len(tallies) == 1:
+        return narrow_range(tallies[0], two_classes=True) or cut_off_tail(tallies[0])
+    return next(filter(None, (narrow_range(tally, two_classes=False) for tally in tallies)), "")
 
 
 def _filled_in(tally: Tally) -> str:

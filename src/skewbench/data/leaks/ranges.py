@@ -1,24 +1,25 @@
 """Ranges of a number that give a class away.
 
 An honest, strong predictor has a pure tail too, but the class thins out gradually below it.
-A range counts only where it ends abruptly.
+A range counts only where it ends abruptly, or is narrow and holds nearly all of the class.
 """
 
 import numpy as np
 
 from skewbench.data.leaks.tally import Tally
 
+_PARTS = (0.9, 0.7, 0.5, 0.3, 0.2, 0.15, 0.1)  # of the class
 _WIDEST = 0.1  # of the other rows' interquartile range
 _SURROUNDINGS = 3  # widths on either side
 
 
-def narrow_range(tally: Tally) -> str:
+def narrow_range(tally: Tally, two_classes: bool) -> str:
     """A spike of the class, such as a balance that is near zero once an account is closed."""
     hits, rows = np.append(0, tally.hits.cumsum()), np.append(0, tally.rows.cumsum())
     values, others = tally.values, (rows - hits)[1:]
     low, high = values[np.searchsorted(others, np.array([0.25, 0.75]) * others[-1])]
     starts = np.flatnonzero(tally.hits)
-    for part in (0.9, 0.7, 0.5, 0.3, 0.2, 0.15, 0.1):
+    for part in _PARTS:
         wanted = max(part * tally.class_rows, 15)
         ends = np.searchsorted(hits, hits[starts] + wanted)
         first, end = starts[ends < len(hits)], ends[ends < len(hits)]
@@ -31,9 +32,10 @@ def narrow_range(tally: Tally) -> str:
         below = np.searchsorted(values, values[first] - _SURROUNDINGS * width)
         above = np.searchsorted(values, values[end - 1] + _SURROUNDINGS * width, side="right")
         around = (rows[above] - rows[below] - inside) / inside
-        at = around.argmin()
+        at = (around - (hits[end] - hits[first]) / inside).argmin()
         counts = int(hits[end[at]] - hits[first[at]]), int(inside[at])
-        if around[at] < 0.5 and (tally.gives_away(*counts) or tally.nearly_separates(*counts)):
+        stands_out = around[at] < 0.5 or (two_classes and part == _PARTS[0])
+        if stands_out and (tally.gives_away(*counts) or tally.nearly_separates(*counts)):
             mark = f"is between {values[first[at]]:.6g} and {values[end[at] - 1]:.6g}"
             return tally.describe(mark, *counts)
     return ""

@@ -90,6 +90,33 @@ class Repeats:
         return bool(np.count_nonzero(np.diff(self.codes)) < 1.1 * self.levels)
 
     @cached_property
+    def has_runs(self) -> bool:
+        """Whether rare labels follow one another within a value, and not across values.
+
+        Where every machine fails once, all have the same share, and agreement shows nothing.
+        """
+        rare = self.y != np.bincount(self.y).argmax()
+        order = np.argsort(self.codes, kind="stable")
+        first, second = order[:-1], order[1:]
+        from_rare = (self.codes[first] == self.codes[second]) & rare[first]
+        first, second = first[from_rare], second[from_rare]
+        # The file's next row is as far away, so sorting or drift would raise its share alike.
+        beside = np.minimum(second + 1, len(rare) - 1)
+        beside = beside[self.codes[beside] != self.codes[first]]
+        if len(first) < 20 or len(beside) < 5:
+            return False
+        usual = max(rare.mean(), rare[beside].mean())
+        return bool(rare[second].mean() - usual > max(0.4 * (1 - usual), 0.25))
+
+    @property
+    def rare_levels_are_small(self) -> bool:
+        """Whether the values that lean to a rare class have far fewer rows than the others."""
+        usual = self._counts.argmax(axis=0) == self._counts.sum(axis=1).argmax()
+        if usual.all() or not usual.any():
+            return False
+        return bool(self.sizes[~usual].mean() < 0.6 * self.sizes[usual].mean())
+
+    @cached_property
     def _pairs(self) -> tuple[Array, Array]:
         """Pairs of rows with the same value, and pairs with adjacent values."""
         rng = np.random.default_rng(0)

@@ -43,7 +43,8 @@ class Tally:
             return False
         inside, outside = self.rates(hits, rows)
         purity = betaincinv(hits, rows - hits + 1, 0.05)
-        return bool(purity >= _LEAST_PURITY and inside >= _LEAST_RATIO * outside)
+        is_pure = hits == rows and (self.class_rows / self.all_rows) ** hits < 1e-6
+        return bool((is_pure or purity >= _LEAST_PURITY) and inside >= _LEAST_RATIO * outside)
 
     def nearly_separates(self, hits: int, rows: int) -> bool:
         """In a very rare class, a few stray rows outnumber a leak, and purity cannot show it."""
