@@ -25,7 +25,7 @@ _SPLIT_REASONS = {
     "folds": "# Folds, as one split would test too few minority rows.",
     "test_size": "# A larger test set, as the usual one would hold too few minority rows.",
     "groups": "# A group's early labels say nothing of its late ones, so known groups are tested "
-    "too. For new ones alone, remove groups.",
+    "too. For new ones alone, or with time: false, remove groups.",
 }
 _HINTS = {
     "drop": "# drop: [a_column] # any column that is known only after the outcome",
