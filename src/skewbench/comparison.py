@@ -42,7 +42,8 @@ def run_comparison(
     progress: Progress = lambda cells, dataset: cells,
 ) -> Comparison:
     """`given` are datasets that are prepared already, by name."""
-    with confined():
+    folder = folder.resolve()
+    with confined(folder):
         for section, entries in (
             ("techniques", study.technique_variants()),
             ("models", study.model_variants()),

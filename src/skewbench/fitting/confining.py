@@ -2,8 +2,9 @@
 
 import random
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
@@ -12,11 +13,14 @@ _controller = cache(ThreadpoolController)  # finding the libraries takes longer 
 
 
 @contextmanager
-def confined() -> Iterator[None]:
-    """One thread, as ties depend on it; and the caller's global generators are put back after."""
+def confined(folder: Path = Path()) -> Iterator[None]:
+    """One thread, as ties depend on it, and the study's folder as the current one.
+
+    The caller's global generators are put back afterwards.
+    """
     states = random.getstate(), np.random.get_state()
     try:
-        with _controller().limit(limits=1):
+        with _controller().limit(limits=1), chdir(folder):
             yield
     finally:
         random.setstate(states[0])

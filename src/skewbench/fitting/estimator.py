@@ -93,7 +93,6 @@ class ImbalancedClassifier(ClassifierMixin, BaseEstimator):
         self.classes_ = typed_labels(layout)
         return self
 
-    @confined()
     def _fit(
         self,
         X: Array,
@@ -105,7 +104,6 @@ class ImbalancedClassifier(ClassifierMixin, BaseEstimator):
     ) -> None:
         folder, seed = Path(self.folder).resolve(), self.random_state
         technique = Technique.model_validate(self.technique)
-        model = None if brings_its_model(technique, folder) else Model.model_validate(self.model)
 
         def training(chosen: Array) -> Training:
             return Training(X[chosen], rows.y[chosen], rows.units[chosen], layout, folder)
@@ -115,8 +113,11 @@ class ImbalancedClassifier(ClassifierMixin, BaseEstimator):
 
         study = self.study or Study.model_validate({"name": "aims", "datasets": "blobs"})
         tuner = Tuner(study, folder, layout, rows.y, amounts, lambda: inner, held_out)
-        self.choice_ = tuner.choose(technique, model, seed)[0]
-        self.pipeline_ = training(train).fit(Recipe.of(technique, model, self.choice_, seed))[0]
+        with confined(folder):
+            is_own = brings_its_model(technique, folder)
+            model = None if is_own else Model.model_validate(self.model)
+            self.choice_ = tuner.choose(technique, model, seed)[0]
+            self.pipeline_ = training(train).fit(Recipe.of(technique, model, self.choice_, seed))[0]
 
     @property
     def feature_names_in_(self) -> Array:

@@ -4,6 +4,7 @@ import time
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Protocol
 
@@ -22,7 +23,7 @@ from skewbench.fitting.predicting import predict
 from skewbench.fitting.recipe import Recipe
 from skewbench.fitting.records import Fit, FitFacts, Key, Seconds
 from skewbench.fitting.training import Training, brings_its_model
-from skewbench.fitting.tuning import Tuner
+from skewbench.fitting.tuning import Tuner, candidates, needs_inner_folds
 from skewbench.metrics.scorer import Predictions
 from skewbench.study.methods import OWN_MODEL
 from skewbench.study.schema import Model, Study, Technique
@@ -83,6 +84,15 @@ class Fitter:
     def fit(self, cell: Cell) -> Fit:
         """A failure is a result too."""
         return _as_result(lambda: self._tuned_fit(cell))
+
+    def inner_fits(self, cell: Cell) -> list[Callable[[], Fit]]:
+        """The plain fits that the cell tunes on. Other jobs can put them in the store first."""
+        technique, model = cell.technique, cell.model
+        if not needs_inner_folds(technique, model):
+            return []
+        folds = self.data.inner_folds(self.data.folds[cell.fold], cell.seed)
+        recipes = [Recipe.of(technique, model, c, cell.seed) for c in candidates(technique, model)]
+        return [partial(self._plain_fit, r, f.train, f.predicted) for f in folds for r in recipes]
 
     def training(self, rows: Array) -> Training:
         data, key = self.data, array_checksum(rows)

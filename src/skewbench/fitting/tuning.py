@@ -19,6 +19,18 @@ from skewbench.study.metrics import METRICS, leading
 from skewbench.study.schema import Model, Study, Technique, settings
 
 
+def candidates(technique: Technique, model: Model | None) -> list[Choice]:
+    return [
+        Choice(for_technique, for_model)
+        for for_technique in settings(technique.tune)
+        for for_model in settings(model.tune if model else {})
+    ]
+
+
+def needs_inner_folds(technique: Technique, model: Model | None) -> bool:
+    return technique.calibrate or technique.moves_threshold or len(candidates(technique, model)) > 1
+
+
 @dataclass(frozen=True)
 class Tuner:
     """`y` and `amounts` are indexed by the inner folds alone, which hold no test row."""
@@ -35,12 +47,8 @@ class Tuner:
     def choose(
         self, technique: Technique, model: Model | None, seed: int
     ) -> tuple[Choice, list[Note]]:
-        grid = [
-            Choice(for_technique, for_model)
-            for for_technique in settings(technique.tune)
-            for for_model in settings(model.tune if model else {})
-        ]
-        if len(grid) == 1 and not technique.calibrate and not technique.moves_threshold:
+        grid = candidates(technique, model)
+        if not needs_inner_folds(technique, model):
             return grid[0], []
         folds = self.inner_folds()
         held = np.concatenate([np.empty(0, int), *(fold.held for fold in folds)])
