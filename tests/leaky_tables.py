@@ -206,6 +206,7 @@ PREDICTORS = {
     "lognormal, high": lambda rng, y, part, n: rng.lognormal(2.5 * y),
     "count": lambda rng, y, part, n: rng.poisson(1 + 4 * y),
     "scale of five": lambda rng, y, part, n: (2 + 2 * y + rng.normal(size=n)).round().clip(1, 5),
+    "scale of ten": lambda rng, y, part, n: (3 + 4 * y + rng.normal(0, 2, n)).round().clip(1, 10),
     "test result": lambda rng, y, part, n: (rng.random(n) < np.where(y, 0.85, 0.05)) * 1,
     "often blank": lambda rng, y, part, n: np.where(rng.random(n) < 0.2 + 0.5 * y, np.nan, 1.5),
     "postal code": lambda rng, y, part, n: rng.choice(rng.integers(90_000, 96_000, 300), n),
@@ -269,7 +270,7 @@ KINDS = {
 
 
 if __name__ == "__main__":
-    seeds, totals = range(1000, 1000 + int(sys.argv[1])), {}
+    seeds, totals = range(2000, 2000 + int(sys.argv[1])), {}
     for name, (make, expected) in KINDS.items():
         found = [questions(make(np.random.default_rng(seed))) for seed in seeds]
         wrong = [asked for asked in found if asked != expected]

@@ -28,6 +28,7 @@ from skewbench.study.sources import sources_of
 _ENOUGH_TO_TEST = 100  # minority rows
 # Rolling folds average over the past, which under drift says less about the next rows.
 _ENOUGH_TO_TEST_LATEST = 30
+_SPLITS_TO_TRY: tuple[dict[str, Any], ...] = ({}, {"folds": 5}, {"test_size": 0.5})
 _MOST_COLUMNS_SHOWN = 100
 
 
@@ -91,7 +92,7 @@ def _choose_split(draft: Draft) -> tuple[dict[str, Any], Card]:
     if "split" in draft.entry or "test_path" in draft.entry:
         return {}, draft.prepared({}).card
     found, refusals = [], []
-    for size in ({}, {"folds": 5}, {"test_size": 0.5}):
+    for size in _SPLITS_TO_TRY:
         try:
             split, data = size, draft.prepared(size)
         except SplitError as refusal:

@@ -74,6 +74,6 @@ def _originals(columns: list[Column], y: Array) -> Array | slice:
     """The rows but for copies, which agree in everything and so would pass for evidence."""
     values = [*(column.values for column in columns if column.kind != "identifier"), y]
     copies = find_copies(values, keep_together=True)
-    return (
-        np.asarray(~pd.Series(copies.units).duplicated()) if copies.kept_together else slice(None)
-    )
+    if not copies.kept_together:
+        return slice(None)
+    return np.asarray(~pd.Series(copies.units).duplicated())

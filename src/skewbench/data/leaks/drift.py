@@ -70,9 +70,9 @@ def _evidence(
         if _labels_cluster(times, _centred(rare, strata), int(rare.sum()), units, level):
             rates = _rates(clock, y == label)
             return f"orders the rows, and the labels cluster or drift along it ({rates})"
-        if not strata.any() and (
-            name := _changing_feature(order, times, rare, units, features, level)
-        ):
+        if strata.any():
+            continue
+        if name := _changing_feature(order, times, rare, units, features, level):
             return f"orders the rows, and what {name!r} says about the label changes along it"
     return ""
 
@@ -125,19 +125,15 @@ def _changing_feature(
             signals.append((feature.name, rankdata(values)))
     for count in (3, 8):
         periods = periods_of(times, count)
+        others = np.maximum(np.bincount(periods, ~rare), 1)
+        weight = np.bincount(periods, rare) / others
         for name, signal in signals:
-            usual = np.bincount(periods, signal * ~rare) / np.maximum(
-                np.bincount(periods, ~rare), 1
-            )
-            gap = signal - usual[periods]
-            # The other rows carry the error of their own mean into the test.
-            weight = np.bincount(periods, rare) / np.maximum(np.bincount(periods, ~rare), 1)
+            gap = signal - (np.bincount(periods, signal * ~rare) / others)[periods]
             change = np.where(rare, gap - gap[rare].mean(), 0)
+            # The other rows carry the error of their own mean into the test.
             noise = np.where(rare, 0, gap * weight[periods])
-            p_value = _p_value(change - noise, periods, units)
-            if p_value < level / (2 * len(signals)) and _is_large(
-                change[rare], periods[rare], signal
-            ):
+            is_real = _p_value(change - noise, periods, units) < level / (2 * len(signals))
+            if is_real and _is_large(change[rare], periods[rare], signal):
                 return name
     return ""
 

@@ -105,7 +105,9 @@ class Repeats:
         beside = beside[self.codes[beside] != self.codes[first]]
         if len(first) < 20 or len(beside) < 5:
             return False
-        usual = max(rare.mean(), rare[beside].mean())
+        level = self.codes[first]
+        elsewhere_in_level = (np.bincount(self.codes, rare)[level] - 1) / (self.sizes[level] - 1)
+        usual = max(elsewhere_in_level.mean(), rare[beside].mean())
         return bool(rare[second].mean() - usual > max(0.4 * (1 - usual), 0.25))
 
     @property
