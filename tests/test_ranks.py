@@ -1,13 +1,9 @@
 import numpy as np
-import pandas as pd
 import pytest
-from helpers import one
 from scipy import stats
 
-from skewbench.figures.verdicts import cliques
 from skewbench.stats import rank_tests
-from skewbench.stats.ranks import rank_rows
-from skewbench.study.schema import Study
+from skewbench.stats.cliques import group_cells, members
 
 
 def with_mean_ranks(sums, datasets):
@@ -37,43 +33,33 @@ def test_against_scipy(seed):
     assert found == pytest.approx(stats.friedmanchisquare(*scores.T).statistic)
     gains = rng.integers(-2, 5, 8).astype(float)  # with ties and zeros
     expected = stats.wilcoxon(gains, zero_method="zsplit", method=stats.PermutationMethod())
-    assert rank_tests.wilcoxon(gains) == pytest.approx(expected.pvalue)
-    assert min(rank_tests.rank_sums(gains)) == expected.statistic
+    (found,) = rank_tests.wilcoxon(gains[:, None])
+    assert found.p_value == pytest.approx(expected.pvalue)
+    assert min(found.ranks_for, found.ranks_against) == expected.statistic
 
 
-def test_holm_and_cliques_by_hand():
-    assert rank_tests.holm(np.array([0.04, 0.01, 0.03, 0.6])) == pytest.approx(
-        [0.09, 0.04, 0.09, 0.6]
-    )
-    assert cliques([1, 1.5, 2.2, 4, 4.1], 1) == [(0, 1), (1, 2), (3, 4)]
+def test_wilcoxon_on_many_sources_and_on_none_that_differ():
+    gains = np.random.default_rng(0).normal(0.3, 1, 45)
+    many, zeros = rank_tests.wilcoxon(np.column_stack([gains, 0 * gains]))
+    assert many.p_value == pytest.approx(stats.wilcoxon(gains, method="exact").pvalue)
+    assert zeros.p_value == 1
 
 
-@pytest.mark.parametrize("datasets", [5, 6])
-def test_failing_never_helps_and_few_datasets_get_no_test(datasets):
-    names = [f"d{n}" for n in range(datasets)]
-    study = Study(
-        name="s",
-        datasets=[{"name": n, "use": "blobs"} for n in names],
-        models=["knn"],
-        techniques=["smote", "adasyn"],
-    )
-    rows = [
-        {
-            "dataset": name,
-            "technique": technique,
-            "mean": mean,
-            "runs_ok": 1 if (technique, name) == ("adasyn", "d0") else 2,
-        }
-        for name in names
-        for technique, mean in (("none", 0.3), ("smote", 0.2), ("adasyn", 0.1))
-    ]
-    summary = pd.DataFrame(rows).assign(model="knn", metric="brier", runs=2, status="ok")
-    made = rank_rows(study, summary, summary)
-    ranks = pd.DataFrame(made["ranks"])
-    adasyn = one(ranks, technique="adasyn")
-    assert (adasyn.mean_rank, adasyn.wins, adasyn.losses) == (
-        pytest.approx(1 + 2 / datasets),
-        datasets - 1,
-        1,
-    )
-    assert ("p_value" in ranks) == bool(made["friedman"]) == (datasets == 6)
+def test_holm_by_hand():
+    adjusted = rank_tests.holm(np.array([0.04, 0.01, 0.03, 0.6]))
+    assert adjusted == pytest.approx([0.09, 0.04, 0.09, 0.6])
+
+
+def test_a_critical_difference_gives_the_usual_bars():
+    ranks = np.array([1, 1.5, 1.9, 2.4, 4, 4.1, 6])
+    cells = group_cells(np.abs(ranks - ranks[:, None]) <= 1)
+    assert cells == ["1", "1 2", "1 2", "2", "3", "3", "4"]
+    assert members(cells) == [[0, 1, 2], [1, 2, 3], [4, 5]]
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_two_methods_share_a_group_exactly_when_they_are_alike(seed):
+    above = np.triu(np.random.default_rng(seed).random((12, 12)) < 0.1 * seed)
+    alike = above | above.T | np.eye(12, dtype=bool)
+    groups = [set(cell.split()) for cell in group_cells(alike)]
+    assert [[bool(a & b) for a in groups] for b in groups] == alike.tolist()

@@ -2,7 +2,36 @@
 
 from typing import TypedDict
 
-from skewbench.stats.table_format import KeyText, Table
+from skewbench.stats.dataset_tables import Difference
+from skewbench.stats.table_format import AdjustedNumber, AdjustedVerdict, KeyText, Table
+
+
+class SourceRow(TypedDict, total=False):
+    dataset: KeyText
+    source: str
+    reason: str
+
+
+class _AgainstBaseline(TypedDict, total=False):
+    technique: KeyText
+    model: KeyText
+    metric: KeyText
+    baseline: KeyText
+
+
+class EffectRow(_AgainstBaseline, Difference, total=False):
+    p_value: AdjustedNumber
+    datasets: int
+    sources: int
+    wins: int
+    ties: int
+    losses: int
+    failed: int
+    relative: float
+    relative_low: float
+    relative_high: float
+    baseline_model: str
+    among: str
 
 
 class RankRow(TypedDict, total=False):
@@ -20,6 +49,9 @@ class RankRow(TypedDict, total=False):
     failed: int
     datasets: int
     among: str
+    sources: int
+    verdict: AdjustedVerdict
+    groups: str
 
 
 class FriedmanRow(TypedDict, total=False):
@@ -32,9 +64,12 @@ class FriedmanRow(TypedDict, total=False):
     iman_davenport: float
     p_value: float
     critical_difference: float
+    sources: int
 
 
 ACROSS_TABLES = [
+    Table("sources", SourceRow, needs_all_datasets=True),
+    Table("effects", EffectRow, needs_all_techniques=True, needs_all_datasets=True),
     Table("ranks", RankRow, needs_all_techniques=True, needs_all_datasets=True),
     Table("friedman", FriedmanRow, needs_all_techniques=True, needs_all_datasets=True),
 ]

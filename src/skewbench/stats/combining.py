@@ -5,7 +5,11 @@ from typing import Any
 
 import pandas as pd
 
-from skewbench.stats.ranks import rank_rows
+from skewbench.stats.across_tables import ACROSS_TABLES
+from skewbench.stats.effects import Effects
+from skewbench.stats.ranks import Ranking
+from skewbench.stats.score_grid import score_grids
+from skewbench.stats.sources import source_rows
 from skewbench.stats.tables import TABLES
 from skewbench.study.schema import Study
 
@@ -17,9 +21,26 @@ def study_tables(
     frames = {
         name: TABLES[name].frame([row for part in parts for row in part[name]]) for name in parts[0]
     }
-    for name, rows in rank_rows(study, frames["runs"], frames["summary"]).items():
-        frames[name] = TABLES[name].frame(rows)
-    return frames
+    described = (row for part in parts for row in part["datasets"])
+    signatures = {row["dataset"]: row.get("signature", "") for row in described}
+    return frames | across_tables(study, frames, signatures)
+
+
+def across_tables(
+    study: Study, frames: Mapping[str, pd.DataFrame], signatures: Mapping[str, str]
+) -> dict[str, pd.DataFrame]:
+    rows: dict[str, list[Any]] = {table.name: [] for table in ACROSS_TABLES}
+    if len(study.datasets) > 1:
+        rows["sources"] = source_rows(study.datasets, signatures)
+        sources = {row["dataset"]: row["source"] for row in rows["sources"]}
+        for grid in score_grids(study, frames, sources):
+            rankings = Ranking.of_each_model(grid)
+            effects = Effects(study, grid, rankings)
+            rows["effects"] += effects.rows()
+            for ranking in rankings:
+                rows["ranks"] += ranking.rows(effects.verdicts_among(ranking))
+                rows["friedman"] += ranking.friedman_rows(study.level)
+    return {name: TABLES[name].frame(each) for name, each in rows.items()}
 
 
 def table_files(study: Study, frames: Mapping[str, pd.DataFrame]) -> dict[str, bytes]:
@@ -27,5 +48,7 @@ def table_files(study: Study, frames: Mapping[str, pd.DataFrame]) -> dict[str, b
     return {
         table.path: table.write(frames[name])
         for name, table in TABLES.items()
-        if len(frames[name]) or table.written_when_empty or (name == "ranks" and several)
+        if len(frames[name])
+        or table.written_when_empty
+        or (name in ("effects", "ranks") and several)
     }

@@ -1,6 +1,7 @@
-"""Tests across datasets, after Demšar (2006). Tables are datasets x methods, higher is better."""
+"""Rank tests, after Demšar (2006). Tables are sources x methods, higher is better."""
 
 from dataclasses import dataclass
+from functools import cache, lru_cache
 
 import numpy as np
 from scipy import stats
@@ -41,25 +42,45 @@ def critical_difference(
     methods: int, datasets: int, alpha: float, freedom: float = np.inf
 ) -> float:
     """Nemenyi's: mean ranks closer than this cannot be told apart."""
-    studentised = stats.studentized_range.ppf(1 - alpha, methods, freedom) / np.sqrt(2)
+    studentised = _studentised_range(1 - alpha, methods, freedom) / np.sqrt(2)
     return float(studentised * np.sqrt(methods * (methods + 1) / (6 * datasets)))
 
 
-def rank_sums(gains: Array) -> tuple[float, float]:
-    """Wilcoxon's sums for and against, with the ranks of zeros split between them."""
-    ranks = stats.rankdata(np.abs(gains))
-    split = ranks[gains == 0].sum() / 2
-    return ranks[gains > 0].sum() + split, ranks[gains < 0].sum() + split
+@cache
+def _studentised_range(level: float, methods: int, freedom: float) -> float:
+    return float(stats.studentized_range.ppf(level, methods, freedom))
 
 
-def wilcoxon(gains: Array) -> float:
-    """The exact two-sided p, also with ties and zeros, where SciPy would approximate."""
-    doubled = (2 * stats.rankdata(np.abs(gains))).astype(int)
-    chances = np.ones(1)
-    for rank in doubled[gains != 0]:
-        chances = (np.pad(chances, (0, rank)) + np.pad(chances, (rank, 0))) / 2
-    smaller = min(doubled[gains > 0].sum(), doubled[gains < 0].sum())
-    return min(1.0, float(2 * chances[: smaller + 1].sum()))
+@dataclass(frozen=True)
+class Wilcoxon:
+    ranks_for: float
+    ranks_against: float
+    p_value: float
+
+
+def wilcoxon(gains: Array) -> list[Wilcoxon]:
+    """For each column. The ranks of zeros are split between the two sums.
+
+    The two-sided p is exact, also with ties and zeros, where SciPy would approximate.
+    """
+    tests = []
+    for ranks, signs in zip(stats.rankdata(np.abs(gains), axis=0).T, np.sign(gains).T, strict=True):
+        above, zero, below = (ranks[signs == sign].sum() for sign in (1, 0, -1))
+        doubled = np.sort(2 * ranks[signs != 0]).astype(int)  # so that tied ranks are whole
+        at_most = _chances_of_rank_sums(tuple(doubled.tolist()))[int(2 * min(above, below))]
+        tests.append(Wilcoxon(above + zero / 2, below + zero / 2, min(1.0, 2 * at_most)))
+    return tests
+
+
+@lru_cache(maxsize=32)
+def _chances_of_rank_sums(ranks: tuple[int, ...]) -> Array:
+    """For each sum up to half the total, the chance of no more when signs are coin tosses."""
+    chances = np.zeros(sum(ranks) // 2 + 1)
+    chances[0] = 1
+    for rank in ranks:
+        chances[rank:] += chances[:-rank]  # numpy copies an overlapping operand first
+        chances /= 2
+    return chances.cumsum()
 
 
 def holm(p_values: Array) -> Array:

@@ -1,88 +1,113 @@
-"""Techniques across datasets: the rows of ranks.csv and friedman.csv."""
+"""Techniques ranked across sources: the rows of ranks.csv and friedman.csv."""
 
-from dataclasses import asdict
-from functools import cache
-from typing import Any
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import Self, cast
 
 import numpy as np
-import pandas as pd
 
+from skewbench.arrays import Array
 from skewbench.stats import rank_tests
-from skewbench.study.methods import OWN_MODEL
-from skewbench.study.metrics import METRICS, PER_CLASS
-from skewbench.study.schema import Study
+from skewbench.stats.across_tables import FriedmanRow, RankRow
+from skewbench.stats.cliques import group_cells
+from skewbench.stats.score_grid import ScoreGrid
+from skewbench.study.metrics import METRICS
 
-Row = dict[str, Any]
-_critical_difference = cache(rank_tests.critical_difference)
-
-
-def with_macro_leading(table: pd.DataFrame) -> pd.DataFrame:
-    """On datasets that have macro averages, those take the plain metrics' names."""
-    multiclass = table.dataset.isin(table.dataset[table.metric.str.startswith("macro_")])
-    kept = table[~(multiclass & table.metric.isin(PER_CLASS))]
-    return kept.assign(metric=kept.metric.str.removeprefix("macro_"))
+_BARELY = 1e-10
 
 
-def rank_rows(study: Study, runs: pd.DataFrame, summary: pd.DataFrame) -> dict[str, list[Row]]:
-    rows: dict[str, list[Row]] = {"ranks": [], "friedman": []}
-    if len(study.datasets) < 2:
-        return rows
-    plain = {
-        technique.name: study.plain_model(technique) for technique in study.technique_variants()
-    }
-    partial = runs[runs.status == "not_applicable"]
-    left_out = set(zip(partial.technique, partial.model, strict=True))
-    summary = with_macro_leading(summary)
-    summary = summary.assign(
-        score=summary["mean"].where(summary.runs_ok == summary.runs),
-        among=summary.model.where(summary.model != OWN_MODEL, summary.technique.map(plain)),
-    )[[key not in left_out for key in zip(summary.technique, summary.model, strict=True)]]
-    for (model, metric), cells in summary.groupby(["among", "metric"]):
-        table = cells.pivot(index="dataset", columns=["technique", "model"], values="score")
-        table = table.round(12) * METRICS[metric].direction
-        has_baseline = ("none", model) in table and table["none", model].notna().any()
-        if not METRICS[metric].direction or table.shape[1] < 2 or not has_baseline:
-            continue
-        about = {"metric": metric, "among": model, "datasets": len(table)}
-        ranks = rank_tests.ranks_of(table.to_numpy())
-        rows["ranks"] += [row | about for row in _against_none(table, ranks.mean(axis=0), model)]
-        if len(table) >= rank_tests.FEWEST_DATASETS:
-            distance = _critical_difference(table.shape[1], len(table), 1 - study.level)
-            test = asdict(rank_tests.friedman(ranks))
-            rows["friedman"].append(
-                about | test | {"methods": table.shape[1], "critical_difference": distance}
-            )
-    return rows
+@dataclass(frozen=True)
+class Ranking:
+    """The methods that were tried on every dataset of one model, with `none` first."""
 
+    grid: ScoreGrid
+    model: str
+    columns: Array  # their places in the grid
+    datasets: Array  # a mask of the grid's rows
 
-def _against_none(table: pd.DataFrame, mean_ranks: Any, model: str) -> list[Row]:
-    baseline = table["none", model].to_numpy()
-    rows = []
-    for (key, scores), mean_rank in zip(table.items(), mean_ranks, strict=True):
-        row = {
-            "technique": key[0],
-            "model": key[1],
-            "mean_rank": mean_rank,
-            "failed": scores.isna().sum(),
-        }
-        if key[0] != "none":
-            # A failure is the worst of losses. A failure of the baseline alone is a bare win.
-            gains = np.nan_to_num(np.round(scores.to_numpy() - baseline, 12), nan=1e-13)
-            gains = np.where(scores.isna(), -np.inf, gains)
-            row |= {
-                "wins": (gains > 0).sum(),
-                "ties": (gains == 0).sum(),
-                "losses": (gains < 0).sum(),
+    @classmethod
+    def of_each_model(cls, grid: ScoreGrid) -> list[Self]:
+        scored = ~np.isnan(grid.scores)
+        tried, among, rankings = scored | grid.failed, np.array(grid.among), []
+        for untreated, (technique, model) in enumerate(grid.methods):
+            if technique == "none" and scored[:, untreated].any():
+                datasets = tried[:, untreated]
+                rivals = np.flatnonzero((among == model) & tried[datasets].all(axis=0))
+                columns = np.array([untreated, *rivals[rivals != untreated]])
+                if len(columns) > 1:
+                    rankings.append(cls(grid, model, columns, datasets))
+        return rankings
+
+    @cached_property
+    def mean_ranks(self) -> Array:
+        return self._ranks.mean(axis=0)
+
+    def rows(self, verdicts: Array) -> list[RankRow]:
+        """`verdicts` has those of the pooled effects, of each of these methods against each."""
+        gains, sources = self._gains, len(self._merits)
+        failed = self.grid.failed[np.ix_(self.datasets, self.columns)].sum(axis=0)
+        rows: list[RankRow] = [
+            {
+                "technique": self.grid.methods[column][0],
+                "model": self.grid.methods[column][1],
+                "metric": self.grid.metric,
+                "mean_rank": self.mean_ranks[n],
+                "wins": (gains[:, n] > 0).sum(),
+                "ties": (gains[:, n] == 0).sum(),
+                "losses": (gains[:, n] < 0).sum(),
+                "failed": failed[n],
+                "datasets": self.datasets.sum(),
+                "among": self.model,
+                "sources": sources,
+                "verdict": str(verdicts[n, 0]) if n else "",
             }
-            if len(table) >= rank_tests.FEWEST_DATASETS:
-                row["raw_p_value"] = rank_tests.wilcoxon(gains)
-                row["ranks_for"], row["ranks_against"] = rank_tests.rank_sums(gains)
-        else:
-            row |= {"wins": 0, "ties": len(table) - row["failed"], "losses": row["failed"]}
-        rows.append(row)
-    tested = [row for row in rows if "raw_p_value" in row]
-    for row, p_value in zip(
-        tested, rank_tests.holm(np.array([r["raw_p_value"] for r in tested])), strict=True
-    ):
-        row["p_value"] = p_value
-    return rows
+            for n, column in enumerate(self.columns)
+        ]
+        if sources > 1:
+            order = np.argsort(self.mean_ranks, kind="stable")
+            alike = ~np.isin(verdicts[np.ix_(order, order)], ["better", "worse"])
+            for n, cell in zip(order, group_cells(alike), strict=True):
+                rows[n]["groups"] = cell
+        if sources >= rank_tests.FEWEST_DATASETS:
+            tests = rank_tests.wilcoxon(gains[:, 1:])
+            adjusted = rank_tests.holm(np.array([test.p_value for test in tests]))
+            for row, test, p_value in zip(rows[1:], tests, adjusted, strict=True):
+                row["ranks_for"], row["ranks_against"] = test.ranks_for, test.ranks_against
+                row["raw_p_value"], row["p_value"] = test.p_value, p_value
+        return rows
+
+    def friedman_rows(self, level: float) -> list[FriedmanRow]:
+        sources, methods = self._ranks.shape
+        if sources < rank_tests.FEWEST_DATASETS:
+            return []
+        row: FriedmanRow = {
+            "among": self.model,
+            "metric": self.grid.metric,
+            "methods": methods,
+            "datasets": self.datasets.sum(),
+            "critical_difference": rank_tests.critical_difference(methods, sources, 1 - level),
+            "sources": sources,
+        }
+        return [row | cast(FriedmanRow, asdict(rank_tests.friedman(self._ranks)))]
+
+    @cached_property
+    def _merits(self) -> Array:
+        """Sources x methods, higher is better; NaN where a method failed on a whole source."""
+        grid = self.grid
+        merits = grid.scores[:, self.columns] * METRICS[grid.metric].direction
+        merits[~self.datasets] = np.nan
+        # So that failing on the hard datasets of a source cannot raise a method's mean there.
+        worst = np.fmin.reduce(merits, axis=1, keepdims=True) - _BARELY
+        means = grid.by_source(np.where(np.isnan(merits), worst, merits)).round(12)
+        means[np.isnan(grid.by_source(merits))] = np.nan
+        return means[grid.by_source(self.datasets) > 0]
+
+    @cached_property
+    def _ranks(self) -> Array:
+        return rank_tests.ranks_of(self._merits)
+
+    @cached_property
+    def _gains(self) -> Array:
+        """Over `none`. A failure is the worst of losses, and one of `none` alone a bare win."""
+        gains = np.nan_to_num((self._merits - self._merits[:, :1]).round(12), nan=1e-13)
+        return np.where(np.isnan(self._merits), -np.inf, gains)

@@ -8,7 +8,8 @@ from pathlib import Path
 @dataclass(frozen=True)
 class RealDataset:
     about: str
-    source: str
+    source: str  # where it was published
+    origin: str  # shared by the sets that were made from the same rows
     paper: str
     files: dict[str, str]
     separator: str = ""
@@ -20,7 +21,7 @@ class RealDataset:
 
 
 REAL = {
-    name: RealDataset(**entry)
+    name: RealDataset(**{"origin": name} | entry)
     for name, entry in tomllib.loads(
         Path(__file__).with_suffix(".toml").read_text(encoding="utf-8")
     ).items()

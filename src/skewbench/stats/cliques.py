@@ -1,0 +1,44 @@
+"""Groups of methods that a test does not tell apart."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from skewbench.arrays import Array
+
+
+def group_cells(alike: Array) -> list[str]:
+    """Each method's group numbers, as text. Two methods share one exactly when they are alike.
+
+    `alike` is a symmetric matrix of methods in rank order, with a true diagonal.
+    """
+    numbers: list[list[str]] = [[] for _ in alike]
+    unjoined, groups = alike.copy(), 0
+    for first in range(len(alike)):
+        while unjoined[first].any():
+            group = _grown(alike, {first, int(np.flatnonzero(unjoined[first])[-1])})
+            unjoined[np.ix_(group, group)] = False
+            groups += 1
+            for member in group:
+                numbers[member].append(str(groups))
+    return [" ".join(each) for each in numbers]
+
+
+def _grown(alike: Array, start: set[int]) -> list[int]:
+    group = sorted(start)
+    fitting = alike[group].all(axis=0)
+    for candidate in np.roll(np.arange(len(alike)), -group[0]).tolist():
+        if fitting[candidate] and candidate not in start:
+            group.append(candidate)
+            fitting &= alike[candidate]
+    return group
+
+
+def members(cells: Sequence[str]) -> list[list[int]]:
+    """From the `groups` of one model and metric in ranks.csv, each group of two or more."""
+    groups = defaultdict(list)
+    for position, cell in enumerate(cells):
+        for number in cell.split():
+            groups[number].append(position)
+    return sorted(group for group in groups.values() if len(group) > 1)
