@@ -16,6 +16,7 @@ class Reference:
     howpublished: str = ""
     volume: str = ""
     pages: str = ""
+    doi: str = ""
 
     @property
     def kind(self) -> str:
@@ -30,7 +31,8 @@ class Reference:
     @property
     def full(self) -> str:
         venue = f"{self.journal or self.booktitle or self.howpublished} {self.volume}".strip()
-        return f"{self.short}. {self.title}. {', '.join(filter(None, [venue, self.pages]))}."
+        cited = f"{self.short}. {self.title}. {', '.join(filter(None, [venue, self.pages]))}."
+        return f"{cited} doi:{self.doi}" if self.doi else cited
 
 
 REFERENCES = {
