@@ -1,12 +1,21 @@
-# study -> datasets and splits -> fits -> scores and tables -> figures -> report
+# study -> datasets and splits -> predictions -> scores and tables -> figures -> report
 from skewbench.workflow.session import Session
 
-session = Session(workflow)
-# Every rule runs the same script, which looks its output up in the plan.
-JOB = "{session.command} {output:q}"
-LOGGED_JOB = JOB + " > {log:q} 2>&1"
+# The study is the --configfile, or a module's config, or else config/config.yaml.
+session = Session(workflow, config, is_module=bool(__name__))
+RESULTS = f"results/{session.name}"
+LOGS = f"logs/{session.name}"
+REPORT = f"reports/{session.name}"
+# A job's key file is written anew whenever its output is not current.
+KEYS = f"{RESULTS}/keys"
 
 
+wildcard_constraints:
+    dataset="[a-z0-9_-]+",
+    part="[0-9]+-of-[0-9]+",
+
+
+include: "workflow/rules/common.smk"
 include: "workflow/rules/data.smk"
 include: "workflow/rules/fits.smk"
 include: "workflow/rules/tables.smk"
@@ -17,17 +26,15 @@ include: "workflow/rules/report.smk"
 rule all:
     default_target: True
     input:
-        session.plan.goals["all"],
+        f"{RESULTS}/published/all.json",
+        report(f"{REPORT}/index.html", category="Report"),
 
 
 rule tables:
     input:
-        session.plan.goals["tables"],
+        f"{RESULTS}/published/tables.json",
 
 
-onstart:
-    session.start()
-
-
-onsuccess:
-    session.succeed()
+rule predictions:
+    input:
+        [path for dataset in session.datasets for path in parts_of("fit", "predictions", dataset)],

@@ -1,11 +1,10 @@
-"""Running studies: through the real command, or job by job in this process where that is enough."""
+"""Running studies through the real command. For numbers alone, in_memory.py is quicker."""
 
 import json
 import os
 import shutil
 import subprocess
 import sys
-from contextlib import chdir
 from pathlib import Path
 
 import numpy as np
@@ -13,9 +12,8 @@ import pandas as pd
 import pytest
 
 from skewbench.data.prepare import prepare
+from skewbench.errors import UserError
 from skewbench.study.load import check_study, load_study
-from skewbench.workflow import stages
-from skewbench.workflow.plan import make_plan
 
 ROOT = Path(__file__).parents[1]
 COMMAND = [sys.executable, "-m", "skewbench"]
@@ -44,24 +42,19 @@ def write_study(folder, **study):
     return path
 
 
-def run_jobs(file, folder, goal="tables"):
-    with chdir(folder):
-        plan = make_plan(load_study(file), file.parent)
-
-        def make(output):
-            if not Path(output).exists():
-                job = plan.jobs[output]
-                for needed in job.inputs.values():
-                    make(needed)
-                getattr(stages, job.stage)(plan, job, Path(output))
-
-        make(plan.goals["check"])
-        make(plan.goals[goal])
-    return folder / plan.report
+def run_study(file, folder, goal="tables"):
+    """Returns the report's folder. A message that stops the run is raised as a UserError."""
+    said = skewbench(folder, "run", file, goal, "--cores", "2", status=None)
+    if said.splitlines()[-1].startswith(("Report: ", "Tables: ")):
+        return folder / "reports" / load_study(file).name
+    assert "skewbench: " in said, said + "".join(
+        log.read_text() for log in folder.glob("logs/**/*.log")
+    )
+    raise UserError(said[said.index("skewbench: ") :])
 
 
 def build(folder, goal="tables", **study):
-    return run_jobs(write_study(folder, **study), folder, goal)
+    return run_study(write_study(folder, **study), folder, goal)
 
 
 def table(report, name):

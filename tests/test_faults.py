@@ -8,7 +8,7 @@ import subprocess
 import time
 
 import pytest
-from helpers import COMMAND, contents, run_jobs, skewbench, write_study
+from helpers import COMMAND, contents, run_study, skewbench, write_study
 
 from skewbench.workflow import publish
 
@@ -35,7 +35,7 @@ def template(tmp_path_factory):
     folder, undisturbed = (tmp_path_factory.mktemp(name) for name in ("old", "new"))
     for each, study in ((folder, OLD), (undisturbed, NEW)):
         (each / "gated.py").write_text(PLUGIN)
-        run_jobs(write_study(each, **study), each, "all")
+        run_study(write_study(each, **study), each, "all")
     write_study(folder, **NEW)
     return folder, contents(undisturbed / "reports")
 
@@ -126,12 +126,12 @@ def test_a_failure_while_publishing_leaves_the_last_report(folder, template, mon
     before = contents(folder / "reports")
     monkeypatch.setattr(publish, step, full)
     with pytest.raises(OSError, match="No space"):
-        run_jobs(folder / "study.yaml", folder, "all")
+        run_study(folder / "study.yaml", folder, "all")
     assert contents(folder / "reports") == before
 
 
 def test_truncated_intermediates_are_never_used(folder, template):
-    run_jobs(folder / "study.yaml", folder, "all")
+    run_study(folder / "study.yaml", folder, "all")
     for path in folder.glob("results/s/**/*.*z*"):
         if "list" not in path.name:
             os.truncate(path, path.stat().st_size // 2)

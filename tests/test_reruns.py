@@ -6,7 +6,7 @@ import shutil
 from importlib import metadata
 
 import pytest
-from helpers import ROOT, claims, contents, run_jobs, skewbench, write_study
+from helpers import ROOT, claims, contents, run_study, skewbench, write_study
 
 STUDY = {
     "datasets": ["blobs", {"path": "d.csv", "target": "label"}],
@@ -178,7 +178,7 @@ def test_a_new_library_version_reruns_the_fits(folder, tmp_path):
 def test_forceall_recomputes_and_another_study_disturbs_nothing(folder):
     before = contents(folder / "reports" / "s")
     other = write_study(folder / "other", name="t", datasets=["blobs"], seeds=[9])
-    run_jobs(other, folder)
+    run_study(other, folder)
     assert rerun(folder) == []
     assert set(rerun(folder, "--forceall")) == fits()
     assert contents(folder / "reports" / "s") == before

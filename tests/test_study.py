@@ -5,7 +5,7 @@ from skewbench.errors import UserError
 from skewbench.study.datasets import REAL
 from skewbench.study.load import check_study, load_study
 from skewbench.study.methods import TECHNIQUES
-from skewbench.workflow.plan import make_plan
+from skewbench.study.sources import require_files
 
 START = "name: s\ndatasets: [blobs]\n"
 BOMB = "".join(f"k{n}: &k{n} [{', '.join([f'*k{n - 1}' if n else '0'] * 9)}]\n" for n in range(9))
@@ -39,7 +39,8 @@ MISTAKES = {
 def test_a_mistake_is_named(tmp_path, text):
     (tmp_path / "study.yaml").write_text(text)
     with pytest.raises(UserError, match=MISTAKES[text]):
-        make_plan(load_study(tmp_path / "study.yaml"), tmp_path)
+        for dataset in load_study(tmp_path / "study.yaml").datasets:
+            require_files(dataset, tmp_path)
 
 
 def test_the_shipped_studies_leave_nothing_out():

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from helpers import ROOT, one, run_jobs, table
+from helpers import ROOT, one, run_study, table
 
 from skewbench.data.generated import generate
 from skewbench.fitting.building import build
@@ -24,7 +24,7 @@ ON_BLOBS = {
 
 
 def test_the_workflow_computes_and_shows_the_walkthrough(tmp_path):
-    report = run_jobs(ROOT / "config" / "walkthrough.yaml", tmp_path, "all")
+    report = run_study(ROOT / "config" / "walkthrough.yaml", tmp_path, "all")
     runs = table(report, "runs").query("dataset == 'blobs'")
     for (technique, model), expected in ON_BLOBS.items():
         r = one(runs, technique=technique, model=model)

@@ -24,7 +24,7 @@ def _parser() -> argparse.ArgumentParser:
     commands.add_parser(
         "run",
         help="build a study's report in this folder",
-        usage="skewbench run [STUDY.yaml] [tables | all] [snakemake flags]",
+        usage="skewbench run [STUDY.yaml] [all | tables | FILE] [snakemake flags]",
         description="Without a study, the default one. All cores are used unless --cores is given.",
     )
     init = commands.add_parser("init", help="write a study.yaml for a data file")
@@ -41,6 +41,7 @@ def _parser() -> argparse.ArgumentParser:
         help="a dataset key, as in sheet=Data",
     )
     commands.add_parser("list", help="show the built-in names")
+    commands.add_parser("clean", help="delete the stored fits that no study in this folder uses")
     verify = commands.add_parser(
         "verify",
         help="recompute a report and compare",
@@ -55,9 +56,14 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _is_target(word: str) -> bool:
+    is_ours = word.startswith(("reports/", "results/")) and not word.endswith((".yaml", ".yml"))
+    return is_ours or word in ("all", "tables", "predictions")
+
+
 def _run(words: list[str]) -> None:
     study = None
-    if words and not words[0].startswith("-") and words[0] not in ("all", "tables"):
+    if words and not words[0].startswith("-") and not _is_target(words[0]):
         study = Path(words.pop(0))
     command, environment = snakemake_command(study, words)
     # Replacing this process passes on signals and the exit status.
@@ -98,6 +104,10 @@ def main() -> None:
             )
             print(*lines, sep="\n")
             sys.exit(not holds)
+        elif options.command == "clean":
+            from skewbench.workflow.clean import clean
+
+            print(clean(Path.cwd()))
         else:
             _list()
     except (UserError, OSError) as error:

@@ -7,13 +7,26 @@ import re
 import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import IO, Any
+from uuid import uuid4
 
 
 def checksum(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def current_checksum(path: str) -> str:
+    """The file is read again only once the system has seen it change."""
+    status = os.stat(path)
+    return _checksum_at(path, status.st_ino, status.st_size, status.st_ctime_ns)
+
+
+@cache
+def _checksum_at(path: str, *version: int) -> str:
+    return checksum(Path(path))
 
 
 def digest(content: bytes) -> str:
@@ -39,7 +52,7 @@ def slug(name: str) -> str:
 def replacing(path: Path) -> Iterator[IO[bytes]]:
     """Write beside `path`, then rename, so that no reader meets half a file."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    partial = path.with_name(f".{path.name}.{uuid4().hex[:8]}.partial")
     try:
         with partial.open("wb") as file:
             yield file
@@ -48,8 +61,17 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
         partial.unlink(missing_ok=True)
 
 
+def write_json(path: Path, value: Any) -> None:
+    with replacing(path) as file:
+        file.write(json.dumps(value).encode())
+
+
+def read_json(path: Path) -> Any:
+    return json.loads(path.read_bytes())
+
+
 def write_bundle(path: Path, members: Mapping[str, bytes]) -> None:
-    """Intermediates are zip files: a cut or damaged one cannot be read by mistake."""
+    """Several files as one zip file, which cannot be read by mistake once cut or damaged."""
     with replacing(path) as file, zipfile.ZipFile(file, "w") as bundle:
         for name, content in members.items():
             bundle.writestr(name, content)

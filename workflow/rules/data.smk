@@ -1,34 +1,36 @@
-DATA = session.results + "/data/{dataset}.{key}.zip"
-CHECKED = session.results + "/checked/study.{key}.zip"
-
-
 rule prepare:
+    """Read one dataset, and split its rows."""
     input:
-        session.inputs(DATA),
+        key=f"{KEYS}/prepare/{{dataset}}.json",
+        files=data_files,
     output:
-        DATA,
+        f"{RESULTS}/data/{{dataset}}.npz",
     log:
-        session.logs + "/prepare/{dataset}.{key}.log",
-    threads: 1
+        f"{LOGS}/prepare/{{dataset}}.log",
+    params:
+        script=session.script("prepare"),
+    conda:
+        "../envs/shell.yaml"
+    priority: session.priority
     resources:
-        mem_mb=session.memory(DATA),
-        runtime=session.minutes(DATA),
-    message:
-        "Reading and splitting {wildcards.dataset}"
+        **session.resources(is_prepared=False),
     shell:
-        LOGGED_JOB
+        "{params.script} --key {input.key:q} --output {output:q} > {log:q} 2>&1"
 
 
 rule check:
+    """Build every technique and model once. No fit starts until this and all data are sound."""
     input:
-        session.inputs(CHECKED),
+        key=f"{KEYS}/check.json",
+        data=ancient(for_each_dataset(f"{RESULTS}/data/{{dataset}}.npz")),
     output:
-        CHECKED,
+        f"{RESULTS}/checked.json",
     log:
-        session.logs + "/check/study.{key}.log",
+        f"{LOGS}/check.log",
+    params:
+        script=session.script("check"),
+    conda:
+        "../envs/shell.yaml"
     localrule: True
-    threads: 1
-    message:
-        "Checking techniques and models"
     shell:
-        LOGGED_JOB
+        "{params.script} --key {input.key:q} --output {output:q} > {log:q} 2>&1"

@@ -1,34 +1,65 @@
-FIGURES = session.results + "/figures/{dataset}.{key}.zip"
-OVERVIEW = session.results + "/overview/study.{key}.zip"
+rule sketch:
+    """What figures need and predictions do not hold: boundaries, and a sampler's rows."""
+    input:
+        key=f"{KEYS}/sketch/{{dataset}}/{{part}}.json",
+        data=f"{RESULTS}/data/{{dataset}}.npz",
+        predictions=predictions,
+    output:
+        f"{RESULTS}/sketches/{{dataset}}/{{part}}.npz",
+    log:
+        f"{LOGS}/sketch/{{dataset}}/{{part}}.log",
+    params:
+        script=session.script("sketch"),
+    conda:
+        "../envs/shell.yaml"
+    priority: session.priority
+    resources:
+        **session.resources(),
+    shell:
+        "{params.script} --key {input.key:q} --output {output:q} > {log:q} 2>&1"
+        " --data {input.data:q} --predictions {input.predictions:q}"
 
 
 rule draw:
+    """One dataset's figures."""
     input:
-        session.inputs(FIGURES),
+        key=f"{KEYS}/draw/{{dataset}}.json",
+        data=f"{RESULTS}/data/{{dataset}}.npz",
+        predictions=predictions,
+        scores=f"{RESULTS}/scores/{{dataset}}.json",
+        importance=f"{RESULTS}/importance/{{dataset}}.json",
+        sketches=sketches,
     output:
-        FIGURES,
+        f"{RESULTS}/figures/{{dataset}}.zip",
     log:
-        session.logs + "/draw/{dataset}.{key}.log",
-    threads: 1
+        f"{LOGS}/draw/{{dataset}}.log",
+    params:
+        script=session.script("draw"),
+    conda:
+        "../envs/shell.yaml"
+    priority: session.priority
     resources:
-        mem_mb=session.memory(FIGURES),
-        runtime=session.minutes(FIGURES),
-    message:
-        "Drawing {wildcards.dataset}"
+        **session.resources(),
     shell:
-        LOGGED_JOB
+        "{params.script} --key {input.key:q} --output {output:q} > {log:q} 2>&1"
+        " --data {input.data:q} --predictions {input.predictions:q} --scores {input.scores:q}"
+        " --importance {input.importance:q} --sketches {input.sketches:q}"
 
 
-rule draw_overview:
+rule overview:
+    """The figures that span datasets."""
     input:
-        session.inputs(OVERVIEW),
+        key=f"{KEYS}/overview.json",
+        tables=f"{RESULTS}/tables.zip",
     output:
-        OVERVIEW,
+        f"{RESULTS}/overview.zip",
     log:
-        session.logs + "/overview/study.{key}.log",
+        f"{LOGS}/overview.log",
+    params:
+        script=session.script("overview"),
+    conda:
+        "../envs/shell.yaml"
     localrule: True
-    threads: 1
-    message:
-        "Drawing the overview"
     shell:
-        LOGGED_JOB
+        "{params.script} --key {input.key:q} --output {output:q} > {log:q} 2>&1"
+        " --tables {input.tables:q}"

@@ -1,18 +1,24 @@
-FITS = session.results + "/fits/{dataset}/{technique}/list.{key}.zip"
-
-
 rule fit:
+    """Predict the test rows, for one part of a dataset's methods, folds and seeds.
+
+    Plain fits go through results/.fits/, so no job or study does one that another has done.
+    """
     input:
-        session.inputs(FITS),
+        key=f"{KEYS}/fit/{{dataset}}/{{part}}.json",
+        data=f"{RESULTS}/data/{{dataset}}.npz",
+        checked=ancient(f"{RESULTS}/checked.json"),
     output:
-        FITS,
+        f"{RESULTS}/predictions/{{dataset}}/{{part}}.npz",
     log:
-        session.logs + "/fit/{dataset}/{technique}.{key}.log",
-    threads: 1
+        f"{LOGS}/fit/{{dataset}}/{{part}}.log",
+    params:
+        script=session.script("fit"),
+    conda:
+        "../envs/shell.yaml"
+    priority: session.priority
     resources:
-        mem_mb=session.memory(FITS),
-        runtime=session.minutes(FITS),
-    message:
-        "Fitting {wildcards.technique} on {wildcards.dataset}"
+        **session.resources(),
+        attempt=lambda wildcards, attempt: attempt,
     shell:
-        LOGGED_JOB
+        "{params.script} --key {input.key:q} --output {output:q} > {log:q} 2>&1"
+        " --data {input.data:q} --checked {input.checked:q} --attempt {resources.attempt}"

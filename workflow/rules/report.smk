@@ -1,31 +1,76 @@
-PAGES = session.results + "/pages/study.{key}.zip"
-PUBLISHED = session.results + "/published/{target}.{key}.zip"
-
-
 rule render:
+    """The HTML, Markdown and LaTeX."""
     input:
-        session.inputs(PAGES),
+        key=f"{KEYS}/render.json",
+        tables=f"{RESULTS}/tables.zip",
+        figures=for_each_dataset(f"{RESULTS}/figures/{{dataset}}.zip"),
+        overview=f"{RESULTS}/overview.zip",
     output:
-        PAGES,
+        f"{RESULTS}/pages.zip",
     log:
-        session.logs + "/render/study.{key}.log",
+        f"{LOGS}/render.log",
+    params:
+        script=session.script("render"),
+    conda:
+        "../envs/shell.yaml"
     localrule: True
-    threads: 1
-    message:
-        "Rendering the pages"
     shell:
-        LOGGED_JOB
+        "{params.script} --key {input.key:q} --output {output:q} > {log:q} 2>&1"
+        " --tables {input.tables:q} --figures {input.figures:q} --overview {input.overview:q}"
 
 
-# The report's own files are not outputs: Snakemake would delete them before replacing them.
 rule publish:
+    """Replace the report in one step. Its files are no outputs, which Snakemake would delete first."""
     input:
-        session.inputs(PUBLISHED),
+        key=f"{KEYS}/publish.json",
+        tables=f"{RESULTS}/tables.zip",
+        figures=for_each_dataset(f"{RESULTS}/figures/{{dataset}}.zip"),
+        overview=f"{RESULTS}/overview.zip",
+        pages=f"{RESULTS}/pages.zip",
     output:
-        PUBLISHED,
+        f"{RESULTS}/published/all.json",
+    log:
+        f"{LOGS}/publish.log",
+    params:
+        script=session.script("publish"),
+    conda:
+        "../envs/shell.yaml"
     localrule: True
-    threads: 1
-    message:
-        "Publishing the report"
     shell:
-        JOB
+        "{params.script} --key {input.key:q} --output {output:q} > {log:q} 2>&1"
+        " --tables {input.tables:q} --figures {input.figures:q} --overview {input.overview:q}"
+        " --pages {input.pages:q}"
+
+
+rule publish_tables:
+    """Publish the tables alone."""
+    input:
+        key=f"{KEYS}/publish_tables.json",
+        tables=f"{RESULTS}/tables.zip",
+    output:
+        f"{RESULTS}/published/tables.json",
+    log:
+        f"{LOGS}/publish_tables.log",
+    params:
+        script=session.script("publish"),
+    conda:
+        "../envs/shell.yaml"
+    localrule: True
+    shell:
+        "{params.script} --key {input.key:q} --output {output:q} > {log:q} 2>&1"
+        " --tables {input.tables:q}"
+
+
+rule report_file:
+    """Any file of the report is a target."""
+    input:
+        f"{RESULTS}/published/all.json",
+    output:
+        update(f"{REPORT}/{{file}}"),
+    log:
+        f"{LOGS}/report_file/{{file}}.log",
+    conda:
+        "../envs/shell.yaml"
+    localrule: True
+    shell:
+        "ls {output:q} > {log:q} 2>&1"

@@ -1,6 +1,9 @@
 """From a study file to a checked study."""
 
 import os
+import re
+from collections.abc import Mapping
+from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +17,8 @@ from skewbench.study.schema import Study
 from skewbench.text import decode
 
 
-def load_study(path: Path) -> Study:
+def load_study(path: Path, overrides: Mapping[str, Any] | None = None) -> Study:
+    """`overrides` take the place of the file's top-level keys."""
     if not path.is_file():
         raise UserError(f"{path}: no such study file. `skewbench init` writes one.")
     if path.stat().st_size > limits.STUDY_BYTES:
@@ -28,7 +32,22 @@ def load_study(path: Path) -> Study:
         raise UserError(_syntax_message(error, path, text)) from None
     if not isinstance(given, dict):
         raise UserError(f"{path}: a study needs the keys name and datasets, as in `name: claims`.")
-    return check_study(_relative_paths(given, path.resolve().parent), str(path))
+    return study_from(given | dict(overrides or {}), path.resolve().parent, str(path))
+
+
+def study_from(given: Mapping[str, Any], folder: Path, where: str) -> Study:
+    return check_study(_relative_paths(deepcopy(dict(given)), folder), where)
+
+
+def typed(value: Any) -> Any:
+    """Snakemake's --config leaves the numbers and booleans inside a list or mapping as text."""
+    if isinstance(value, dict):
+        return {key: typed(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [typed(item) for item in value]
+    if isinstance(value, str) and re.fullmatch(r"true|false|null|-?\d+(\.\d+)?(e-?\d+)?", value):
+        return YAML(typ="safe", pure=True).load(value)
+    return value
 
 
 def check_study(given: dict[str, Any], where: str) -> Study:

@@ -1,24 +1,42 @@
-"""Loading what `use` names."""
+"""Loading what `use` names. The user's own modules run afresh each time, so they keep no state."""
 
+import random
 import sys
-from functools import cache, reduce
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import lru_cache, reduce
 from importlib import import_module
+from importlib.machinery import ModuleSpec, PathFinder
+from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
-from types import ModuleType
+from types import CodeType, FrameType, ModuleType
 from typing import Any
+
+import cloudpickle
+import numpy as np
 
 from skewbench.errors import UserError, describe, suggest
 from skewbench.files import fingerprint
+from skewbench.study import tracing
+from skewbench.study.sources import NUMERICAL
+
+_users_modules: set[str] = set()  # top-level names; they are forgotten before each load
+_plugin_packages: set[str] = set()  # an import below their code is a plug-in's
+_study_folders: set[str] = set()
 
 
 def load(use: str, folder: Path) -> Any:
     """The object named by `package.module:Name` or `file.py:Name`."""
     location, _, name = use.rpartition(":")
-    _allow_imports_from(folder)
+    is_file = location.endswith(".py")
     try:
-        module = _run(folder / location) if location.endswith(".py") else import_module(location)
+        if not is_file and location.partition(".")[0] in NUMERICAL:
+            module = import_module(location)
+        else:
+            with _fresh_start(use, folder):
+                module = _run(folder / location) if is_file else _import(location)
     except (Exception, SystemExit) as error:
-        raise UserError(f"use: {location} cannot be imported: {describe(error)}") from None
+        raise UserError(f"use: {location} cannot be imported: {describe(error)}") from error
     try:
         return reduce(getattr, name.split("."), module)
     except AttributeError:
@@ -26,18 +44,103 @@ def load(use: str, folder: Path) -> Any:
         raise UserError(f"use: {location} has no {name!r}. {suggest(name, public)}") from None
 
 
+@contextmanager
+def _fresh_start(use: str, folder: Path) -> Iterator[None]:
+    """What a module draws or seeds as it loads is the same each time, and reaches no fit."""
+    for name in [name for name in sys.modules if name.partition(".")[0] in _users_modules]:
+        del sys.modules[name]
+    if _ImportWatcher not in sys.meta_path:
+        sys.meta_path.insert(0, _ImportWatcher)
+    # One process may run several studies, and each must find its own modules.
+    sys.path[:] = [entry for entry in sys.path if entry not in _study_folders]
+    _allow_imports_from(folder)
+    tracing.enter_plugin(use)
+    states = random.getstate(), np.random.get_state()
+    random.seed(0)
+    np.random.seed(0)
+    try:
+        yield
+    finally:
+        random.setstate(states[0])
+        np.random.set_state(states[1])
+        sys.path[:] = dict.fromkeys(sys.path)
+
+
 def _allow_imports_from(folder: Path) -> None:
     # Bytecode is trusted by size and mtime, so it could outlive a quick edit to a helper module.
     sys.dont_write_bytecode = True
     if str(folder) not in sys.path:
         sys.path.append(str(folder))
+        _study_folders.add(str(folder))
 
 
-@cache
+def _import(location: str) -> ModuleType:
+    top = location.partition(".")[0]
+    if top in sys.modules and top != "__main__":
+        tracing.note_package(top)
+    _plugin_packages.add(top)
+    return import_module(location)
+
+
 def _run(path: Path) -> ModuleType:
+    """Named after its file where that name is free, so that pickle and joblib can find it."""
     _allow_imports_from(path.parent)
-    module = ModuleType(f"skewbench_plugin_{fingerprint(path.name)}")
-    module.__file__ = str(path)
-    sys.modules[module.__name__] = module
-    exec(compile(path.read_bytes(), path.name, "exec", dont_inherit=True), vars(module))
+    found = None if path.stem in sys.modules else PathFinder.find_spec(path.stem)
+    is_importable = found is not None and found.origin == str(path)
+    name = path.stem if is_importable else f"skewbench_plugin_{fingerprint(path.name)}"
+    spec = spec_from_file_location(name, path)
+    assert spec
+    module = sys.modules[name] = module_from_spec(spec)
+    _users_modules.add(name)
+    _plugin_packages.add(name)
+    if not is_importable:
+        cloudpickle.register_pickle_by_value(module)
+    exec(_compiled(path.read_bytes(), path.name), vars(module))
     return module
+
+
+@lru_cache(maxsize=64)
+def _compiled(source: bytes, name: str) -> CodeType:
+    return compile(source, name, "exec", dont_inherit=True)
+
+
+class _ImportWatcher:
+    """It finds nothing itself. It sorts plug-ins' imports into the user's modules and libraries."""
+
+    @staticmethod
+    def find_spec(
+        name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        top = name.partition(".")[0]
+        if top in NUMERICAL or top in sys.stdlib_module_names or top == "skewbench":
+            return None
+        if name != top:
+            found = PathFinder.find_spec(name, path) if top in _users_modules else None
+            if found and not (found.origin or ".py").endswith(".py"):
+                _users_modules.remove(top)  # compiled code cannot be loaded twice
+        elif _is_under_a_plugin(sys._getframe(1)):
+            _sort_import(name)
+        return None
+
+
+def _sort_import(name: str) -> None:
+    others = (finder for finder in sys.meta_path if finder is not _ImportWatcher)
+    found = next(filter(None, (finder.find_spec(name, None) for finder in others)), None)
+    places = [*(found.submodule_search_locations or [found.origin or ""])] if found else []
+    if not places or places[0].startswith(tracing.INSTALLED):
+        tracing.note_package(name)
+        return
+    if str(Path(places[0]).parent) not in _study_folders:
+        tracing.note_search_path()
+    if found and (found.origin or ".py").endswith(".py"):
+        _users_modules.add(name)
+        _plugin_packages.add(name)
+
+
+def _is_under_a_plugin(frame: FrameType | None) -> bool:
+    while frame:
+        name = str(frame.f_globals.get("__name__"))
+        if name == __name__ or (name != "__main__" and name.partition(".")[0] in _plugin_packages):
+            return True
+        frame = frame.f_back
+    return False

@@ -1,25 +1,30 @@
-"""Running one job: in the warm process where there is one, and here otherwise."""
+"""`launch.py SCRIPT ARGUMENTS` runs a rule's script: in the warm process if there is one.
 
-import json
+Every job starts this file, so it imports as little as it can.
+"""
+
 import os
 import socket
 import sys
-import zipfile
-import zlib
-from contextlib import suppress
-from pathlib import Path
-
-from skewbench.errors import UserError
 
 SOCKET_VARIABLE = "SKEWBENCH_WARM"
+SAME_EVERYWHERE = {
+    **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
+    **{"VECLIB_MAXIMUM_THREADS": "1", "PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "TZ": "UTC"},
+    # Jobs fork, which is safe only with one thread, and pyarrow's allocator would start another.
+    "JE_ARROW_MALLOC_CONF": "background_thread:false",
+}
 
 
-def launch(output: str) -> int:
+def launch(words: list[str]) -> int:
     with socket.socket(socket.AF_UNIX) as connection:
         address = os.environ.get(SOCKET_VARIABLE)
         if not address or connection.connect_ex(address):
-            return run_job(output)
-        socket.send_fds(connection, [json.dumps(output).encode()], [1, 2])
+            pin_blas_kernel()
+            return run_script(words)
+        message = b"\0".join(map(os.fsencode, [os.getcwd(), *words]))
+        socket.send_fds(connection, [len(message).to_bytes(8)], [1, 2])
+        connection.sendall(message)
         return int(connection.recv(16) or 1)
 
 
@@ -28,30 +33,22 @@ def pin_blas_kernel() -> None:
 
     Haswell's runs on every processor with AVX2. OpenBLAS reads this when NumPy is imported.
     """
-    with suppress(OSError), open("/proc/cpuinfo") as processors:
-        if any({"avx2", "fma"} <= set(line.split()) for line in processors):
-            os.environ.setdefault("OPENBLAS_CORETYPE", "Haswell")
+    if os.path.exists("/proc/cpuinfo"):
+        with open("/proc/cpuinfo") as processors:
+            if any({"avx2", "fma"} <= set(line.split()) for line in processors):
+                os.environ.setdefault("OPENBLAS_CORETYPE", "Haswell")
 
 
-def run_job(output: str) -> int:
-    pin_blas_kernel()
-    # Imported late: handing a job over must not cost the seconds that these take.
-    from skewbench.workflow import stages
-    from skewbench.workflow.plan import Plan
-
-    plan = Plan.load(Path(*Path(output).parts[:2], "plan.json"))
-    job = plan.jobs[output]
+def run_script(words: list[str]) -> int:
+    sys.argv = words
+    with open(words[0], "rb") as script:
+        code = compile(script.read(), words[0], "exec")
     try:
-        getattr(stages, job.stage)(plan, job, Path(output))
-    except UserError as error:
-        message = str(error)
-    except OSError as error:
-        message = f"{error}. Free some space or mend that, then run again: finished fits are kept."
-    except (zipfile.BadZipFile, zlib.error):
-        (plan.results / "damaged").touch()
-        message = f"a file in {plan.results} is damaged. Run again, and it will be made anew."
-    else:
-        return 0
-    print(message, file=sys.stderr)
-    (plan.logs / f"mistake.{Path(output).stem}.txt").write_text(message, encoding="utf-8")
-    return 1
+        exec(code, {"__name__": "__main__"})
+    except SystemExit as stop:
+        return int(bool(stop.code))
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(launch(sys.argv[1:]))

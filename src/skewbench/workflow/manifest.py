@@ -2,20 +2,25 @@
 
 import json
 import os
-import platform
 from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from skewbench import __version__
 from skewbench.data.card import Card
 from skewbench.errors import UserError
 from skewbench.files import checksum, digest, fingerprint
-from skewbench.study.sources import NUMERICAL, versions
-from skewbench.workflow.plan import READERS, RENDERERS, Plan, code_keys
+from skewbench.study.schema import Study
+from skewbench.workflow.requirements import library_versions
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+# A release that gives other numbers for the same study adds a line here, and `verify` quotes it.
+METHOD_CHANGES = {
+    2: "intervals and verdicts are computed in another way, scores are pooled over folds, class "
+    "weights weight a forest's errors, and files are read and screened for leaks anew",
+}
+METHOD = max(METHOD_CHANGES)
 Manifest = dict[str, Any]
+Sources = Mapping[str, Mapping[str, str]]  # for each entry, the checksums of its files
 
 
 def report_fingerprint(files: Mapping[str, bytes]) -> str:
@@ -25,28 +30,33 @@ def report_fingerprint(files: Mapping[str, bytes]) -> str:
     )
 
 
-def make_manifest(plan: Plan, cards: Mapping[str, Card], files: Mapping[str, bytes]) -> Manifest:
-    has_files = any(
-        not name.startswith("package ") for found in plan.sources.values() for name in found
-    )
-    folder = Path(os.path.relpath(plan.folder, plan.report.resolve())).as_posix()
+def make_manifest(
+    report: Path,
+    study: Study,
+    folder: Path,
+    cards: Mapping[str, Card],
+    files: Mapping[str, bytes],
+    sources: Sources,
+    from_python: bool,
+) -> Manifest:
+    relative = Path(os.path.relpath(folder.resolve(), report.resolve())).as_posix()
     return {
         "format_version": FORMAT_VERSION,
+        "method": METHOD,
         "fingerprint": report_fingerprint(files),
-        "study": plan.study.resolved(),
-        "study_folder": folder if has_files else None,
-        "sources": plan.sources,
+        "from_python": from_python,
+        "study": study.resolved(),
+        "study_folder": relative if sources else None,
+        "sources": {entry: dict(found) for entry, found in sources.items()},
         "data": {name: card.checksums.data for name, card in cards.items()},
         "splits": {name: card.checksums.splits for name, card in cards.items()},
-        "code": code_keys(),
-        "versions": versions(*NUMERICAL.values(), *READERS, *RENDERERS)
-        | {"skewbench": __version__, "python": ".".join(platform.python_version_tuple()[:2])},
+        "versions": library_versions(study),
         "outputs": {name: digest(content) for name, content in files.items()},
     }
 
 
 def read_manifest(report: Path) -> Manifest | None:
-    """None where there is no readable manifest."""
+    """With today's keys, whichever release wrote it. None where there is no readable manifest."""
     try:
         manifest = json.loads((report / "manifest.json").read_bytes())
         version, outputs = int(manifest["format_version"]), dict(manifest["outputs"])
@@ -54,6 +64,9 @@ def read_manifest(report: Path) -> Manifest | None:
         return None
     if version > FORMAT_VERSION:
         raise UserError(f"{report} has format version {version}, from a later skewbench. Upgrade.")
+    if version == 1:
+        manifest.pop("code", None)
+        manifest |= {"method": 1, "from_python": False}
     inside = all(
         not name.startswith("/") and ".." not in PurePosixPath(name).parts for name in outputs
     )

@@ -1,21 +1,74 @@
 """Replacing a report in one step, and keeping whatever the user put in its folder."""
 
 import ctypes
+import fcntl
+import json
 import os
+import re
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from skewbench.data.card import Card
 from skewbench.errors import UserError
-from skewbench.files import checksum, digest, json_bytes
-from skewbench.workflow.manifest import Manifest, altered_outputs, read_manifest
+from skewbench.files import checksum, fingerprint, json_bytes
+from skewbench.records import to_json
+from skewbench.study.schema import Study
+from skewbench.workflow.manifest import (
+    Manifest,
+    Sources,
+    altered_outputs,
+    make_manifest,
+    read_manifest,
+)
+from skewbench.workflow.reports import CARDS
+from skewbench.workflow.requirements import pinned
 
 _AT_FDCWD, _RENAME_EXCHANGE = -100, 2
+REQUIREMENTS = "requirements.txt"
+LOOKS_LIKE_OURS = re.compile(
+    r"tables/[a-z_]+\.csv|figures/[a-z0-9_-]+\.(svg|pdf)|latex/[a-z0-9_-]+\.tex"
+    r"|index\.html|report\.md|methods\.md|references\.bib|CITATION\.cff"
+)
 
 
-def replace_report(report: Path, files: Mapping[str, bytes], manifest: Manifest) -> str:
-    """Returns the checksum of the manifest that is in place afterwards."""
+def publish(
+    report: Path,
+    study: Study,
+    study_folder: Path,
+    cards: Mapping[str, Card],
+    files: Mapping[str, bytes],
+    sources: Sources | None = None,
+    imported: Iterable[str] = (),
+    from_python: bool = False,
+) -> list[str]:
+    """`files` are the tables, figures and pages; `imported`, the modules that plug-ins need.
+
+    Returns what the user must be told.
+    """
+    described = {name: to_json(card) for name, card in cards.items()}
+    files = {**files, CARDS: json_bytes(described), REQUIREMENTS: pinned(study, imported)}
+    manifest = make_manifest(report, study, study_folder, cards, files, sources or {}, from_python)
     report = report.resolve()
+    with _alone_in(report.parent):
+        return _replace(report, files, manifest)
+
+
+@contextmanager
+def _alone_in(folder: Path) -> Iterator[None]:
+    """A run for both the tables and the pages publishes twice."""
+    folder.mkdir(parents=True, exist_ok=True)
+    handle = os.open(folder, os.O_RDONLY)
+    try:
+        with suppress(OSError):  # a network file system may not lock a folder
+            fcntl.flock(handle, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(handle)
+
+
+def _replace(report: Path, files: Mapping[str, bytes], manifest: Manifest) -> list[str]:
     staging, previous = (report.with_name(f".{report.name}.{role}") for role in ("new", "old"))
     if previous.is_dir() and not report.exists():
         previous.rename(report)
@@ -24,28 +77,75 @@ def replace_report(report: Path, files: Mapping[str, bytes], manifest: Manifest)
     old = read_manifest(report)
     altered = altered_outputs(report, old) if old else []
     # Asking for the tables alone must not take the pages from a report that is up to date.
-    if old and not altered and old == manifest | {"outputs": old["outputs"] | manifest["outputs"]}:
-        return checksum(report / "manifest.json")
+    only_tables = old and "index.html" in old["outputs"] and "index.html" not in files
+    outputs = old["outputs"] | manifest["outputs"] if old and only_tables else manifest["outputs"]
+    if not altered and old == manifest | {"outputs": outputs}:
+        return []
     files = {**files, "manifest.json": json_bytes(manifest)}
     try:
         for leftover in (staging, previous):
             shutil.rmtree(leftover, ignore_errors=True)
-        for name, content in files.items():
-            (staging / name).parent.mkdir(parents=True, exist_ok=True)
-            with (staging / name).open("wb") as file:
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
-        ours = {*old["outputs"], "manifest.json"} if old else set()
-        _keep_users_files(report, staging, ours.difference(altered), {*files, *altered})
+        _write(staging, files)
+        ours, said = set(), []
+        if old:
+            ours = {*old["outputs"], "manifest.json"}.difference(altered)
+            if only_tables:
+                said.append(
+                    "The pages and figures were those of the last tables, so they left the report. "
+                    f"They are kept in {_keep_whole(report)}; the target `all` makes new ones."
+                )
+        elif ours := _ours_without_a_manifest(report):
+            said.append(
+                "The last report had no readable manifest.json. "
+                f"It is kept whole in {_keep_whole(report)}."
+            )
+        said += _keep_users_files(report, staging, ours, {*files, *altered})
         _swap(staging, report, previous)
     finally:
         shutil.rmtree(staging, ignore_errors=True)
     shutil.rmtree(previous, ignore_errors=True)
-    return digest(files["manifest.json"])
+    return said
 
 
-def _keep_users_files(report: Path, staging: Path, untouched: set[str], replaced: set[str]) -> None:
+def _write(folder: Path, files: Mapping[str, bytes]) -> None:
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        with (folder / name).open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+
+
+def _ours_without_a_manifest(report: Path) -> set[str]:
+    """After a merge conflict it still names its files. Where it is gone, they go by their names."""
+    names = {path.relative_to(report).as_posix() for path in report.rglob("*") if path.is_file()}
+    text = (report / "manifest.json").read_bytes() if "manifest.json" in names else b""
+    if b'"outputs"' in text and b"<<<<<<<" in text:
+        listed = {name for name in names if json.dumps(name).encode() in text}
+    else:
+        listed = set(filter(LOOKS_LIKE_OURS.fullmatch, names))
+    return listed and listed | names & {"manifest.json", CARDS, REQUIREMENTS}
+
+
+def _kept(report: Path, version: str) -> Path:
+    return report.parent / ".kept" / report.name / version[:8]
+
+
+def _keep_whole(report: Path) -> Path:
+    files = sorted(path for path in report.rglob("*") if path.is_file())
+    target = _kept(report, fingerprint([checksum(path) for path in files]))
+    if not target.exists():
+        partial = target.with_suffix(".partial")
+        shutil.rmtree(partial, ignore_errors=True)
+        shutil.copytree(report, partial, symlinks=True)
+        partial.rename(target)
+    return target.relative_to(report.parents[1])
+
+
+def _keep_users_files(
+    report: Path, staging: Path, untouched: set[str], replaced: set[str]
+) -> list[str]:
+    said = []
     for path in sorted(report.rglob("*")):
         name = path.relative_to(report).as_posix()
         if name in untouched:
@@ -56,13 +156,14 @@ def _keep_users_files(report: Path, staging: Path, untouched: set[str], replaced
                 target.mkdir(parents=True, exist_ok=True)
             continue
         if name in replaced or target.exists():
-            version = checksum(path)[:8] if path.is_file() else "links"
-            target = report.parent / ".kept" / report.name / version / name
-            print(f"{name} was not as skewbench wrote it. Your version is kept as {target}")
+            target = _kept(report, checksum(path) if path.is_file() else "links") / name
+            shown = target.relative_to(report.parents[1])
+            said.append(f"{name} was not as skewbench wrote it. Your version is kept as {shown}")
             if os.path.lexists(target):
                 continue
         target.parent.mkdir(parents=True, exist_ok=True)
         shutil.copy2(path, target, follow_symlinks=False)
+    return said
 
 
 def _swap(staging: Path, report: Path, previous: Path) -> None:

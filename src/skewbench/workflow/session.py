@@ -1,195 +1,182 @@
-"""One run of Snakemake: what the Snakefile and its rules call."""
+"""One run of Snakemake: what the Snakefile and its rules call.
+
+Of Snakemake it uses the settings of its API, and the events that it gives to logger plug-ins.
+"""
 
 import atexit
-import fcntl
-import logging
 import os
 import shlex
-import shutil
-import socket
 import subprocess
 import sys
-import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 from skewbench import HOME
-from skewbench.errors import UserError
-from skewbench.study.load import load_study
-from skewbench.workflow import resources
+from skewbench.errors import UserError, located
+from skewbench.files import read_json, slug
+from skewbench.study.load import check_study, load_study, study_from, typed
+from skewbench.study.sources import label, named_files, require_files
+from skewbench.workflow import launch, ownership, resources, warm
+from skewbench.workflow.code import script
 from skewbench.workflow.command import FOLDER_VARIABLE, STUDY_VARIABLE
-from skewbench.workflow.launch import SOCKET_VARIABLE
-from skewbench.workflow.plan import Job, blaming, make_plan
-from skewbench.workflow.sweep import sweep
-
-_SAME_EVERYWHERE = {
-    **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
-    **{"VECLIB_MAXIMUM_THREADS": "1", "PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "TZ": "UTC"},
-    # Jobs fork, which is safe only with one thread, and pyarrow's allocator would start another.
-    "JE_ARROW_MALLOC_CONF": "background_thread:false",
-}
-
-_DRAWING = ["skewbench.figures.gallery", "matplotlib.backends.backend_pdf", "fontTools.subset"]
+from skewbench.workflow.plan import Plan
+from skewbench.workflow.receipts import Freshness
+from skewbench.workflow.terminal import Terminal, mistakes
 
 
 class Session:
-    def __init__(self, workflow: Any) -> None:
-        self.workflow = workflow
+    def __init__(self, workflow: Any, config: Mapping[str, Any], is_module: bool) -> None:
+        self.workflow, self.is_module = workflow, is_module
+        self.file: Path | None = None  # the study's, unless it is a module's or a manifest's
+        self.where = "the config of the skewbench module"
+        self._is_dry = bool(workflow.output_settings.dryrun)
+        self._has_started = False
+        self._warm: subprocess.Popen[bytes] | None = None
+        self._terminal: Terminal | None = None
         try:
-            self.study_file = _study_file(workflow)
-            study = load_study(self.study_file)
-            folder = Path(os.environ.get(FOLDER_VARIABLE) or self.study_file.parent).resolve()
-            with blaming(str(self.study_file)):
-                self.plan = make_plan(study, folder)
+            self.plan = self._plan(config)
             if workflow.is_main_process:
-                self._take_charge()
-        except (UserError, OSError) as error:
+                with located(self.where):
+                    self._take_charge()
+        except UserError as error:
             sys.exit(f"skewbench: {error}")
-        self.results, self.logs = self.plan.results.as_posix(), self.plan.logs.as_posix()
-        settings = [f"{name}={value}" for name, value in _SAME_EVERYWHERE.items()]
-        words = ["env", *settings, sys.executable, "-P", str(HOME / "scripts" / "job.py")]
-        self.command = shlex.join(words)
-
-    def _take_charge(self) -> None:
-        plan, dry = self.plan, bool(self.workflow.output_settings.dryrun)
-        if not dry or plan.results.exists():
-            plan.results.mkdir(parents=True, exist_ok=True)
-            # The system drops this lock when the process ends, so a kill leaves nothing to undo.
-            self.lock = os.open(plan.results / "lock", os.O_CREAT | os.O_RDWR, 0o666)
-            try:
-                fcntl.flock(self.lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                if not dry:
-                    raise UserError(
-                        f"the study {plan.study.name!r} is already running in this folder. "
-                        "Wait for that run, or stop it."
-                    ) from None
-            else:
-                sweep(plan)
-        self.failed = dry
-        if (slow := resources.quadratic(plan.study)) and not Path(plan.goals["all"]).exists():
-            print(
-                f"Time grows with the square of the rows for: {', '.join(slow)}.", file=sys.stderr
-            )
-        atexit.register(self._finish)
-
-    def job(self, pattern: str, wildcards: Any) -> Job:
-        return self.plan.jobs[pattern.format(**dict(wildcards.items()))]
-
-    def inputs(self, pattern: str) -> Callable[[Any], list[str]]:
-        def listed(wildcards: Any) -> list[str]:
-            output = pattern.format(**dict(wildcards.items()))
-            job = self.plan.jobs[output]
-            # New fits wait for the check of all data and plug-ins; old ones do not rerun for it.
-            waits = job.stage == "fit" and not os.path.exists(output)
-            return [*job.inputs.values(), *[self.plan.goals["check"]] * waits]
-
-        return listed
-
-    def memory(self, pattern: str) -> Callable[[Any, int], int]:
-        return lambda wildcards, attempt: resources.memory_mb(
-            self.plan, self.job(pattern, wildcards), attempt
-        )
-
-    def minutes(self, pattern: str) -> Callable[[Any, int], int]:
-        return lambda wildcards, attempt: resources.minutes(
-            self.plan, self.job(pattern, wildcards), attempt
-        )
-
-    def start(self) -> None:
-        self.failed = True  # until Snakemake says otherwise
-        if not self.workflow.local_exec and " " in sys.executable:
-            sys.exit(
-                "skewbench: Snakemake cannot start cluster jobs from an environment with a space "
-                f"in its path ({sys.prefix}). Install skewbench elsewhere."
-            )
-        dag = self.workflow.dag
-        jobs = list(dag.needrun_jobs())
-        try:
-            self.plan.logs.mkdir(parents=True, exist_ok=True)
-            for path in (*self._mistakes(), *self.plan.results.rglob(".*.partial")):
-                path.unlink(missing_ok=True)
-            self.plan.save()
-            for job in jobs:
-                if job.rule.name == "fit" and dag.reason(job).forced:
-                    shutil.rmtree(Path(job.output[0]).parent, ignore_errors=True)
         except OSError as error:
             sys.exit(f"skewbench: {error}. Free some space or mend that, then run again.")
-        logging.getLogger("snakemake.logging").addFilter(self._is_worth_showing)
-        if self.workflow.local_exec:
+        self.name = self.plan.study.name
+        self._datasets = {slug(entry.name): entry for entry in self.plan.study.datasets}
+        self.datasets = list(self._datasets)
+
+    def _plan(self, config: Mapping[str, Any]) -> Plan:
+        root = Path.cwd()
+        if self.is_module:
+            return Plan(study_from(config, root, self.where), root, root)
+        settings = self.workflow.config_settings
+        given = {*map(str, settings.configfiles), *filter(None, [os.environ.get(STUDY_VARIABLE)])}
+        if len(given) > 1:
+            raise UserError("a study is one file. Override its keys with --config KEY=VALUE.")
+        file = Path(os.path.relpath(given.pop() if given else HOME / "config" / "config.yaml"))
+        self.where, self.file = str(file), file.absolute()
+        if folder := os.environ.get(FOLDER_VARIABLE):  # it comes from a manifest
+            self.where, self.file = "manifest.json", None
+            return Plan(check_study(read_json(file), self.where), Path(folder), root)
+        study = load_study(file, typed(dict(settings.config or {})))
+        return Plan(study, file.parent.resolve(), root)
+
+    def _take_charge(self) -> None:
+        plan, study = self.plan, self.plan.study
+        # Another rule may be about to make a module's data.
+        for entry in (
+            *([] if self.is_module else study.datasets),
+            *study.techniques,
+            *study.models,
+        ):
+            with located(label(entry)):
+                require_files(entry, plan.folder)
+        if self.file:
+            ownership.require_own_report(plan, self.file)
+        if ownership.lock(plan.results) is None:
+            if self._is_dry:
+                return
+            raise UserError(
+                f"the study {study.name!r} is already running in this folder. "
+                "Wait for that run, or stop it."
+            )
+        freshness = Freshness(plan)
+        freshness.write_keys()
+        self._terminal = Terminal(freshness, self.workflow.output_settings, lambda: self._executes)
+        if not self.is_module:
+            self._terminal.take_over()
+        atexit.register(self._finish)
+
+    # What the rules call.
+
+    def files(self, dataset: str) -> list[str]:
+        """The files that a dataset's entry names."""
+        named = named_files(self._datasets[dataset])
+        return [os.path.relpath(self.plan.folder / name) for name in named]
+
+    def parts(self, rule: str, dataset: str) -> list[str]:
+        return self.plan.parts(rule, self._datasets[dataset].name)
+
+    def script(self, rule: str) -> Callable[[Any], str]:
+        """The command that runs scripts/RULE.py. Snakemake asks for it once a job is to run."""
+        settings = [f"{name}={value}" for name, value in launch.SAME_EVERYWHERE.items()]
+        words = ["env", *settings, sys.executable, "-P", launch.__file__, str(script(rule))]
+
+        def command(wildcards: Any) -> str:
+            self._start()
+            return shlex.join(words)
+
+        return command
+
+    def resources(self, is_prepared: bool = True) -> dict[str, Callable[[Any, int], int]]:
+        def asking(estimate: Callable[[Plan, str, bool, int], int]) -> Callable[[Any, int], int]:
+            return lambda wildcards, attempt: estimate(
+                self.plan, self._datasets[wildcards.dataset].name, is_prepared, attempt
+            )
+
+        return {"mem_mb": asking(resources.memory_mb), "runtime": asking(resources.minutes)}
+
+    def priority(self, wildcards: Any) -> int:
+        """The largest dataset goes first, so that the run does not end with one busy core."""
+        self._start()
+        return self.plan.sizes[self._datasets[wildcards.dataset].name].values.bit_length()
+
+    # Starting and ending. Neither is a hook, as a module and --no-hooks run none.
+
+    @property
+    def _executes(self) -> bool:
+        return self.workflow.execution_settings is not None and not self._is_dry
+
+    def _start(self) -> None:
+        if self._has_started or not self._executes or not self.workflow.is_main_process:
+            return
+        self._has_started = True
+        plan, workflow, forcing = self.plan, self.workflow, self.workflow.dag_settings
+        plan.retries = workflow.execution_settings.retries or 0
+        if forcing.forceall or "fit" in forcing.forcerun:
+            plan.refit = uuid4().hex
+        try:
+            plan.logs.mkdir(parents=True, exist_ok=True)
+            for path in (*mistakes(plan), *plan.results.rglob(".*.partial")):
+                path.unlink(missing_ok=True)
+            plan.save()
+            if self.file:
+                ownership.claim_report(plan, self.file)
+        except OSError as error:
+            _abort(f"{error}. Free some space or mend that, then run again.")
+        if not workflow.local_exec and " " in sys.executable:
+            _abort(
+                "Snakemake cannot start cluster jobs from an environment with a space in its "
+                f"path ({sys.prefix}). Install skewbench elsewhere."
+            )
+        if self._terminal:
+            self._terminal.has_started = True
+        if workflow.local_exec and not self.is_module:
             self._lift_default_rate_limit()
-        if self.workflow.local_exec and sys.platform == "linux":
-            self._warm_up(draws=any(job.rule.name == "draw" for job in jobs))
+        if workflow.local_exec and sys.platform == "linux":
+            known = filter(None, (e.known for e in (*plan.study.techniques, *plan.study.models)))
+            self._warm = warm.start(
+                sorted({m.target.partition(":")[0] for m in known if not m.extra})
+            )
 
     def _lift_default_rate_limit(self) -> None:
         """With it, every finished job adds a scheduling pass a second until the run ends."""
-        limit = self.workflow.scheduling_settings.max_jobs_per_timespan
+        settings = self.workflow.scheduling_settings
+        limit = settings.max_jobs_per_timespan
         if limit and (limit.max_jobs, limit.timespan) == (100, 1):
-            self.workflow.scheduler.job_rate_limiter = None
-
-    def _warm_up(self, draws: bool) -> None:
-        address = os.path.join(tempfile.mkdtemp(prefix="skewbench-"), "warm")
-        modules = ["skewbench.workflow.stages", *_DRAWING * draws]
-        with socket.socket(socket.AF_UNIX) as listener:
-            try:
-                listener.bind(address)
-            except OSError:  # a long temporary path; each job then imports for itself
-                return
-            listener.listen(1024)
-            self.warm = subprocess.Popen(
-                [
-                    sys.executable,
-                    "-P",
-                    "-m",
-                    "skewbench.workflow.warm",
-                    str(listener.fileno()),
-                    *modules,
-                ],
-                stdin=subprocess.PIPE,
-                pass_fds=[listener.fileno()],
-                env=os.environ | _SAME_EVERYWHERE,
-                start_new_session=True,  # so that it outlives a kill of the run, and ends its jobs
-            )
-        os.environ[SOCKET_VARIABLE] = address
-
-    def _mistakes(self) -> list[Path]:
-        return sorted(self.plan.logs.glob("mistake.*.txt"))
-
-    def _is_worth_showing(self, record: logging.LogRecord) -> bool:
-        """Once a job has explained itself, Snakemake's account of it only hides that."""
-        if str(record.msg).startswith(("Select jobs", "Execute ")):
-            return False
-        return record.levelno < logging.WARNING or not self._mistakes()
-
-    def succeed(self) -> None:
-        self.failed = False
+            settings.max_jobs_per_timespan = None
 
     def _finish(self) -> None:
-        if warm := getattr(self, "warm", None):
-            warm.communicate()
-        report = self.plan.report
-        if self.failed and hasattr(self, "lock") and not self.workflow.output_settings.dryrun:
-            for path in self._mistakes()[:1]:
-                print(
-                    f"skewbench: {self.study_file}: {path.read_text(encoding='utf-8')}",
-                    file=sys.stderr,
-                )
-        elif FOLDER_VARIABLE in os.environ:
-            return  # `verify` is about to delete this folder
-        elif not self.failed and Path(self.plan.goals["all"]).exists():
-            print(f"Report: {report / 'index.html'}", file=sys.stderr)
-        elif not self.failed and Path(self.plan.goals["tables"]).exists():
-            print(f"Tables: {report / 'tables'}", file=sys.stderr)
+        if self._warm:
+            self._warm.communicate()
+        if self._terminal and self._executes:
+            self._terminal.conclude(self.where)
 
 
-def _study_file(workflow: Any) -> Path:
-    settings = workflow.config_settings
-    given = list(
-        dict.fromkeys([*settings.configfiles, *filter(None, [os.environ.get(STUDY_VARIABLE)])])
-    )
-    if len(given) > 1 or settings.config:
-        raise UserError(
-            "a study is one file, and nothing is merged into it. Edit a copy of the file."
-        )
-    return Path(given[0] if given else os.path.relpath(HOME / "config" / "config.yaml"))
+def _abort(message: str) -> None:
+    """Snakemake would wrap an exception from a rule's function in a traceback."""
+    print(f"skewbench: {message}", file=sys.stderr, flush=True)
+    os._exit(1)

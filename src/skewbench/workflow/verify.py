@@ -1,11 +1,10 @@
 """`skewbench verify`: compute a report again from its manifest, in an empty folder, and compare."""
 
-import json
-import subprocess
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -13,9 +12,17 @@ from skewbench.errors import UserError, suggest
 from skewbench.stats.tables import TABLES
 from skewbench.study.load import check_study
 from skewbench.study.schema import Study
-from skewbench.workflow.command import FOLDER_VARIABLE, snakemake_command
+from skewbench.workflow.command import run_resolved
 from skewbench.workflow.differences import Differences, first_difference, table_of
-from skewbench.workflow.manifest import Manifest, altered_outputs, read_manifest, report_fingerprint
+from skewbench.workflow.manifest import (
+    METHOD,
+    METHOD_CHANGES,
+    Manifest,
+    altered_outputs,
+    report_fingerprint,
+)
+from skewbench.workflow.publish import REQUIREMENTS
+from skewbench.workflow.reports import CARDS, Report, open_report
 
 _MOST_SHOWN = 25
 
@@ -29,10 +36,9 @@ class Subset:
         given = study.resolved()
         for section, names in (("datasets", self.datasets), ("techniques", self.techniques)):
             known = [entry["name"] for entry in given[section]]
-            for name in (name for name in names if name not in known):
-                raise UserError(
-                    f"--{section}: {name!r} is not in this study. {suggest(name, known)}"
-                )
+            if unknown := [name for name in names if name not in known]:
+                hint = suggest(unknown[0], known)
+                raise UserError(f"--{section}: {unknown[0]!r} is not in this study. {hint}")
             given[section] = [
                 entry for entry in given[section] if entry["name"] in (names or known)
             ]
@@ -43,6 +49,11 @@ class Subset:
             for variant in t.swept()
         }
         given["baselines"] = [b for b in study.baselines if b in kept or not self.techniques]
+        if self.datasets:
+            given["models"] = [_on(model, self.datasets) for model in given["models"]]
+            given["models"] = [model for model in given["models"] if model]
+            if study.lesson not in self.datasets:
+                given.pop("lesson", None)
         return check_study(given, where)
 
     def part(self, name: str, table: pd.DataFrame, study: Study) -> pd.DataFrame | None:
@@ -60,59 +71,54 @@ class Subset:
         return table.drop(columns=TABLES[name].adjusted if self.techniques else [], errors="ignore")
 
 
-@dataclass(frozen=True)
-class Report:
-    manifest: Manifest
-    files: dict[str, bytes]
-
-    @classmethod
-    def read(cls, folder: Path) -> "Report":
-        manifest = read_manifest(folder)
-        needed = {
-            "study",
-            "study_folder",
-            "sources",
-            "data",
-            "splits",
-            "code",
-            "versions",
-            "fingerprint",
-        }
-        if manifest is None or not needed <= manifest.keys():
-            raise UserError(f"{folder} has no readable manifest.json. Give a folder in reports/.")
-        present = (name for name in manifest["outputs"] if (folder / name).is_file())
-        return cls(manifest, {name: (folder / name).read_bytes() for name in present})
+def _on(model: dict[str, Any], datasets: list[str]) -> dict[str, Any]:
+    """Empty for a model that is limited to other datasets."""
+    kept = [name for name in model["datasets"] if name in datasets]
+    return model | {"datasets": kept} if kept or not model["datasets"] else {}
 
 
 def verify(
     folder: Path, subset: Subset, tolerance: float, study_folder: Path | None, flags: list[str]
 ) -> tuple[bool, list[str]]:
     """Whether the report holds, and what to tell the user."""
-    stored, where = Report.read(folder), str(folder / "manifest.json")
-    study = subset.of(check_study(stored.manifest["study"], where), where)
+    stored, where = open_report(folder), str(folder / "manifest.json")
+    edits = [
+        f"{name} is not as skewbench wrote it" for name in altered_outputs(folder, stored.manifest)
+    ]
+    if report_fingerprint(stored.files) != stored.manifest["fingerprint"] and not edits:
+        edits.append("the tables do not have the manifest's fingerprint")
+    if stored.manifest["from_python"]:
+        return False, [
+            f"Not verified: {folder} was written from Python objects, so it cannot be recomputed.",
+            *(f"  {line}" for line in edits or ["Its files match the manifest's checksums."]),
+        ]
+    study = subset.of(stored.study, where)
     is_whole = not subset.datasets and not subset.techniques
-    target = "all" if is_whole and "index.html" in stored.manifest["outputs"] else "tables"
-    study_folder = study_folder or folder.resolve() / (stored.manifest["study_folder"] or ".")
-    new = _recompute(study, study_folder.resolve(), [target, *flags])
+    has_pages = any(_is_page(name) for name in stored.files)
+    has_pages = has_pages or (folder / "index.html").exists()
+    same_method = stored.manifest["method"] == METHOD
+    target = "all" if is_whole and has_pages and same_method else "tables"
+    try:
+        new = _recompute(study, (study_folder or stored.study_folder).resolve(), [target, *flags])
+    except UserError as error:
+        raise UserError(" ".join([str(error), *_method_changes(stored.manifest)])) from None
 
     found = Differences()
     for name in TABLES:
         old, now = (table_of(report.files, name) for report in (stored, new))
-        if old is None and now is None:
+        # An earlier method had fewer tables.
+        if old is None and (now is None or not same_method):
             continue
         parts = [
             subset.part(name, TABLES[name].frame() if t is None else t, study) for t in (old, now)
         ]
         if parts[0] is not None and parts[1] is not None:
             found.add_table(name, parts[0], parts[1], tolerance)
-    edits = [
-        f"{name} is not as skewbench wrote it" for name in altered_outputs(folder, stored.manifest)
-    ]
-    if report_fingerprint(stored.files) != stored.manifest["fingerprint"] and not edits:
-        edits.append("the tables do not have the manifest's fingerprint")
+    if is_whole and same_method:
+        edits += _unlisted(stored, new)
     same_tables = is_whole and report_fingerprint(stored.files) == new.manifest["fingerprint"]
     # Another release may word a page differently; there, the checksums alone guard the pages.
-    same_release = all(stored.manifest[key] == new.manifest[key] for key in ("code", "versions"))
+    same_release = same_method and stored.manifest["versions"] == new.manifest["versions"]
     pages = list(_pages(stored, new)) if same_tables and same_release else []
     causes = list(_causes(stored.manifest, new.manifest))
     # However little the scores move, a report does not hold for other data.
@@ -121,15 +127,18 @@ def verify(
         for name in _changed(stored.manifest, new.manifest, "data")
     ]
     if problems := edits + other_data + pages + found.cells:
-        edited = ["the report was edited after it was made"] * bool(edits or pages)
+        if edits:
+            causes.insert(0, "the report was edited after it was made")
+        elif pages:
+            causes.insert(0, "the report was edited, or this skewbench words its pages differently")
         unknown = "an edit to the manifest, an unseeded plug-in, or this machine's arithmetic"
-        return False, [
-            f"Different: {folder} does not hold. {found.verdicts or 'No'} verdict(s) changed.",
-            *(f"  {line}" for line in problems[:_MOST_SHOWN]),
-            *[f"  and {len(problems) - _MOST_SHOWN:,} more"] * (len(problems) > _MOST_SHOWN),
-            f"Likely cause: {'; '.join(edited + causes) or unknown}.",
-        ]
-    scope = f"{found.compared:,} cells of {folder}" + " (a subset)" * (not is_whole)
+        lines = [f"Different: {folder} does not hold. {found.verdicts or 'No'} verdict(s) changed."]
+        lines += [f"  {line}" for line in problems[:_MOST_SHOWN]]
+        if len(problems) > _MOST_SHOWN:
+            lines.append(f"  and {len(problems) - _MOST_SHOWN:,} more")
+        lines.append(f"Likely cause: {'; '.join(causes) or unknown}.")
+        return False, lines + _method_changes(stored.manifest)
+    scope = f"{found.compared:,} cells of {folder}{'' if is_whole else ' (a subset)'}"
     if found.largest_tolerated:
         said = f"Equal within {tolerance:g}: {scope}, by {found.largest_tolerated:.1e} at most."
     else:
@@ -143,24 +152,44 @@ def _recompute(study: Study, study_folder: Path, flags: list[str]) -> Report:
     with tempfile.TemporaryDirectory(
         prefix="skewbench-verify-", dir="." if on_cluster else None
     ) as empty:
-        file = Path(empty, "study.yaml").absolute()
-        file.write_text(json.dumps(study.resolved(), ensure_ascii=False), encoding="utf-8")
-        command, environment = snakemake_command(Path(file.name), flags)
-        environment[FOLDER_VARIABLE] = str(study_folder)
-        failed = subprocess.run(command, cwd=empty, env=environment, check=False).returncode
+        failed = not run_resolved(study, study_folder, Path(empty), flags)
         report = Path(empty, "reports", study.name)
         if failed or not report.is_dir():
             raise UserError(
                 "the report could not be computed again; the cause is above. If the study's "
                 "files have moved, give --study-folder."
             )
-        return Report.read(report)
+        return open_report(report)
+
+
+def _is_page(name: str) -> bool:
+    return not name.startswith(("figures/", "tables/")) and name not in (CARDS, REQUIREMENTS)
+
+
+def _unlisted(stored: Report, new: Report) -> list[str]:
+    """No checksum guards a file that was taken out of the manifest."""
+    return [
+        f"{name} is in the report, but not in its manifest"
+        for name in new.files
+        if name not in stored.manifest["outputs"] and (stored.folder / name).exists()
+    ]
+
+
+def _method_changes(stored: Manifest) -> list[str]:
+    changes = [text for method, text in METHOD_CHANGES.items() if method > stored["method"]]
+    if not changes:
+        return []
+    return [
+        f"This report is from an earlier release, and the method has changed since: "
+        f"{'; '.join(changes)}. To check it as it stands, verify it with the release that made it."
+    ]
 
 
 def _pages(stored: Report, new: Report) -> Iterator[str]:
     for name, content in new.files.items():
-        is_page = not name.startswith(("figures/", "tables/"))
-        if is_page and (line := first_difference(name, stored.files.get(name, b""), content)):
+        if _is_page(name) and (
+            line := first_difference(name, stored.files.get(name, b""), content)
+        ):
             yield line
 
 
@@ -169,20 +198,18 @@ def _changed(stored: Manifest, new: Manifest, key: str) -> list[str]:
 
 
 def _causes(stored: Manifest, new: Manifest) -> Iterator[str]:
-    files = {
-        name
-        for entry, sources in new["sources"].items()
-        for name, checksum in sources.items()
-        if stored["sources"].get(entry, {}).get(name) != checksum
-    }
-    if data := _changed(stored, new, "data"):
+    was, now = (
+        {name: found for files in each["sources"].values() for name, found in files.items()}
+        for each in (stored, new)
+    )
+    if stored["method"] != new["method"]:
+        yield "a change of method between releases"
+    elif data := _changed(stored, new, "data"):
         yield f"the data of {', '.join(data)} changed"
     elif splits := _changed(stored, new, "splits"):
         yield f"the splits of {', '.join(splits)} changed"
-    if files:
-        yield f"the study's files changed ({', '.join(sorted(files))})"
-    if code := _changed(stored, new, "code"):
-        yield f"skewbench's code changed ({', '.join(code)})"
-    if libraries := _changed(stored, new, "versions"):
+    if files := sorted(name for name in now if was.get(name, now[name]) != now[name]):
+        yield f"the study's files changed ({', '.join(files)})"
+    if libraries := [n for n in _changed(stored, new, "versions") if n in stored["versions"]]:
         pairs = (f"{n} {stored['versions'].get(n)} to {new['versions'][n]}" for n in libraries)
         yield f"versions changed ({', '.join(pairs)})"

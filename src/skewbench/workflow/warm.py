@@ -3,22 +3,46 @@
 Imports take longer than most jobs' fits. Results are the same with or without it.
 """
 
+import ast
 import gc
-import json
 import os
 import select
 import shutil
 import signal
 import socket
+import subprocess
 import sys
+import tempfile
 import traceback
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
 
-from skewbench.workflow.launch import pin_blas_kernel, run_job
+from skewbench.workflow.launch import SAME_EVERYWHERE, SOCKET_VARIABLE, pin_blas_kernel, run_script
+
+_FOR_SAVING_FIGURES = ("matplotlib.backends.backend_pdf", "fontTools.subset")
+
+
+def start(libraries: list[str]) -> "subprocess.Popen[bytes] | None":
+    """Jobs find it through the environment. It ends when its standard input is closed."""
+    address = os.path.join(tempfile.mkdtemp(prefix="skewbench-"), "warm")
+    with socket.socket(socket.AF_UNIX) as listener:
+        try:
+            listener.bind(address)
+        except OSError:  # a long temporary path; each job then imports for itself
+            return None
+        listener.listen(1024)
+        os.environ[SOCKET_VARIABLE] = address
+        return subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__, str(listener.fileno()), *libraries],
+            stdin=subprocess.PIPE,
+            pass_fds=[listener.fileno()],
+            env=os.environ | SAME_EVERYWHERE,
+            start_new_session=True,  # so that it outlives a kill of the run, and ends its jobs
+        )
 
 
 @dataclass(frozen=True)
@@ -36,13 +60,28 @@ class Worker:
         os.close(self.ended)
 
 
-def serve(listener: socket.socket, modules: list[str]) -> None:
-    pin_blas_kernel()
+@cache
+def _import_for(script: str, libraries: tuple[str, ...]) -> None:
+    """Done when the first such job comes, so a run loads only what its jobs need."""
+    statements = ast.parse(Path(script).read_bytes()).body
     gc.disable()
-    for module in modules:
-        import_module(module)
+    with suppress(Exception):  # the job will meet the same error, and has a log for it
+        for statement in statements:
+            if isinstance(statement, ast.ImportFrom) and statement.module:
+                import_module(statement.module)
+        for trigger, modules in (
+            ("skewbench.fitting.training", libraries),
+            ("matplotlib", _FOR_SAVING_FIGURES),
+        ):
+            for module in modules if trigger in sys.modules else ():
+                import_module(module)
     gc.freeze()
     gc.enable()
+
+
+def serve(listener: socket.socket, libraries: tuple[str, ...]) -> None:
+    """`libraries` are those of the study's built-in methods."""
+    pin_blas_kernel()
     workers: list[Worker] = []
     while True:
         watched = [fd for worker in workers for fd in (worker.connection.fileno(), worker.ended)]
@@ -56,12 +95,16 @@ def serve(listener: socket.socket, modules: list[str]) -> None:
             shutil.rmtree(Path(listener.getsockname()).parent, ignore_errors=True)
             return
         if listener.fileno() in ready:
-            workers.append(_start(listener, workers))
+            workers.append(_start(listener, workers, libraries))
 
 
-def _start(listener: socket.socket, others: list[Worker]) -> Worker:
+def _start(listener: socket.socket, others: list[Worker], libraries: tuple[str, ...]) -> Worker:
     connection, _ = listener.accept()
-    message, streams, _, _ = socket.recv_fds(connection, 8192, 2)
+    length, streams, _, _ = socket.recv_fds(connection, 8, 2)
+    message = connection.recv(int.from_bytes(length), socket.MSG_WAITALL) if length else b""
+    folder, *words = map(os.fsdecode, message.split(b"\0"))
+    if words:  # none come from a job that was stopped at once
+        _import_for(words[0], libraries)
     ended, alive = os.pipe()
     if not (pid := os.fork()):
         for inherited in (listener, connection, *(other.connection for other in others)):
@@ -69,7 +112,7 @@ def _start(listener: socket.socket, others: list[Worker]) -> Worker:
         # Its own children must not hold the pipe open after it.
         held = [alive]
         os.register_at_fork(after_in_child=lambda: os.close(held.pop()) if held else None)
-        _work(message, streams)
+        _work(folder, words, streams)
     with suppress(OSError):
         os.setpgid(pid, pid)
     for fd in (alive, *streams):
@@ -77,13 +120,14 @@ def _start(listener: socket.socket, others: list[Worker]) -> Worker:
     return Worker(pid, connection, ended)
 
 
-def _work(message: bytes, streams: list[int]) -> NoReturn:
+def _work(folder: str, words: list[str], streams: list[int]) -> NoReturn:
     status = 1
     try:
         os.setpgid(0, 0)
         for number, stream in enumerate([os.open(os.devnull, os.O_RDONLY), *streams]):
             os.dup2(stream, number)
-        status = run_job(json.loads(message))
+        os.chdir(folder)
+        status = run_script(words)
         sys.stdout.flush()
     except BaseException:
         traceback.print_exc()
@@ -92,5 +136,5 @@ def _work(message: bytes, streams: list[int]) -> NoReturn:
 
 
 if __name__ == "__main__":
-    serve(socket.socket(fileno=int(sys.argv[1])), sys.argv[2:])
+    serve(socket.socket(fileno=int(sys.argv[1])), tuple(sys.argv[2:]))
     os._exit(0)  # unloading the libraries would add a third of a second to every run

@@ -16,6 +16,11 @@ Result = TypeVar("Result")
 @dataclass(frozen=True)
 class Lost:
     reason: str
+    timed_out: bool = False
+
+
+class Fatal(BaseException):
+    """It ends the job. No `except Exception` on its way may take it for a failed fit."""
 
 
 def run_isolated(
@@ -32,10 +37,13 @@ def run_isolated(
         sender.close()
         try:
             while done < len(tasks) and receiver.poll(time_limit):
-                yield receiver.recv()
+                if isinstance(result := receiver.recv(), Fatal):
+                    raise result
+                yield result
                 done += 1
             if done < len(tasks):
-                yield Lost(f"It ran past the time limit of {time_limit:g} s: raise time_limit.")
+                reason = f"It ran past the time limit of {time_limit:g} s: raise time_limit."
+                yield Lost(reason, timed_out=True)
                 done += 1
         except EOFError:
             child.join()
@@ -67,6 +75,9 @@ def _serve(
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     for task in tasks:
         signal.alarm(math.ceil(time_limit) + 5)  # ends a hang even if the parent has been killed
-        result = work(task)
+        try:
+            result = work(task)
+        except Fatal as error:
+            result = error
         sys.stdout.flush()
         sender.send(result)

@@ -1,0 +1,9 @@
+"""Build every technique and model once."""
+
+from skewbench.files import write_json
+from skewbench.records import to_json
+from skewbench.workflow.check import check_methods
+from skewbench.workflow.running import running
+
+with running() as run:
+    write_json(run.output, to_json(check_methods(run)))

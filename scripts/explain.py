@@ -1,0 +1,16 @@
+"""Which columns drive a dataset's recommended method."""
+
+from skewbench.data.prepared import Prepared
+from skewbench.files import read_json, write_json
+from skewbench.stats.importance import importance_rows
+from skewbench.workflow.predictions import StoredFits
+from skewbench.workflow.running import running
+
+with running("data", "predictions", "scores") as run:
+    data, fits = Prepared.load(run.input("data")), StoredFits(run.inputs["predictions"])
+    (rows,) = run.optional(
+        lambda scores: importance_rows(run.study, run.folder, data, fits, scores["rows"]),
+        [read_json(run.input("scores"))],
+        run.study.time_limit * (data.card.folds + 10),  # a fit a fold, and many predictions
+    )
+    write_json(run.output, rows or [])

@@ -1,0 +1,12 @@
+"""Predict the test rows, for one part of a dataset's methods, folds and seeds."""
+
+from skewbench.data.prepared import Prepared
+from skewbench.files import read_json
+from skewbench.workflow.check import Checked
+from skewbench.workflow.fits import FitJob
+from skewbench.workflow.predictions import save_predictions
+from skewbench.workflow.running import running
+
+with running("data", "checked", only_waits_for=["checked"]) as run:
+    job = FitJob(run, Prepared.load(run.input("data")), Checked(**read_json(run.input("checked"))))
+    save_predictions(run.output, job.fits())

@@ -1,0 +1,11 @@
+"""The figures that span datasets."""
+
+from skewbench.figures.overview import overview_figures
+from skewbench.files import write_bundle
+from skewbench.stats.tables import read_tables
+from skewbench.workflow.bundles import read_tables_bundle
+from skewbench.workflow.running import running
+
+with running("tables") as run:
+    files, cards = read_tables_bundle(run.input("tables"))
+    write_bundle(run.output, overview_figures(run.study, cards, read_tables(files)))

@@ -1,0 +1,21 @@
+"""Replace the report in one step. The output holds what the terminal says of it."""
+
+from skewbench.files import checksum, read_bundle, write_json
+from skewbench.stats.tables import read_tables
+from skewbench.workflow.bundles import read_figure_bundles, read_tables_bundle
+from skewbench.workflow.outcome import failure_lines
+from skewbench.workflow.provenance import provenance
+from skewbench.workflow.publish import publish
+from skewbench.workflow.running import running
+
+with running("tables", "figures", "overview", "pages") as run:
+    files, cards = read_tables_bundle(run.input("tables"))
+    tables = read_tables(files)
+    said = {"answer": [], "failures": failure_lines(tables["runs"])}
+    files |= read_figure_bundles(run.inputs["figures"] + run.inputs["overview"])[0]
+    for pages in run.inputs["pages"]:
+        files |= read_bundle(pages)
+    used, report = provenance(run.plan), run.plan.report
+    remarks = publish(report, run.study, run.folder, cards, files, used.sources, used.imported)
+    run.manifest = checksum(report / "manifest.json")
+    write_json(run.output, said | {"remarks": remarks})

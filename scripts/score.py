@@ -1,0 +1,16 @@
+"""One dataset's scores, intervals and verdicts."""
+
+from skewbench.data.prepared import Prepared
+from skewbench.errors import located
+from skewbench.files import write_json
+from skewbench.records import to_json
+from skewbench.stats.scoring import dataset_tables
+from skewbench.study.sources import label
+from skewbench.workflow.predictions import StoredFits
+from skewbench.workflow.running import running
+
+with running("data", "predictions") as run:
+    data, fits = Prepared.load(run.input("data")), StoredFits(run.inputs["predictions"])
+    with located(label(run.dataset)), run.watching():
+        rows = dataset_tables(run.study, run.folder, data, fits)
+    write_json(run.output, {"dataset": data.name, "card": to_json(data.card), "rows": rows})

@@ -1,0 +1,55 @@
+"""Building every technique and model once, before any fit."""
+
+from dataclasses import dataclass
+
+from skewbench.errors import UserError, describe, located
+from skewbench.fitting.training import brings_its_model, check_entry
+from skewbench.study import plugins
+from skewbench.study.schema import Estimator, Technique
+from skewbench.study.sources import label, sources_of
+from skewbench.study.tracing import Trace
+from skewbench.workflow.isolation import Lost
+from skewbench.workflow.running import Run
+
+_IMPORT_SECONDS = 120
+
+
+@dataclass(frozen=True)
+class Checked:
+    own: list[str]  # the techniques that bring their own model
+    traces: dict[str, Trace]  # what building each entry read
+
+
+def check_methods(run: Run) -> Checked:
+    """Raises for the first that cannot be built."""
+    study, folder = run.study, run.folder
+
+    def attempt(entry: Estimator | str) -> tuple[bool, Trace] | Lost:
+        try:
+            with run.recording() as trace:
+                if isinstance(entry, str):
+                    plugins.load(entry, folder)
+                else:
+                    check_entry(entry, folder)
+                is_own = isinstance(entry, Technique) and brings_its_model(entry, folder)
+        except UserError as error:
+            return Lost(str(error))
+        except (Exception, SystemExit) as error:
+            use = entry if isinstance(entry, str) else entry.use
+            return Lost(f"{use} cannot be built from its params. {describe(error)}")
+        return is_own, trace
+
+    entries: list[Estimator | str] = [*study.technique_variants(), *study.model_variants()]
+    entries += study.own_metrics
+    checked = Checked([], {})
+    for entry, found in zip(entries, run.isolated(attempt, entries, _IMPORT_SECONDS), strict=True):
+        where = f"metrics[{entry}]" if isinstance(entry, str) else label(entry)
+        with located(where):
+            named = {} if isinstance(entry, str) else sources_of(entry, folder)
+            if isinstance(found, Lost):
+                raise UserError(found.reason)
+        run.add_sources(named)
+        checked.traces[where] = found[1] | {f"file {name}": each for name, each in named.items()}
+        if isinstance(entry, Technique) and found[0]:
+            checked.own.append(entry.name)
+    return checked

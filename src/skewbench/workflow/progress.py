@@ -1,0 +1,82 @@
+"""One progress bar in the place of Snakemake's account, fed by the events of its logger API."""
+
+import logging
+import sys
+import time
+from collections import Counter
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from tqdm import tqdm
+
+_BAR = "{desc} {percentage:3.0f}%|{bar}| {elapsed}, about {remaining} left"
+# With no terminal: a line for each fifth of the work, unless the last one is only seconds old.
+_PLAIN_STEPS, _PLAIN_PAUSE, _LONGEST_SILENCE = 5, 10, 600
+
+
+class Progress(logging.Filter):
+    """`weights` say how long a job of each rule takes; `hides` whether to drop a record."""
+
+    def __init__(
+        self,
+        title: str,
+        weights: Mapping[str, float],
+        hides: Callable[[logging.LogRecord], bool],
+        is_shown: Callable[[], bool],
+    ) -> None:
+        super().__init__()
+        self.title, self.weights, self.hides = title, weights, hides
+        self.is_shown = is_shown
+        self.planned: Counter[str] = Counter()
+        self.finished: Counter[str] = Counter()
+        self._rules: dict[int, str] = {}
+        self._bar: Any = None
+        self._started = self._said_at = time.monotonic()
+        self._said_step = 0
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        fields = vars(record)
+        event = fields.get("event")
+        if event == "run_info" and "stats" in fields and not self.planned:
+            self.planned = Counter({r: n for r, n in fields["stats"].items() if r != "total"})
+        elif event == "job_info":
+            self._rules[fields["jobid"]] = fields["rule_name"]
+            self._show()
+        elif event == "job_finished":
+            self.finished[self._rules.get(fields["job_id"], "")] += 1
+            self._show()
+        if self.hides(record):
+            return False
+        if self._bar is not None and record.levelno >= logging.WARNING:
+            self._bar.clear()
+        return True
+
+    def close(self) -> None:
+        if self._bar is not None:
+            self._bar.close()
+
+    def _weight(self, jobs: Counter[str]) -> float:
+        return sum(count * self.weights.get(rule, 0.0) for rule, count in jobs.items())
+
+    def _show(self) -> None:
+        done, total = self._weight(self.finished), self._weight(self.planned)
+        if not self.is_shown() or not total:
+            return
+        if not sys.stderr.isatty():
+            self._say(done / total)
+            return
+        if self._bar is None:
+            self._bar = tqdm(
+                desc=self.title, total=total, bar_format=_BAR, smoothing=0, miniters=0, leave=False
+            )
+        self._bar.update(min(done, total) - self._bar.n)
+
+    def _say(self, share: float) -> None:
+        now, step = time.monotonic(), int(share * _PLAIN_STEPS)
+        pause = _PLAIN_PAUSE if step > self._said_step else _LONGEST_SILENCE
+        if not self.finished and len(self._rules) == 1:
+            print(f"{self.title}: {self.planned.total():,} jobs to run.", file=sys.stderr)
+        elif 0 < share < 1 and now - self._said_at >= pause:
+            left = tqdm.format_interval((now - self._started) * (1 - share) / share)
+            print(f"{self.title}: {share:.0%} done, about {left} left.", file=sys.stderr)
+            self._said_at, self._said_step = now, step

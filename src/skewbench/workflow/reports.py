@@ -1,0 +1,55 @@
+"""Opening a published report, of any release. It runs none of the study's code."""
+
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from skewbench.data.card import Card
+from skewbench.errors import UserError
+from skewbench.records import from_json
+from skewbench.study.load import check_study
+from skewbench.study.schema import Study
+from skewbench.workflow.manifest import Manifest, read_manifest
+
+CARDS = "cards.json"
+_NEEDED = {
+    "study",
+    "study_folder",
+    "sources",
+    "data",
+    "splits",
+    "versions",
+    "fingerprint",
+    "method",
+}
+
+
+@dataclass(frozen=True)
+class Report:
+    folder: Path
+    manifest: Manifest
+    files: dict[str, bytes]  # those of the manifest that are there
+
+    @cached_property
+    def study(self) -> Study:
+        return check_study(self.manifest["study"], str(self.folder / "manifest.json"))
+
+    @property
+    def study_folder(self) -> Path:
+        return (self.folder.resolve() / (self.manifest["study_folder"] or ".")).resolve()
+
+    @cached_property
+    def cards(self) -> dict[str, Card] | None:
+        """None in a report of format version 1."""
+        if CARDS not in self.files:
+            return None
+        return {name: from_json(Card, card) for name, card in json.loads(self.files[CARDS]).items()}
+
+
+def open_report(folder: Path) -> Report:
+    manifest = read_manifest(folder)
+    if manifest is None or not manifest.keys() >= _NEEDED:
+        raise UserError(f"{folder} has no readable manifest.json. Give a folder in reports/.")
+    present = (name for name in manifest["outputs"] if (folder / name).is_file())
+    return Report(folder, manifest, {name: (folder / name).read_bytes() for name in present})
