@@ -4,6 +4,7 @@ Neither the labels nor the order of the rows enter it, so the folds and the rela
 dataset have much the same signature.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -27,40 +28,39 @@ class RowSample:
     """The smallest hashes: a random sample of rows, which every dataset draws alike."""
 
     total: int  # of every row's hash
-    copied: float  # the share of rows that have a copy
+    chance: float  # that a row from elsewhere equals one of these, as the columns are coarse
     smallest: frozenset[int]
 
     @classmethod
-    def of(cls, hashes: Array) -> Self:
+    def of(cls, hashes: Array, possible_rows: int) -> Self:
         hashes = hash_array(hashes + np.uint64(1))
         distinct, counts = np.unique(hashes >> (64 - _HASH_BITS), return_counts=True)
         total = int(hashes.sum())
-        copied = float(counts[counts > 1].sum() / len(hashes))
-        return cls(total, copied, frozenset(distinct[:_SAMPLED_ROWS].tolist()))
+        # A new row equals one of these about as often as they equal each other, unless they were
+        # laid out to fill a grid.
+        chance = max(float(counts[counts > 1].sum() / len(hashes)), len(distinct) / possible_rows)
+        return cls(total, min(chance, 1), frozenset(distinct[:_SAMPLED_ROWS].tolist()))
 
     @classmethod
     def from_text(cls, text: str) -> Self:
-        total, copied, *smallest = text.split()
-        return cls(int(total, 16), float(copied), frozenset(int(each, 16) for each in smallest))
+        total, chance, *smallest = text.split()
+        return cls(int(total, 16), float(chance), frozenset(int(each, 16) for each in smallest))
 
     def text(self) -> str:
         hashes = (f"{each:x}" for each in sorted(self.smallest))
-        return " ".join([f"{self.total:x}", f"{self.copied:.4f}", *hashes])
+        return " ".join([f"{self.total:x}", f"{self.chance:.4f}", *hashes])
 
     def overlaps(self, other: "RowSample") -> bool:
         return self.total == other.total or self._holds(other) or other._holds(self)
 
     def _holds(self, other: "RowSample") -> bool:
-        """Whether more of the other's rows are here than coarse columns would explain.
-
-        A new row equals one of these about as often as they equal each other.
-        """
+        """Whether more of the other's rows are here than coarse columns would explain."""
         shared = len(self.smallest & other.smallest)
         if not shared:
             return False
         reach = max(self.smallest) if len(self.smallest) == _SAMPLED_ROWS else np.inf
         compared = sum(each <= reach for each in other.smallest)
-        by_chance = bdtrc(shared - 1, compared, max(self.copied, _LEAST_CHANCE))
+        by_chance = bdtrc(shared - 1, compared, max(self.chance, _LEAST_CHANCE))
         return bool(shared >= _SMALLEST_SHARE * compared and by_chance < _COINCIDENCE)
 
 
@@ -71,7 +71,8 @@ def signature_of(features: Sequence[Column]) -> str:
         cells = _cell_hashes(column)
         in_order = hash_array(in_order + cells)
         in_any_order += cells
-    return ";".join(RowSample.of(hashes).text() for hashes in (in_order, in_any_order))
+    possible = math.prod(max(column.distinct, 1) for column in features)
+    return ";".join(RowSample.of(each, possible).text() for each in (in_order, in_any_order))
 
 
 def samples_in(signature: str) -> list[RowSample]:
