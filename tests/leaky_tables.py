@@ -99,6 +99,12 @@ def run_to_failure(rng):
     return plain(rng, len(left)).assign(c=np.repeat(np.arange(1, 41), lives), y=(left < 6) * 1)
 
 
+def holders(rng):
+    card = rng.integers(200, size=4000)
+    ages = rng.integers(18, 80, 200)
+    return plain(rng, 4000).assign(c=SPELLINGS["coded"](rng, 200)[card], age=ages[card])
+
+
 def cards(rng):
     owner = rng.integers(200, size=350)
     card = rng.integers(350, size=3000)
@@ -232,6 +238,7 @@ KINDS = {
     "entity: card within customer": (cards, {"c": "group", "d": "drop"}),
     "entity: sensors with offsets": (machines, GROUP),
     "entity: each fails once": (run_to_failure, GROUP),
+    "entity: a fixed age and no more": (holders, GROUP),
     "entity: cases first": (cases_first, GROUP),
     "entity: visits in runs": (visits_in_runs, GROUP),
     **{

@@ -64,7 +64,7 @@ def start_study(file: Path, target: str, settings: list[str], output: Path) -> s
     folder = output.absolute().parent
     name = "_".join(re.findall(r"\w+", file.name.split(".")[0]))[:35] or "study"
     path = Path(os.path.relpath(file, folder)).as_posix()
-    entry = {"name": name, "path": path, "target": target} | dict(map(_setting, settings))
+    entry = {"name": name, "path": path, "target": target} | dict(map(setting, settings))
     dataset = _dataset(entry, {})
     sources_of(dataset, folder)
     draft = Draft(entry, *load_table(dataset, folder))
@@ -127,7 +127,7 @@ def _known_groups_are_safe(draft: Draft, data: Prepared) -> bool:
     return not labels_persist(data.rows.y, data.units, time >= time[last.test].min())
 
 
-def _setting(pair: str) -> tuple[str, Any]:
+def setting(pair: str) -> tuple[str, Any]:
     key, _, text = pair.partition("=")
     if key in ("separator", "decimal"):
         return key, text.replace("\\t", "\t")

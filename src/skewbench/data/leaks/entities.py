@@ -37,7 +37,7 @@ _PERSON = re.compile(
 class Candidate:
     repeats: Repeats
     form: Form
-    traits: list[str]
+    traits: list[Column]
 
     @property
     def column(self) -> Column:
@@ -87,10 +87,10 @@ def _candidates(suspects: list[Column], columns: list[Column], y: Array) -> list
     return [Candidate(repeats, form, _traits(repeats, form, others)) for repeats, form in found]
 
 
-def _traits(repeats: Repeats, form: Form, others: list[Column]) -> list[str]:
+def _traits(repeats: Repeats, form: Form, others: list[Column]) -> list[Column]:
     traits = [c for c in others if c is not repeats.column and repeats.has_trait(c)]
     # One measurement often narrows down another, as an area does a width.
-    return [trait.name for trait in traits if form != Form.QUANTITY or repeats.fixes(trait)]
+    return [trait for trait in traits if form != Form.QUANTITY or repeats.fixes(trait)]
 
 
 def _whole_levels(values: Array) -> Array:
@@ -109,7 +109,7 @@ def _is_named(repeats: Repeats) -> bool:
     return bool(match and (match[2] or repeats.levels >= 20))
 
 
-def _is_key(candidate: Candidate, repeats: Repeats, traits: list[str], tried: int) -> bool:
+def _is_key(candidate: Candidate, repeats: Repeats, traits: list[Column], tried: int) -> bool:
     form = candidate.form
     signs = len(traits) + (repeats.p_value < 0.01)
     if _is_named(candidate.repeats) or (form == Form.OPAQUE and signs):
@@ -117,6 +117,12 @@ def _is_key(candidate: Candidate, repeats: Repeats, traits: list[str], tried: in
     if signs >= 2 and form >= Form.COUNTED and _has_small_levels(repeats):
         return True
     if form >= Form.COUNTED and repeats.even_levels >= 7 and (len(traits) >= 3 or repeats.has_runs):
+        return True
+    # A category has a parent category; it takes a person to have an age and a height.
+    measured = sum(trait.kind != "categorical" for trait in traits)
+    if form >= Form.COUNTED and measured and repeats.even_levels >= (100 if measured == 1 else 15):
+        return True
+    if form == Form.WORD and measured >= 2 and _has_small_levels(repeats):
         return True
     if len(traits) >= 2 and repeats.p_value < 0.01 and repeats.even_levels >= 3.5:
         return True
@@ -169,7 +175,7 @@ def _evidence(key: Candidate) -> str:
     rows = np.count_nonzero(~np.isnan(column.values))
     signs = [f"{column.distinct:,} values in {rows:,} rows"]
     if key.traits:
-        signs.append(f"it goes with {', '.join(map(repr, key.traits[:3]))}")
+        signs.append(f"it goes with {', '.join(repr(trait.name) for trait in key.traits[:3])}")
     if repeats.p_value < 0.01:
         signs.append(f"labels agree within a value, with a correlation of {repeats.agreement:.2f}")
     elif repeats.has_runs:
