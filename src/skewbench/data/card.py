@@ -47,6 +47,7 @@ class Card:
     notes: list[str]
     warnings: list[str]
     checksums: Checksums
+    signature: str = ""  # shows which files are folds or relabellings of one dataset
 
     @property
     def classes(self) -> int:

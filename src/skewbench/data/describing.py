@@ -8,6 +8,7 @@ from skewbench.arrays import Array
 from skewbench.data.card import Card, Checksums, ColumnCard
 from skewbench.data.columns import FEATURE_KINDS, Column
 from skewbench.data.prepared import MOST_LEVELS, Layout, array_checksum
+from skewbench.data.signature import signature_of
 from skewbench.data.splitting import Splitting
 
 
@@ -69,6 +70,7 @@ def describe(
         notes=notes + splitting.notes,
         warnings=[],
         checksums=Checksums(array_checksum(X, y), [array_checksum(f.train, f.test) for f in folds]),
+        signature=signature_of(features),
     )
 
 
