@@ -17,11 +17,12 @@ from skewbench.study.load import check_study, load_study
 
 ROOT = Path(__file__).parents[1]
 COMMAND = [sys.executable, "-m", "skewbench"]
+LEFTOVERS = shutil.ignore_patterns("results", "reports", "logs", ".snakemake")
 
 
-def skewbench(folder, *words, env=None, status=0, **options):
+def skewbench(folder, *words, env=None, status=0, command=COMMAND, **options):
     done = subprocess.run(
-        [*COMMAND, *map(str, words)],
+        [*command, *map(str, words)],
         cwd=folder,
         env=os.environ | (env or {}),
         stdout=subprocess.PIPE,
@@ -55,6 +56,32 @@ def run_study(file, folder, goal="tables"):
 
 def build(folder, goal="tables", **study):
     return run_study(write_study(folder, **study), folder, goal)
+
+
+def stored_fits(folder):
+    fits = folder.glob("results/.fits/*/*.npz")
+    return {(path.name, path.stat().st_mtime_ns) for path in fits}
+
+
+def new_fits(folder, *words, **options):
+    """Runs study.yaml, and counts the plain fits that this took."""
+    before = stored_fits(folder)
+    skewbench(folder, "run", "study.yaml", *words, **options)
+    return len(stored_fits(folder) - before)
+
+
+def from_nothing(folder, goal="tables"):
+    fresh = shutil.copytree(folder, folder.with_name("fresh"), ignore=LEFTOVERS)
+    skewbench(fresh, "run", "study.yaml", goal)
+    return contents(fresh / "reports" / "s")
+
+
+def edit(path, old, new):
+    """With an older time, and often the same size: the hardest edit to notice."""
+    text = path.read_text(encoding="utf-8")
+    assert old in text
+    path.write_text(text.replace(old, new), encoding="utf-8")
+    os.utime(path, (1e9, 1e9))
 
 
 def table(report, name):

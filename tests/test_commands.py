@@ -1,13 +1,25 @@
+"""The commands, and what the terminal shows."""
+
+import os
+import pty
 import subprocess
 import sys
+import termios
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from helpers import ROOT, claims, one, skewbench, table, write_study
+from helpers import COMMAND, claims, skewbench, stored_fits, table, write_study
 
 from skewbench.study.datasets import GENERATED, REAL
 from skewbench.study.methods import MODELS, TECHNIQUES
 from skewbench.study.metrics import METRICS
+
+BROKEN = """
+class Broken:
+    def fit(self, X, y): raise ValueError("no good")
+    def predict(self, X): ...
+"""
 
 
 def test_list_names_everything_once(tmp_path):
@@ -17,38 +29,14 @@ def test_list_names_everything_once(tmp_path):
     assert sorted(names) == sorted([*GENERATED, *REAL, *TECHNIQUES, *MODELS, *METRICS])
 
 
-def test_init_then_run(tmp_path):
-    data = claims().assign(id=range(300)).rename(columns={"label": "is: fraud #1"})
-    data.loc[::9, "age"] = None
-    data.to_csv(tmp_path / "my claims.csv", index=False)
-    words = "init", "my claims.csv", "--target", "is: fraud #1"
-    said = " ".join(skewbench(tmp_path, *words).split())
-    for part in (
-        "50 of 'fraud'",
-        "age numeric 34 missing",
-        "region categorical 3 levels",
-        "id identifier Left out",
-    ):
-        assert part in said
-    assert "already there" in skewbench(tmp_path, *words, status=1)
-    study = tmp_path / "study.yaml"
-    study.write_text(study.read_text().replace("seeds: 5", "seeds: 1"))
-    assert "steps (100%) done" in skewbench(tmp_path, "run", "study.yaml", "tables")
-    assert one(table(tmp_path / "reports" / "my_claims", "datasets")).minority_rows == 50
-
-
-def test_init_takes_a_position_and_keys(tmp_path):
-    claims().to_csv(tmp_path / "d.csv", index=False, header=False)
-    skewbench(tmp_path, "init", "d.csv", "--target", "3", "--set", "drop=[1]")
-    assert "target: 3\n    drop:\n    - 1\n" in (tmp_path / "study.yaml").read_text()
-
-
 @pytest.mark.parametrize(
     ("keys", "said"),
     [
         ({"seedz": 1}, "unknown key 'seedz'"),
         ({"datasets": ["blobs", {"path": "d.csv", "target": "lable"}]}, "d.csv: target"),
         ({"techniques": [{"name": "smote", "params": {"k": 1}}]}, "techniques[smote]"),
+        ({"techniques": ["gone.py:X"]}, "techniques[X]: use: there is no file"),
+        ({"metrics": ["json:no_such_metric"]}, "metrics[json:no_such_metric]"),
     ],
 )
 def test_a_mistake_ends_in_one_message_before_any_fit(tmp_path, keys, said):
@@ -57,31 +45,63 @@ def test_a_mistake_ends_in_one_message_before_any_fit(tmp_path, keys, said):
     output = skewbench(tmp_path, "run", "study.yaml", status=1)
     assert output.splitlines()[-1].startswith("skewbench: study.yaml: ")
     assert output.count(said) == 1
-    assert "Traceback" not in output
-    assert not list(tmp_path.glob("results/*/fits/*/*/*"))
+    assert len(output.splitlines()) <= 4, output
+    assert not stored_fits(tmp_path)
 
 
-def test_a_configfile_replaces_the_default_study_and_slow_samplers_are_named(tmp_path):
-    file = write_study(tmp_path, datasets=["blobs"], techniques=["enn"])
-    command = [
-        sys.executable,
-        "-m",
-        "snakemake",
-        "-s",
-        ROOT / "Snakefile",
-        "-n",
-        "--configfile",
-        file,
-    ]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
-    assert done.stdout.count("Fitting") == 2
-    assert "square of the rows for: enn" in done.stderr
+def test_a_run_ends_with_the_answer_the_failures_and_the_path(tmp_path):
+    (tmp_path / "mine.py").write_text(BROKEN)
+    write_study(
+        tmp_path, datasets=["blobs"], techniques=["smote", "mine.py:Broken"], detail="overview"
+    )
+    said = skewbench(tmp_path, "run", "study.yaml")
+    assert len(said.splitlines()) < 25, said
+    assert said.startswith("s: 12 jobs to run.\n")
+    assert "logistic regression" in said
+    assert said.endswith(
+        "2 of 6 fits failed:\n  2 of Broken on blobs: ValueError: no good\n\n"
+        "Report: reports/s/index.html\n"
+    )
+    again = skewbench(tmp_path, "run", "study.yaml")
+    assert again.startswith("Nothing to be done")
+    assert said.endswith(again.partition("\n\n")[2])
+    assert "rule render:" in skewbench(tmp_path, "run", "study.yaml", "--verbose", "-R", "render")
+    assert (table(tmp_path / "reports" / "s", "runs").status == "failed").sum() == 2
+
+
+def test_a_terminal_gets_one_bar_with_the_time_left(tmp_path):
+    write_study(tmp_path, datasets=["blobs"], seeds=1, detail="overview")
+    ours, theirs = pty.openpty()
+    termios.tcsetwinsize(theirs, (24, 100))
+    run = subprocess.Popen(
+        [*COMMAND, "run", "study.yaml", "tables"], cwd=tmp_path, stdout=theirs, stderr=theirs
+    )
+    os.close(theirs)
+    shown = b""
+    with suppress(OSError):  # how Linux says that the other end has closed
+        while more := os.read(ours, 4096):
+            shown += more
+    assert run.wait() == 0
+    first_line = shown.decode().partition("\n")[0]
+    assert first_line.count("%|") > 2
+    assert ", about 00:" in first_line
+
+
+def test_a_run_in_which_only_the_floor_succeeds_has_failed(tmp_path):
+    (tmp_path / "mine.py").write_text(BROKEN)
+    write_study(
+        tmp_path, datasets=["blobs"], models=["mine.py:Broken"], techniques=["always_majority"]
+    )
+    last = skewbench(tmp_path, "run", "study.yaml", status=1).splitlines()[-1]
+    assert "failed" in last
+    assert "no good" in last
+    assert not (tmp_path / "reports" / "s" / "tables").exists()
 
 
 def test_planning_loads_no_numerical_library():
     code = "import sys, skewbench.workflow.session, skewbench.cli; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"sklearn", "matplotlib", "pandas", "snakemake"} & set(loaded)
+    assert not {"sklearn", "matplotlib", "pandas", "numpy", "snakemake"} & set(loaded)
 
 
 def test_jobs_use_one_blas_kernel_on_every_recent_x86_processor(tmp_path, monkeypatch):

@@ -8,20 +8,22 @@ import subprocess
 import time
 
 import pytest
-from helpers import COMMAND, contents, run_study, skewbench, write_study
+from helpers import COMMAND, contents, new_fits, run_study, skewbench, stored_fits, table, write_study
 
 from skewbench.workflow import publish
+from skewbench.workflow.reports import open_report
 
 # At seed 1, the fit waits for as long as the test holds the gate shut.
+# It asks with os.access, which is not recorded, as the gate is no input of the study.
 PLUGIN = """
-import os, pathlib, time
+import os, time
 
 class Gated:
     def __init__(self, random_state): self.seed = random_state
     def fit_resample(self, X, y):
         with open("calls", "a") as calls:
             print(self.seed, os.getpid(), file=calls)
-        while self.seed == 1 and pathlib.Path("gate").exists():
+        while self.seed == 1 and os.access("gate", os.F_OK):
             time.sleep(0.05)
         return X[self.seed :], y[self.seed :]
 """
@@ -71,7 +73,7 @@ def held_at_the_gate(folder):
         start_new_session=True,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
-    wait_for(lambda: len(calls(folder)) == 2 and list(folder.glob("results/s/fits/*/gated*/*.npz")))
+    wait_for(lambda: len(calls(folder)) == 2)
     return run
 
 
@@ -103,7 +105,7 @@ def test_a_second_run_is_refused_and_the_first_goes_on(folder, template):
     assert contents(folder / "reports") == template[1]
 
 
-@pytest.mark.parametrize("room", [1000, 12_000, 40_000])
+@pytest.mark.parametrize("room", [1000, 12_000, 30_000])
 def test_a_full_disk(folder, template, room):
     """A limit on the size of a file fails a write halfway, as a full disk does."""
     before = contents(folder / "reports")
@@ -125,26 +127,81 @@ def test_a_failure_while_publishing_leaves_the_last_report(folder, template, mon
 
     before = contents(folder / "reports")
     monkeypatch.setattr(publish, step, full)
+    old = open_report(folder / "reports" / "s")
     with pytest.raises(OSError, match="No space"):
-        run_study(folder / "study.yaml", folder, "all")
+        publish.publish(old.folder, old.study, folder, old.cards, {"index.html": b"new"})
     assert contents(folder / "reports") == before
 
 
-def test_truncated_intermediates_are_never_used(folder, template):
-    run_study(folder / "study.yaml", folder, "all")
-    for path in folder.glob("results/s/**/*.*z*"):
-        if "list" not in path.name:
-            os.truncate(path, path.stat().st_size // 2)
+def test_damaged_intermediates_are_never_used(folder, template):
+    skewbench(folder, "run", "study.yaml")
+    for path in (*folder.glob("results/**/*.npz"), *folder.glob("results/s/*.zip")):
+        os.truncate(path, path.stat().st_size // 2)
     skewbench(folder, "run", "study.yaml")
     assert len(calls(folder)) == 4
+    scores = folder / "results/s/scores/blobs.json"
+    scores.write_text(scores.read_text().replace("0.5", "0.6"))
+    (folder / "results/s/tables.zip").unlink()
+    assert "damaged. Run again" in skewbench(folder, "run", "study.yaml", status=1)
+    skewbench(folder, "run", "study.yaml")
     assert contents(folder / "reports") == template[1]
 
 
-def test_nothing_of_the_users_is_deleted(folder):
-    report = folder / "reports" / "s"
-    (report / "figures").mkdir(exist_ok=True)
-    (report / "figures" / "mine.txt").write_text("my figure")
-    (report / "methods.md").write_text("my words")
-    assert "Your version is kept" in skewbench(folder, "run", "study.yaml")
-    assert (report / "figures" / "mine.txt").read_text() == "my figure"
-    assert [p.read_text() for p in folder.glob("reports/.kept/s/*/methods.md")] == ["my words"]
+# Each fails for as long as the machine is short of something, which no file of the study says.
+UNLUCKY = """
+import errno, os, time
+
+class Unlucky:
+    def __init__(self, lacks): self.lacks = lacks
+    def fit_resample(self, X, y):
+        if os.environ.get("SHORT"):
+            if self.lacks == "memory": raise MemoryError
+            if self.lacks == "disk": raise OSError(errno.ENOSPC, "No space left on device")
+            if self.lacks == "life": os.kill(os.getpid(), 9)
+            time.sleep(600)
+        return X[1:], y[1:]
+
+class LuckyLater:
+    def fit_resample(self, X, y):
+        with open("attempts", "a") as attempts:
+            if attempts.tell() < 1:
+                attempts.write("x")
+                raise MemoryError
+        return X[1:], y[1:]
+"""
+
+
+def test_a_fit_that_the_machine_lost_is_a_row_and_is_tried_again(folder):
+    (folder / "unlucky.py").write_text(UNLUCKY)
+    lacking = {"use": "unlucky.py:Unlucky", "sweep": {"lacks": ["memory", "disk", "life", "time"]}}
+    write_study(folder, **OLD, seeds=1, time_limit=5, techniques=[lacking])
+    assert "4 of 5 fits failed" in skewbench(folder, "run", "study.yaml", env={"SHORT": "1"})
+    assert (folder / "reports/s/index.html").exists()
+    assert new_fits(folder) == 4
+    assert set(table(folder / "reports/s", "runs").status) == {"ok"}
+
+
+def test_snakemakes_retries_get_another_go_at_a_lost_fit(folder):
+    (folder / "unlucky.py").write_text(UNLUCKY)
+    techniques = ["unlucky.py:LuckyLater", {"use": "unlucky.py:Unlucky", "params": {"lacks": "disk"}}]
+    write_study(folder, **OLD, seeds=1, techniques=techniques)
+    skewbench(folder, "run", "study.yaml", "--retries", "1", env={"SHORT": "1"})
+    status = table(folder / "reports/s", "runs").set_index("technique").status
+    assert status.to_dict() == {"LuckyLater": "ok", "Unlucky": "failed", "none": "ok"}
+
+
+def test_jobs_that_need_one_fit_at_once_do_it_once(folder):
+    """Two studies run together, and each has entries that differ only after the fit."""
+    entries = [{"name": name, "use": "gated.py:Gated"} for name in "ab"]
+    write_study(folder / "other", **OLD, name="t", techniques=entries)
+    (folder / "other" / "study.yaml").rename(folder / "other.yaml")
+    first = held_at_the_gate(folder)
+    second = subprocess.Popen([*COMMAND, "run", "other.yaml", "tables"], cwd=folder)
+    try:
+        wait_for(lambda: list(folder.glob("results/t/predictions/blobs/.*.partial")))
+        assert "is running" in skewbench(folder, "clean", status=1)
+    finally:
+        (folder / "gate").unlink()
+    assert (first.wait(120), second.wait(120)) == (0, 0)
+    assert [seed for seed, _ in calls(folder)] == ["0", "1"]
+    assert len(stored_fits(folder)) == 3

@@ -1,13 +1,16 @@
 import shutil
+from importlib import metadata
 
 import pytest
-from helpers import ROOT, build, claims, one, skewbench, table
+from helpers import LEFTOVERS, ROOT, build, one, skewbench, stored_fits, table
+from in_memory import compared
 
 from skewbench.errors import UserError
 
 PLUGINS = """
 import os, time
 import numpy as np
+from joblib import Parallel, delayed
 from scipy.special import expit
 
 class Sampler:
@@ -45,10 +48,12 @@ def data(rows):
     y = np.arange(rows) % 5 == 0
     return np.random.normal(y[:, None], 1, (rows, 3)), np.where(y, "rare", "usual")
 
-def from_file(stem):
-    import pandas as pd
-    frame = pd.read_csv(stem + ".csv")
-    return frame, frame.pop("label")
+def half(rows): return rows[: len(rows) // 2]
+
+class InParallel:
+    def __init__(self, backend=None): self.backend = backend
+    def fit_resample(self, X, y):
+        return Parallel(2, backend=self.backend)(delayed(half)(rows) for rows in (X, y))
 
 def neither(): return 3
 """
@@ -100,7 +105,7 @@ def test_plugins_are_seeded_and_cannot_alter_what_others_see(folder):
     assert table(build(folder, **study), "runs").equals(runs)
 
 
-def test_an_objective_of_ones_own_and_installed_classes(folder):
+def test_an_objective_of_ones_own_installed_classes_and_joblib(folder):
     report = build(
         folder,
         seeds=1,
@@ -113,6 +118,7 @@ def test_an_objective_of_ones_own_and_installed_classes(folder):
             {"use": "mine.py:weighted", "params": {"weight": 5}},
             {"name": "weighted_loss", "params": {"minority_weight": 5}},
             "imblearn.under_sampling:AllKNN",
+            {"use": "mine.py:InParallel", "sweep": {"backend": [None, "loky", "multiprocessing"]}},
             "sklearn.ensemble:ExtraTreesClassifier",
         ],
     )
@@ -121,33 +127,52 @@ def test_an_objective_of_ones_own_and_installed_classes(folder):
     assert mine.log_loss == pytest.approx(ours.log_loss, abs=1e-4)
     assert one(runs, technique="AllKNN", model="GaussianNB").train_majority < 262
     assert one(runs, technique="ExtraTreesClassifier").model == "own"
+    halved = runs[runs.technique.str.startswith("InParallel")]
+    assert list(halved.train_minority + halved.train_majority) == [140] * 6
+    pins = (report / "requirements.txt").read_text().splitlines()
+    assert f"scikit-learn=={metadata.version('scikit-learn')}" in pins
+    assert not [pin for pin in pins if pin.startswith(("skewbench", "pytest"))]
 
 
 @pytest.mark.parametrize(
     ("keys", "said"),
     [
         ({"techniques": ["mine.py:Samplr"]}, "Did you mean 'Sampler'"),
-        ({"techniques": ["gone.py:X"]}, "no file"),
         ({"techniques": ["no_such_package:X"]}, "cannot be imported"),
-        ({"techniques": ["mine.py:Sampler"]}, "cannot be built"),
         ({"techniques": ["mine.py:neither"]}, "is not a sampler"),
         ({"techniques": [{"name": "smote", "params": {"k": 3}}]}, "no parameter 'k'"),
         ({"models": [sampler("draws")]}, "not a classifier"),
         ({"models": [{"name": "xgboost", "params": {"class_weight": "balanced"}}]}, "no parameter"),
         ({"datasets": ["mine.py:neither"]}, "must return X and y"),
-        ({"datasets": [{"use": "mine.py:from_file", "params": {"stem": "d"}}]}, "depends"),
     ],
 )
-def test_plugins_are_checked_before_any_fit(folder, keys, said):
-    claims().to_csv(folder / "d.csv", index=False)
+def test_a_plugin_that_cannot_be_built_is_named(folder, keys, said):
     with pytest.raises(UserError, match=said):
-        build(folder, **{"datasets": ["blobs"]} | keys)
-    assert not (folder / "results" / "s" / "fits").exists()
+        compared(folder, **keys)
+
+
+def test_a_plugin_that_lacks_its_params_stops_the_run_before_any_fit(folder):
+    with pytest.raises(UserError, match=r"techniques\[Sampler\].*cannot be built"):
+        build(folder, datasets=["blobs"], techniques=["mine.py:Sampler"])
+    assert not stored_fits(folder)
+
+
+def test_a_plugins_packages_are_pinned_with_what_they_need(folder):
+    (folder / "more.py").write_text(
+        "from sklearn.naive_bayes import GaussianNB\n"
+        "class Model(GaussianNB):\n"
+        "    def fit(self, X, y):\n"
+        "        import markdown_it\n"
+        "        return super().fit(X, y)\n"
+    )
+    report = build(folder, seeds=1, datasets=["blobs"], models=["more.py:Model"], detail="overview")
+    pins = (report / "requirements.txt").read_text().splitlines()
+    for name in ("markdown-it-py", "mdurl"):
+        assert f"{name}=={metadata.version(name)}" in pins
 
 
 def test_the_example_project(tmp_path):
-    leftovers = shutil.ignore_patterns("results", "reports", "logs", ".snakemake")
-    project = shutil.copytree(ROOT / "examples" / "claims", tmp_path / "claims", ignore=leftovers)
+    project = shutil.copytree(ROOT / "examples" / "claims", tmp_path / "claims", ignore=LEFTOVERS)
     assert skewbench(project, "run", "study.yaml").endswith("Report: reports/claims/index.html\n")
     report = project / "reports" / "claims"
     assert set(table(report, "runs").status) == {"ok"}

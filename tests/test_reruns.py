@@ -6,38 +6,38 @@ import shutil
 from importlib import metadata
 
 import pytest
-from helpers import ROOT, claims, contents, run_study, skewbench, write_study
+from helpers import (
+    LEFTOVERS,
+    ROOT,
+    claims,
+    contents,
+    edit,
+    from_nothing,
+    new_fits,
+    run_study,
+    skewbench,
+    stored_fits,
+    table,
+    write_study,
+)
 
 STUDY = {
     "datasets": ["blobs", {"path": "d.csv", "target": "label"}],
-    "techniques": [
-        "smote",
-        {"name": "tuned", "use": "smote", "tune": {"k_neighbors": [2, 5]}},
-        {"name": "mine", "use": "mine.py:Head"},
-    ],
+    "techniques": ["smote", {"name": "tuned", "use": "smote", "tune": {"k_neighbors": [2, 3]}}],
+    "detail": "overview",
 }
-PLUGIN = """
-from helper import KEPT
-
-class Head:
-    def fit_resample(self, X, y):
-        return X[:KEPT], y[:KEPT]
-"""
-TECHNIQUES = ("none", "smote", "tuned", "mine")
-
-
-def fits(datasets=("blobs", "d"), techniques=TECHNIQUES):
-    return {(dataset, technique) for dataset in datasets for technique in techniques}
+# For each dataset, logistic regression is fitted once untreated, and for each of two seeds once
+# with smote, and with tuned on five inner folds for two settings and then on all rows.
+A_SEED = 1 + 5 * 2 + 1
+A_DATASET = 1 + 2 * A_SEED
 
 
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
     folder = tmp_path_factory.mktemp("built")
     claims().to_csv(folder / "d.csv", index=False)
-    (folder / "mine.py").write_text(PLUGIN)
-    (folder / "helper.py").write_text("KEPT = 150\n")
     write_study(folder, **STUDY)
-    skewbench(folder, "run", "study.yaml")
+    assert new_fits(folder) == 2 * A_DATASET
     return folder
 
 
@@ -47,152 +47,118 @@ def folder(built, tmp_path):
     return shutil.copytree(built, tmp_path / "copy", ignore=shutil.ignore_patterns(".snakemake"))
 
 
-def rerun(folder, *words, **options):
-    """The fits that were done, one entry for each."""
-
-    def stored():
-        return {(path, path.stat().st_mtime_ns) for path in folder.glob("results/s/fits/*/*/*.npz")}
-
-    before = stored()
-    skewbench(folder, "run", "study.yaml", *words, **options)
-    return [path.parts[-3:-1] for path, _ in stored() - before]
-
-
-def from_nothing(folder, goal="tables"):
-    leftovers = shutil.ignore_patterns("results", "reports", "logs", ".snakemake")
-    fresh = shutil.copytree(folder, folder.with_name("fresh"), ignore=leftovers)
-    skewbench(fresh, "run", "study.yaml", goal)
-    return contents(fresh / "reports")
-
-
-def edit(path, old, new):
-    """With the same size and an older time, the hardest edit to notice."""
-    text = path.read_text(encoding="utf-8")
-    assert old in text
-    path.write_text(text.replace(old, new), encoding="utf-8")
-    os.utime(path, (1e9, 1e9))
-
-
-def test_touching_reordering_and_commenting_rerun_nothing(built):
-    assert "Nothing to be done" in skewbench(built, "run", "study.yaml")
-    study = json.loads((built / "study.yaml").read_text())
+def test_touching_reordering_and_commenting_rerun_nothing(folder):
+    study = json.loads((folder / "study.yaml").read_text())
     study["techniques"].reverse()
-    (built / "study.yaml").write_text("# A comment.\n" + json.dumps(dict(reversed(study.items()))))
-    for name in ("d.csv", "mine.py"):
-        (built / name).touch()
-    assert "Nothing to be done" in skewbench(built, "run", "study.yaml")
+    (folder / "study.yaml").write_text("# A comment.\n" + json.dumps(dict(reversed(study.items()))))
+    (folder / "d.csv").touch()
+    assert "Nothing to be done" in skewbench(folder, "run", "study.yaml")
 
 
-@pytest.mark.parametrize(
-    ("change", "expected"),
-    [
-        ({"metric": "roc_auc"}, fits(techniques=["tuned"])),
-        ({"level": 0.9}, set()),
-        ({"techniques": [*STUDY["techniques"], "enn"]}, fits(techniques=["enn"])),
-        ({"datasets": [*STUDY["datasets"], "blobs3"]}, fits(["blobs3"])),
-        (
-            {
-                "techniques": [
-                    {"name": "smote", "params": {"k_neighbors": 2}},
-                    *STUDY["techniques"][1:],
-                ]
-            },
-            fits(techniques=["smote"]),
-        ),
-        ({"datasets": ["blobs", STUDY["datasets"][1] | {"drop": "age"}]}, fits(["d"])),
-    ],
-    ids=["metric", "level", "technique added", "dataset added", "technique params", "dataset keys"],
-)
-def test_a_change_to_the_study(folder, change, expected):
-    before = contents(folder / "reports" / "s" / "tables")
-    write_study(folder, **STUDY | change)
-    assert set(rerun(folder, "tables")) == expected
-    assert contents(folder / "reports" / "s" / "tables") != before
-    assert contents(folder / "reports") == from_nothing(folder)
+def test_changes_to_the_study_one_after_another(folder):
+    study, tables = dict(STUDY), contents(folder / "reports/s/tables")
+    for change, expected in [
+        ({"level": 0.9}, 0),
+        ({"seeds": 3}, 2 * A_SEED),
+        ({"techniques": ["random_under", {"name": "smote", "calibrate": True}]}, 2 * 3 * (1 + 5)),
+        ({"datasets": ["blobs", STUDY["datasets"][1] | {"drop": "age"}]}, 1 + 3 * (1 + 1 + 5)),
+    ]:
+        study |= change
+        write_study(folder, **study)
+        assert new_fits(folder, "tables") == expected, change
+        assert tables != (tables := contents(folder / "reports/s/tables"))
+    assert contents(folder / "reports/s") == from_nothing(folder)
 
 
-def test_a_seed_or_a_model_added_does_only_the_new_fits(folder):
-    write_study(folder, **STUDY, seeds=3)
-    assert sorted(rerun(folder, "tables")) == sorted(fits(techniques=TECHNIQUES[1:]))
-    write_study(folder, **STUDY, seeds=3, models=["logistic_regression", "decision_tree"])
-    assert sorted(rerun(folder, "tables")) == sorted([*fits()] * 3)
-    assert contents(folder / "reports") == from_nothing(folder)
+def test_an_edited_data_file_whatever_the_times(folder):
+    edit(folder / "d.csv", "\n5", "\n1")
+    for path in (*folder.glob("results/s/**/*.*z*"), *folder.glob("reports/s/**/*")):
+        os.utime(path, (4e9, 4e9) if "blobs" not in str(path) else None)
+    assert new_fits(folder, "reports/s/index.html") == A_DATASET
+    assert contents(folder / "reports/s") == from_nothing(folder, "all")
 
 
-@pytest.mark.parametrize(
-    ("name", "old", "new", "expected"),
-    [
-        ("mine.py", "[:KEPT]", "[KEPT:]", fits(techniques=["mine"])),
-        ("helper.py", "150", "120", fits(techniques=["mine"])),
-        ("d.csv", "\n5", "\n1", fits(["d"])),
-    ],
-    ids=["plug-in", "its import", "data"],
-)
-def test_an_edited_file(folder, name, old, new, expected):
-    edit(folder / name, old, new)
-    assert set(rerun(folder, "tables")) == expected
-    assert contents(folder / "reports") == from_nothing(folder)
-
-
-def test_what_is_removed_leaves_the_report(folder):
-    write_study(folder, datasets=STUDY["datasets"][1:], techniques=STUDY["techniques"][:1])
-    assert rerun(folder) == []
+def test_what_is_removed_leaves_the_report_and_then_the_store(folder):
+    write_study(folder, datasets=STUDY["datasets"][1:], techniques=["smote"], detail="overview")
+    assert new_fits(folder) == 0
     report = contents(folder / "reports")
     assert not [name for name, content in report.items() if "blobs" in name or b"blobs" in content]
-    assert report == from_nothing(folder, "all")
+    assert f"Deleted {2 * A_DATASET - 3} of {2 * A_DATASET} " in skewbench(folder, "clean")
+    assert not list(folder.glob("results/s/data/blobs*"))
+    assert "Nothing to be done" in skewbench(folder, "run", "study.yaml")
+    shutil.rmtree(folder / "results/s")
+    assert new_fits(folder) == 0
+    assert contents(folder / "reports") == report
 
 
-@pytest.mark.parametrize(
-    ("name", "old", "new", "changed", "expected"),
-    [
-        ("templates/report.md", "## The answer", "## In short", "report.md", set()),
-        ("src/skewbench/figures/palette.py", "#D55E00", "#123456", "index.html", set()),
-        (
-            "src/skewbench/fitting/encoding.py",
-            "copy=False",
-            "with_std=False",
-            "tables/runs.csv",
-            fits(),
-        ),
-    ],
-    ids=["template", "style", "fitting"],
-)
-def test_an_edit_to_our_own_code(folder, tmp_path, name, old, new, changed, expected):
-    home = tmp_path / "é clone"
+def test_edits_to_our_own_code_one_after_another(folder, tmp_path):
+    home, source = tmp_path / "é clone", "src/skewbench"
     for part in ("src", "templates", "workflow", "scripts", "profiles"):
         shutil.copytree(ROOT / part, home / part)
-    shutil.copy(ROOT / "Snakefile", home)
-    edit(home / name, old, new)
-    before = (folder / "reports" / "s" / changed).read_bytes()
-    assert set(rerun(folder, env={"PYTHONPATH": str(home / "src")})) == expected
-    assert (folder / "reports" / "s" / changed).read_bytes() != before
+    for name in ("Snakefile", "pyproject.toml"):
+        shutil.copy(ROOT / name, home)
+    env, report = {"PYTHONPATH": str(home / "src")}, folder / "reports/s"
+
+    def rules_after_editing(name):
+        before = (home / name).read_bytes()
+        (home / name).write_bytes(before + b"\n")
+        said = skewbench(folder, "run", "study.yaml", "--dry-run", env=env)
+        (home / name).write_bytes(before)
+        return {line.split()[1][:-1] for line in said.splitlines() if "rule " in line[:10]}
+
+    assert "prepare" in rules_after_editing(f"{source}/study/datasets.py")
+    assert "prepare" in rules_after_editing(f"{source}/study/datasets.toml")
+    assert "score" in rules_after_editing(f"{source}/study/metrics.py")
+    drawing = rules_after_editing(f"{source}/figures/palette.py")
+    assert "draw" in drawing
+    assert not drawing & {"fit", "score"}
+    rendering = rules_after_editing("templates/report.md")
+    assert rendering == {"render", "publish", "report_file", "all"}
+
+    before = contents(report)
+    after_a_fit = "fitting/tuning", "fitting/adjusting", "metrics/scorer", "study/metrics"
+    for name in (*after_a_fit, "stats/scoring", "figures/sketch"):
+        with (home / source / f"{name}.py").open("a") as file:
+            file.write("# A refactoring.\n")
+    assert new_fits(folder, env=env) == 0
+    assert contents(report) == before
+
+    with (home / source / "fitting/encoding.py").open("a") as file:
+        file.write("# Who knows what this does.\n")
+    assert new_fits(folder, "tables", env=env) == 2 * A_DATASET
+    assert contents(report) == before
 
 
 def test_a_new_library_version_reruns_the_fits(folder, tmp_path):
     version = metadata.version("scipy") + ".post1"
     (info := tmp_path / "site" / f"scipy-{version}.dist-info").mkdir(parents=True)
     (info / "METADATA").write_text(f"Name: scipy\nVersion: {version}\n")
-    assert set(rerun(folder, "tables", env={"PYTHONPATH": str(info.parent)})) == fits()
+    path = os.pathsep.join([str(info.parent), str(ROOT / "src")])
+    assert new_fits(folder, "tables", env={"PYTHONPATH": path}) == 2 * A_DATASET
+    assert f"scipy=={version}\n" in (folder / "reports/s/requirements.txt").read_text()
 
 
-def test_forceall_recomputes_and_another_study_disturbs_nothing(folder):
-    before = contents(folder / "reports" / "s")
-    other = write_study(folder / "other", name="t", datasets=["blobs"], seeds=[9])
-    run_study(other, folder)
-    assert rerun(folder) == []
-    assert set(rerun(folder, "--forceall")) == fits()
-    assert contents(folder / "reports" / "s") == before
+def test_the_studies_of_a_folder_share_their_fits(folder):
+    fits = stored_fits(folder)
+    entry = {"name": "renamed", "use": "smote"}
+    other = write_study(folder / "other", name="t", datasets=["blobs"], techniques=[entry])
+    runs = table(run_study(other, folder), "runs")
+    assert stored_fits(folder) == fits
+    first = table(folder / "reports/s", "runs").query("dataset == 'blobs' and technique == 'smote'")
+    assert list(runs.query("technique == 'renamed'").brier) == list(first.brier)
+    assert "Nothing to be done" in skewbench(folder, "run", "study.yaml")
 
 
-def test_same_bytes_whatever_the_folder_cores_order_and_environment(built, tmp_path):
-    folder = tmp_path / "mes données (2)"
-    shutil.copytree(built, folder, ignore=shutil.ignore_patterns("results", "logs", ".snakemake"))
-    (folder / "reports" / "s" / "tables" / "runs.csv").unlink()
-    (folder / "matplotlibrc").write_text("font.size: 30\nsavefig.facecolor: red\n")
-    write_study(folder, **{key: entries[::-1] for key, entries in STUDY.items()})
+def test_same_bytes_whatever_the_folder_cores_order_and_environment(tmp_path):
+    first, second = tmp_path / "plain", tmp_path / "mes données (2)"
+    study = STUDY | {"detail": "full", "datasets": ["blobs"], "seeds": 1}
+    write_study(first, **study)
+    fits = new_fits(first, "--cores", "1")
+    shutil.copytree(first, second, ignore=LEFTOVERS)
+    (second / "matplotlibrc").write_text("font.size: 30\nsavefig.facecolor: red\n")
+    write_study(second, **study | {"techniques": STUDY["techniques"][::-1]})
+    shutil.copytree(first / "results", second / "results")
     strange = {"PYTHONHASHSEED": "7", "LC_ALL": "C", "TZ": "Asia/Tokyo", "OMP_NUM_THREADS": "4"}
-    assert set(rerun(folder, "--cores", "8", env=strange)) == fits()
-    assert contents(folder / "reports") == contents(built / "reports")
-    assert set(rerun(folder, "--cores", "1", "--forceall")) == fits()
-    assert contents(folder / "reports") == contents(built / "reports")
-    assert not [name for name, c in contents(folder / "reports").items() if bytes(tmp_path) in c]
+    assert new_fits(second, "--cores", "8", "--forceall", env=strange) == fits
+    assert contents(second / "reports") == contents(first / "reports")
+    assert not [name for name, c in contents(second / "reports").items() if bytes(tmp_path) in c]

@@ -150,6 +150,8 @@ class _Watcher:
         is_system = path.startswith(_SYSTEM) and not path.startswith(str(self.folder))
         if is_system or "__pycache__" in path or f"{path}/".startswith(INSTALLED + self.ignored):
             return
+        if kind != "folder" and path in sys.path:
+            return  # the import system is looking around
         relative = Path(os.path.relpath(path, self.folder)).as_posix()
         name, seen = f"{kind} {relative}", self.by_plugin[self.plugin]
         if kind == "written":

@@ -7,10 +7,12 @@ import traceback
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NoReturn, TypeVar
+
+from joblib import parallel_config
 
 from skewbench.errors import UserError, describe
 from skewbench.files import checksum, read_json
@@ -65,10 +67,13 @@ class Run:
             yield
         self.trace |= trace
 
-    def recording(self) -> AbstractContextManager[tracing.Trace]:
+    @contextmanager
+    def recording(self) -> Iterator[tracing.Trace]:
         plan = self.plan
         ours = plan.results, plan.store, plan.logs, plan.report, plan.root / ".snakemake"
-        return tracing.recording(plan.folder, ours)
+        # joblib's workers would read files unseen, and take cores that other jobs were given.
+        with tracing.recording(plan.folder, ours) as trace, parallel_config("sequential"):
+            yield trace
 
     def isolated(
         self, work: Callable[[Task], Result], tasks: Sequence[Task], time_limit: float = 0

@@ -1,0 +1,53 @@
+"""How fits are cut into jobs."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+from in_memory import study_of
+
+from skewbench.fitting.fitter import cells_of
+from skewbench.study.methods import DEFAULT_MODELS, TECHNIQUES
+from skewbench.workflow.cutting import batches, part_names, part_of
+from skewbench.workflow.plan import Plan
+
+
+def generated(rows, number=0):
+    return {"name": f"g{number}", "use": "gaussians", "params": {"rows": rows, "features": 30}}
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_parts_hold_every_task_once(seed):
+    rng = np.random.default_rng(seed)
+    costs = list(rng.exponential(size=rng.integers(1, 60)) * rng.integers(0, 2))
+    tasks, parts = range(len(costs)), part_names(rng.integers(1, 80))
+    assert [task for part in parts for task in part_of(tasks, costs, part)] == list(tasks)
+
+
+def test_the_batches_hold_every_cell_once():
+    study = study_of(techniques=list(TECHNIQUES), models=list(DEFAULT_MODELS), seeds=3)
+    own = {"always_majority", "easy_ensemble"}
+    cut = [
+        (batch.technique.name, model and model.name, batch.fold, seed)
+        for batch in batches(study, "blobs", 2, own)
+        for model in batch.models
+        for seed in batch.seeds
+        if batch.head_start is None
+    ]
+    whole = [
+        (technique.name, cell.model and cell.model.name, cell.fold, cell.seed)
+        for technique in study.technique_variants()
+        for cell in cells_of(study, "blobs", technique, 2, technique.name in own)
+    ]
+    assert sorted(cut, key=str) == sorted(whole, key=str)
+
+
+def test_one_large_dataset_is_cut_finely_and_many_small_ones_coarsely():
+    def fit_jobs(**keys):
+        plan = Plan(study_of(models=list(DEFAULT_MODELS), **keys), Path(), Path())
+        return sum(job.rule == "fit" for job in plan.jobs())
+
+    one = fit_jobs(datasets=[generated(284_807)], techniques=["smote", "tuned_threshold"], seeds=3)
+    many = [generated(1000, number) for number in range(120)]
+    assert one >= 32
+    assert fit_jobs(datasets=many, techniques=list(TECHNIQUES), split={"folds": 5}) == 120
