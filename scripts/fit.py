@@ -7,6 +7,6 @@ from skewbench.workflow.fits import FitJob
 from skewbench.workflow.predictions import save_predictions
 from skewbench.workflow.running import running
 
-with running("data", "checked", only_waits_for=["checked"]) as run:
-    job = FitJob(run, Prepared.load(run.input("data")), Checked(**read_json(run.input("checked"))))
+with running("data") as run:
+    job = FitJob(run, Prepared.load(run.input("data")), Checked(**read_json(run.plan.checked)))
     save_predictions(run.output, job.fits())

@@ -8,7 +8,7 @@ from skewbench.workflow.provenance import provenance
 from skewbench.workflow.publish import publish
 from skewbench.workflow.running import running
 
-with running("tables", "figures", "overview", "pages") as run:
+with running("checked", "tables", "figures", "overview", "pages") as run:
     files, cards = read_tables_bundle(run.input("tables"))
     tables = read_tables(files)
     said = {"answer": [], "failures": failure_lines(tables["runs"])}

@@ -8,7 +8,16 @@ import subprocess
 import time
 
 import pytest
-from helpers import COMMAND, contents, new_fits, run_study, skewbench, stored_fits, table, write_study
+from helpers import (
+    COMMAND,
+    contents,
+    new_fits,
+    run_study,
+    skewbench,
+    stored_fits,
+    table,
+    write_study,
+)
 
 from skewbench.workflow import publish
 from skewbench.workflow.reports import open_report
@@ -183,7 +192,10 @@ def test_a_fit_that_the_machine_lost_is_a_row_and_is_tried_again(folder):
 
 def test_snakemakes_retries_get_another_go_at_a_lost_fit(folder):
     (folder / "unlucky.py").write_text(UNLUCKY)
-    techniques = ["unlucky.py:LuckyLater", {"use": "unlucky.py:Unlucky", "params": {"lacks": "disk"}}]
+    techniques = [
+        "unlucky.py:LuckyLater",
+        {"use": "unlucky.py:Unlucky", "params": {"lacks": "disk"}},
+    ]
     write_study(folder, **OLD, seeds=1, techniques=techniques)
     skewbench(folder, "run", "study.yaml", "--retries", "1", env={"SHORT": "1"})
     status = table(folder / "reports/s", "runs").set_index("technique").status

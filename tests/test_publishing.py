@@ -76,7 +76,9 @@ def test_a_second_study_file_of_the_same_name_is_refused(folder, is_fresh_clone)
 
 
 def test_six_datasets_are_rendered_and_the_cut_of_the_jobs_changes_nothing(tmp_path):
-    sets = [{"name": f"g{n}", "use": "gaussians", "params": {"seed": n, "rows": 200}} for n in range(6)]
+    sets = [
+        {"name": f"g{n}", "use": "gaussians", "params": {"seed": n, "rows": 200}} for n in range(6)
+    ]
     keys = {"techniques": ["smote", "tuned_threshold"], "split": {"folds": 4}, "seeds": 2}
     report = build(tmp_path, "all", **STUDY | keys | {"datasets": sets})
     assert "tables/effects.csv" in contents(report)

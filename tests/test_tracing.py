@@ -145,15 +145,15 @@ def test_verify_runs_plugins_in_their_folder_and_the_manifest_lists_their_files(
 
 def test_every_way_in_which_a_dataset_function_finds_a_file(tmp_path):
     folder = tmp_path / "study"
-    write(folder, {"mine.py": DATASETS, "rows.json": "240", "../rows.txt": "240"})
+    write(folder, {"mine.py": DATASETS, "rows.json": "240", "../rows.txt": "270"})
     write(folder, {"parts/a.csv": claims().to_csv(index=False)})
     uses = [f"mine.py:{name}" for name in ("json_file", "listed", "outside")]
     write_study(folder, datasets=uses, seeds=1, detail="overview")
     assert new_fits(folder, "tables") == 3
-    assert list(table(folder / "reports/s", "datasets").rows) == [240, 300, 240]
+    assert list(table(folder / "reports/s", "datasets").rows) == [240, 300, 270]
     assert "Nothing to be done" in skewbench(folder, "run", "study.yaml", "tables")
     edit(folder / "rows.json", "240", "180")
-    edit(tmp_path / "rows.txt", "240", "210")
+    edit(tmp_path / "rows.txt", "270", "210")
     claims(60, seed=1).to_csv(folder / "parts/b.csv", index=False)
     assert new_fits(folder, "tables") == 3
     assert list(table(folder / "reports/s", "datasets").rows) == [180, 360, 210]

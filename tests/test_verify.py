@@ -1,14 +1,18 @@
+import json
 import shutil
 
 import pandas as pd
 import pytest
-from helpers import ROOT, build, claims, contents, skewbench
+from helpers import ROOT, build, claims, contents, skewbench, stored_fits, table, write_study
 
+from skewbench.errors import UserError
 from skewbench.files import checksum
 from skewbench.stats.tables import TABLES, read_tables
 from skewbench.study.load import check_study, load_study
 from skewbench.workflow.differences import Differences
-from skewbench.workflow.manifest import altered_outputs, read_manifest
+from skewbench.workflow.manifest import FORMAT_VERSION, altered_outputs, read_manifest
+from skewbench.workflow.reopen import reopen
+from skewbench.workflow.reports import open_report
 
 
 @pytest.fixture(scope="module")
@@ -49,6 +53,7 @@ def test_a_moved_report_holds_and_is_left_untouched(folder):
     before = contents(folder)
     assert "Identical" in verify(folder, status=0)
     assert "(a subset)" in verify(folder, "--datasets", "d", "--techniques", "smote", status=0)
+    assert "Identical" in verify(folder, "--techniques", "none", status=0)
     assert contents(folder) == before
 
 
@@ -56,7 +61,7 @@ def test_changed_data(folder):
     claims(seed=1).to_csv(folder / "d.csv", index=False)
     said = verify(folder, status=1)
     assert "the data of d changed" in said
-    assert "tables/runs.csv [d, none, logistic_regression, 0, 0]" in said
+    assert "tables/runs.csv [d, none, logistic_regression, 0, 0, 0]" in said
     assert "Identical" in verify(folder, "--datasets", "blobs", status=0)
 
 
@@ -78,23 +83,60 @@ def test_a_changed_parameter(folder):
     assert "No verdict" not in said
 
 
-@pytest.mark.parametrize("covered_up", [False, True])
-@pytest.mark.parametrize(
-    ("name", "old", "new", "shown"),
-    [
-        ("tables/runs.csv", ",0.95575221,", ",0.99,", "roc_auc: 0.99"),
-        ("index.html", "95.8%", "98.5%", "98.5%"),
-    ],
-)
-def test_an_edited_number(folder, name, old, new, shown, covered_up):
-    path = folder / "reports" / "s" / name
-    was = checksum(path)
-    replace(path, old, new)
-    if covered_up:
-        replace(folder / "reports/s/manifest.json", was, checksum(path))
-    said = verify(folder, status=1)
-    assert shown in said
+def test_an_edited_table_even_with_its_checksum_changed_to_match(folder):
+    path = folder / "reports/s/tables/runs.csv"
+    was, roc_auc = checksum(path), table(folder / "reports/s", "runs").roc_auc[0]
+    replace(path, f",{roc_auc},", ",0.99,")
+    replace(folder / "reports/s/manifest.json", was, checksum(path))
+    said = verify(folder, "--datasets", "blobs", status=1)
+    assert "roc_auc: 0.99" in said
     assert "edited" in said
+
+
+def test_edited_pages_however_the_manifest_was_changed_to_hide_it(folder):
+    report = folder / "reports/s"
+    manifest = json.loads((report / "manifest.json").read_text())
+    for name in ("index.html", "report.md", "methods.md"):
+        (report / name).write_bytes(b"SMOTE always wins." + (report / name).read_bytes())
+    manifest["outputs"]["report.md"] = checksum(report / "report.md")
+    del manifest["outputs"]["index.html"]
+    (report / "manifest.json").write_text(json.dumps(manifest))
+    said = verify(folder, status=1)
+    assert "index.html is in the report, but not in its manifest" in said
+    assert "report.md, line 1: 'SMOTE always wins." in said
+    assert "methods.md is not as skewbench wrote it" in said
+
+
+def test_a_report_of_the_first_format_opens_and_its_method_is_named_as_the_cause(tmp_path):
+    folder = shutil.copytree(ROOT / "tests/stored/format_1", tmp_path / "reports/s")
+    report = open_report(folder)
+    assert (report.manifest["format_version"], report.cards) == (1, None)
+    assert altered_outputs(folder, report.manifest) == []
+    said = verify(tmp_path, status=1)
+    assert "Likely cause: a change of method between releases" in said
+    assert "intervals and verdicts are computed in another way" in said
+    # The fits are those of that release, and only what is computed from them differs.
+    assert "runs.csv" not in said
+    assert "not those that were scored" not in said
+    assert "missing from the report" not in said
+
+
+def test_a_report_is_reopened_from_its_results_or_without_them(folder):
+    report, fits = folder / "reports/s", stored_fits(folder)
+    first = reopen(report)
+    assert stored_fits(folder) == fits
+    assert first.data["d"].card == open_report(report).cards["d"]
+    shutil.rmtree(folder / "results")
+    write_study(folder, datasets=["blobs3"])  # the manifest decides, not today's study file
+    before, again = contents(report), reopen(report, datasets=["d"])
+    run = table(report, "runs").query("dataset == 'd' and technique == 'smote' and seed == 1")
+    data, fit = again.data["d"], again.fits["d"]["smote", "logistic_regression"][0][1]
+    is_minority = data.y[data.folds[0].test] == data.layout.minority
+    assert (fit.predictions.classes[is_minority] == data.layout.minority).sum() == run.tp.item()
+    assert contents(report) == before
+    claims(seed=1).to_csv(folder / "d.csv", index=False)
+    with pytest.raises(UserError, match="the data of d are not those"):
+        reopen(report)
 
 
 def test_the_tolerance():
@@ -113,7 +155,11 @@ def test_the_tolerance():
 
 
 def test_a_later_format_is_refused(folder):
-    replace(folder / "reports/s/manifest.json", '"format_version": 1', '"format_version": 99')
+    replace(
+        folder / "reports/s/manifest.json",
+        f'"format_version": {FORMAT_VERSION}',
+        '"format_version": 99',
+    )
     assert "Upgrade" in verify(folder, status=1)
 
 

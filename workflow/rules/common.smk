@@ -17,5 +17,16 @@ def data_files(wildcards):
     return files if session.is_module else [ancient(file) for file in files]
 
 
+# These two edges only order new work: a changed dataset must not rerun the others' fits.
+# ancient() will not do, as Snakemake then skips a job that has its own reason to run.
+def data_that_is_due(wildcards):
+    return [f"{RESULTS}/data/{d}.npz" for d in session.datasets if session.is_due("prepare", d)]
+
+
+def check_if_due(wildcards):
+    is_due = session.is_due("fit", wildcards.dataset, wildcards.part)
+    return [f"{RESULTS}/checked.json"] if is_due else []
+
+
 def for_each_dataset(pattern):
     return expand(pattern, dataset=session.datasets)

@@ -7,13 +7,13 @@ rule prepare:
         f"{RESULTS}/data/{{dataset}}.npz",
     log:
         f"{LOGS}/prepare/{{dataset}}.log",
-    params:
-        script=session.script("prepare"),
+    priority: session.priority
     conda:
         "../envs/shell.yaml"
-    priority: session.priority
     resources:
         **session.resources(is_prepared=False),
+    params:
+        script=session.script("prepare"),
     shell:
         "{params.script} --key {input.key:q} --output {output:q} > {log:q} 2>&1"
 
@@ -22,15 +22,15 @@ rule check:
     """Build every technique and model once. No fit starts until this and all data are sound."""
     input:
         key=f"{KEYS}/check.json",
-        data=ancient(for_each_dataset(f"{RESULTS}/data/{{dataset}}.npz")),
+        data=data_that_is_due,
     output:
-        f"{RESULTS}/checked.json",
+        update(f"{RESULTS}/checked.json"),
     log:
         f"{LOGS}/check.log",
-    params:
-        script=session.script("check"),
+    localrule: True
     conda:
         "../envs/shell.yaml"
-    localrule: True
+    params:
+        script=session.script("check"),
     shell:
         "{params.script} --key {input.key:q} --output {output:q} > {log:q} 2>&1"

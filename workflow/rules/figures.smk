@@ -8,13 +8,13 @@ rule sketch:
         f"{RESULTS}/sketches/{{dataset}}/{{part}}.npz",
     log:
         f"{LOGS}/sketch/{{dataset}}/{{part}}.log",
-    params:
-        script=session.script("sketch"),
+    priority: session.priority
     conda:
         "../envs/shell.yaml"
-    priority: session.priority
     resources:
         **session.resources(),
+    params:
+        script=session.script("sketch"),
     shell:
         "{params.script} --key {input.key:q} --output {output:q} > {log:q} 2>&1"
         " --data {input.data:q} --predictions {input.predictions:q}"
@@ -33,13 +33,13 @@ rule draw:
         f"{RESULTS}/figures/{{dataset}}.zip",
     log:
         f"{LOGS}/draw/{{dataset}}.log",
-    params:
-        script=session.script("draw"),
+    priority: session.priority
     conda:
         "../envs/shell.yaml"
-    priority: session.priority
     resources:
         **session.resources(),
+    params:
+        script=session.script("draw"),
     shell:
         "{params.script} --key {input.key:q} --output {output:q} > {log:q} 2>&1"
         " --data {input.data:q} --predictions {input.predictions:q} --scores {input.scores:q}"
@@ -55,11 +55,11 @@ rule overview:
         f"{RESULTS}/overview.zip",
     log:
         f"{LOGS}/overview.log",
-    params:
-        script=session.script("overview"),
+    localrule: True
     conda:
         "../envs/shell.yaml"
-    localrule: True
+    params:
+        script=session.script("overview"),
     shell:
         "{params.script} --key {input.key:q} --output {output:q} > {log:q} 2>&1"
         " --tables {input.tables:q}"

@@ -6,19 +6,19 @@ rule fit:
     input:
         key=f"{KEYS}/fit/{{dataset}}/{{part}}.json",
         data=f"{RESULTS}/data/{{dataset}}.npz",
-        checked=ancient(f"{RESULTS}/checked.json"),
+        checked=check_if_due,
     output:
         f"{RESULTS}/predictions/{{dataset}}/{{part}}.npz",
     log:
         f"{LOGS}/fit/{{dataset}}/{{part}}.log",
-    params:
-        script=session.script("fit"),
+    priority: session.priority
     conda:
         "../envs/shell.yaml"
-    priority: session.priority
     resources:
         **session.resources(),
         attempt=lambda wildcards, attempt: attempt,
+    params:
+        script=session.script("fit"),
     shell:
         "{params.script} --key {input.key:q} --output {output:q} > {log:q} 2>&1"
-        " --data {input.data:q} --checked {input.checked:q} --attempt {resources.attempt}"
+        " --data {input.data:q} --attempt {resources.attempt}"

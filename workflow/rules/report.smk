@@ -9,11 +9,11 @@ rule render:
         f"{RESULTS}/pages.zip",
     log:
         f"{LOGS}/render.log",
-    params:
-        script=session.script("render"),
+    localrule: True
     conda:
         "../envs/shell.yaml"
-    localrule: True
+    params:
+        script=session.script("render"),
     shell:
         "{params.script} --key {input.key:q} --output {output:q} > {log:q} 2>&1"
         " --tables {input.tables:q} --figures {input.figures:q} --overview {input.overview:q}"
@@ -23,6 +23,7 @@ rule publish:
     """Replace the report in one step. Its files are no outputs, which Snakemake would delete first."""
     input:
         key=f"{KEYS}/publish.json",
+        checked=f"{RESULTS}/checked.json",
         tables=f"{RESULTS}/tables.zip",
         figures=for_each_dataset(f"{RESULTS}/figures/{{dataset}}.zip"),
         overview=f"{RESULTS}/overview.zip",
@@ -31,34 +32,35 @@ rule publish:
         f"{RESULTS}/published/all.json",
     log:
         f"{LOGS}/publish.log",
-    params:
-        script=session.script("publish"),
+    localrule: True
     conda:
         "../envs/shell.yaml"
-    localrule: True
+    params:
+        script=session.script("publish"),
     shell:
         "{params.script} --key {input.key:q} --output {output:q} > {log:q} 2>&1"
         " --tables {input.tables:q} --figures {input.figures:q} --overview {input.overview:q}"
-        " --pages {input.pages:q}"
+        " --pages {input.pages:q} --checked {input.checked:q}"
 
 
 rule publish_tables:
     """Publish the tables alone."""
     input:
         key=f"{KEYS}/publish_tables.json",
+        checked=f"{RESULTS}/checked.json",
         tables=f"{RESULTS}/tables.zip",
     output:
         f"{RESULTS}/published/tables.json",
     log:
         f"{LOGS}/publish_tables.log",
-    params:
-        script=session.script("publish"),
+    localrule: True
     conda:
         "../envs/shell.yaml"
-    localrule: True
+    params:
+        script=session.script("publish"),
     shell:
         "{params.script} --key {input.key:q} --output {output:q} > {log:q} 2>&1"
-        " --tables {input.tables:q}"
+        " --tables {input.tables:q} --checked {input.checked:q}"
 
 
 rule report_file:
@@ -69,8 +71,8 @@ rule report_file:
         update(f"{REPORT}/{{file}}"),
     log:
         f"{LOGS}/report_file/{{file}}.log",
+    localrule: True
     conda:
         "../envs/shell.yaml"
-    localrule: True
     shell:
         "ls {output:q} > {log:q} 2>&1"

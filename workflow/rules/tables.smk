@@ -8,13 +8,13 @@ rule score:
         f"{RESULTS}/scores/{{dataset}}.json",
     log:
         f"{LOGS}/score/{{dataset}}.log",
-    params:
-        script=session.script("score"),
+    priority: session.priority
     conda:
         "../envs/shell.yaml"
-    priority: session.priority
     resources:
         **session.resources(),
+    params:
+        script=session.script("score"),
     shell:
         "{params.script} --key {input.key:q} --output {output:q} > {log:q} 2>&1"
         " --data {input.data:q} --predictions {input.predictions:q}"
@@ -31,13 +31,13 @@ rule explain:
         f"{RESULTS}/importance/{{dataset}}.json",
     log:
         f"{LOGS}/explain/{{dataset}}.log",
-    params:
-        script=session.script("explain"),
+    priority: session.priority
     conda:
         "../envs/shell.yaml"
-    priority: session.priority
     resources:
         **session.resources(),
+    params:
+        script=session.script("explain"),
     shell:
         "{params.script} --key {input.key:q} --output {output:q} > {log:q} 2>&1"
         " --data {input.data:q} --predictions {input.predictions:q} --scores {input.scores:q}"
@@ -53,11 +53,11 @@ rule tabulate:
         f"{RESULTS}/tables.zip",
     log:
         f"{LOGS}/tabulate.log",
-    params:
-        script=session.script("tabulate"),
+    localrule: True
     conda:
         "../envs/shell.yaml"
-    localrule: True
+    params:
+        script=session.script("tabulate"),
     shell:
         "{params.script} --key {input.key:q} --output {output:q} > {log:q} 2>&1"
         " --scores {input.scores:q} --importance {input.importance:q}"

@@ -57,6 +57,10 @@ class Plan:
         return self.root / STORE
 
     @property
+    def checked(self) -> Path:
+        return self.results / "checked.json"
+
+    @property
     def logs(self) -> Path:
         return self.root / "logs" / self.study.name
 

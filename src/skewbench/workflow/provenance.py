@@ -19,7 +19,7 @@ class Provenance:
 
 def provenance(plan: Plan) -> Provenance:
     """Raises if a file is not what some job read, as the tables would mix two versions of it."""
-    traces: dict[str, Trace] = read_json(plan.results / "checked.json")["traces"]
+    traces: dict[str, Trace] = read_json(plan.checked)["traces"]
     named = {name for trace in traces.values() for name in trace}
     imported: set[str] = set()
     for job in plan.jobs():

@@ -115,11 +115,8 @@ class Run:
 
 
 @contextmanager
-def running(*input_names: str, only_waits_for: Sequence[str] = ()) -> Iterator[Run]:
-    """The command line gives --key, --output, and the files of each input.
-
-    A change to an input under `only_waits_for` is no reason to run again.
-    """
+def running(*input_names: str) -> Iterator[Run]:
+    """The command line gives --key, --output, and the files of each input."""
     parser = argparse.ArgumentParser()
     for name in ("key", "output"):
         parser.add_argument(f"--{name}", type=_absolute, required=True)
@@ -136,8 +133,6 @@ def running(*input_names: str, only_waits_for: Sequence[str] = ()) -> Iterator[R
         earlier.unlink(missing_ok=True)
     try:
         used = _checksums_of_inputs(run)
-        for name in only_waits_for:
-            del used[_name(run, run.input(name))]
         os.chdir(plan.folder)  # so that a plug-in's own paths start there too
         yield run
         _receipt(run, about["key"], used).save(plan, job)

@@ -21,7 +21,7 @@ from skewbench.study.sources import label, named_files, require_files
 from skewbench.workflow import launch, ownership, resources, warm
 from skewbench.workflow.code import script
 from skewbench.workflow.command import FOLDER_VARIABLE, STUDY_VARIABLE
-from skewbench.workflow.plan import Plan
+from skewbench.workflow.plan import Job, Plan
 from skewbench.workflow.receipts import Freshness
 from skewbench.workflow.terminal import Terminal, mistakes
 
@@ -34,6 +34,7 @@ class Session:
         self._is_dry = bool(workflow.output_settings.dryrun)
         self._has_started = False
         self._warm: subprocess.Popen[bytes] | None = None
+        self._freshness: Freshness | None = None
         self._terminal: Terminal | None = None
         try:
             self.plan = self._plan(config)
@@ -83,7 +84,7 @@ class Session:
                 f"the study {study.name!r} is already running in this folder. "
                 "Wait for that run, or stop it."
             )
-        freshness = Freshness(plan)
+        self._freshness = freshness = Freshness(plan)
         freshness.write_keys()
         self._terminal = Terminal(freshness, self.workflow.output_settings, lambda: self._executes)
         if not self.is_module:
@@ -99,6 +100,13 @@ class Session:
 
     def parts(self, rule: str, dataset: str) -> list[str]:
         return self.plan.parts(rule, self._datasets[dataset].name)
+
+    def is_due(self, rule: str, dataset: str, part: str = "") -> bool:
+        """Whether the job may have to run. In a module, another rule can bring that about."""
+        if self.is_module or not self._freshness or self.workflow.dag_settings.forceall:
+            return True
+        job = Job(rule, self._datasets[dataset].name, part)
+        return job not in self._freshness.receipts or bool(self._freshness.reason(job))
 
     def script(self, rule: str) -> Callable[[Any], str]:
         """The command that runs scripts/RULE.py. Snakemake asks for it once a job is to run."""
