@@ -47,6 +47,23 @@ def test_without_skew_the_side_that_decides_is_students():
     assert effect.gain_at_most == effect.adjusted_high == effect.high
 
 
+def test_a_long_tail_lengthens_its_side_and_a_loss_mirrors_a_gain():
+    gains = np.random.default_rng(1).exponential(0.03, 20)
+    effect, mirrored, plain = effect_of(gains), effect_of(-gains), stats.ttest_1samp(gains, 0)
+    reach = plain.confidence_interval().high - gains.mean()
+    stretch = 1 + stats.skew(gains, bias=False) / 20**0.5
+    assert effect.high == pytest.approx(gains.mean() + reach * stretch)
+    assert (mirrored.low, mirrored.high) == pytest.approx((-effect.high, -effect.low))
+
+
+def test_verdicts_allow_for_the_number_of_methods():
+    gains = 0.02 + SYMMETRIC
+    scores = {"none": 0.5, "smote": 0.5 + gains, "enn": 0.5 - gains, "adasyn": 0.5 + gains / 2}
+    effect = one(across(scores)["effects"], technique="smote")
+    assert effect.p_value == pytest.approx(stats.ttest_1samp(gains, 0).pvalue * 3 / 0.8)
+    assert effect.low > 0 and effect.verdict == "unclear"
+
+
 def test_sources_that_agree_by_luck_leave_the_doubt_of_their_rows():
     effect = effect_of([0.02] * 4, doubt=0.1)
     assert (effect.low, effect.high) == pytest.approx((0.02 - 0.1 / 2, 0.02 + 0.1 / 2))

@@ -16,8 +16,8 @@ from scipy.special import bdtrc
 from skewbench.arrays import Array
 from skewbench.data.columns import Column
 
-_SAMPLED_ROWS = 64
-_HASH_BITS = 48
+_SAMPLED_ROWS = 128
+_HASH_BITS = 44
 _SMALLEST_SHARE = 0.2  # of one dataset's rows that the other must hold too
 _LEAST_CHANCE = 0.005  # of meeting a row again, where no row repeats
 _COINCIDENCE = 1e-4

@@ -27,7 +27,7 @@ def group_cells(alike: Array) -> list[str]:
 
 def _grown(alike: Array, start: set[int]) -> list[int]:
     group = sorted(start)
-    fitting = alike[group].all(axis=0)
+    fitting = np.logical_and.reduce(alike[group])
     for candidate in np.roll(np.arange(len(alike)), -group[0]).tolist():
         if fitting[candidate] and candidate not in start:
             group.append(candidate)

@@ -86,7 +86,7 @@ class Effects:
         for baseline in dict.fromkeys([*study.all_baselines, *tuned[:1]]):
             for method, other in baseline_pairs(study, grid.methods, baseline):
                 ours, theirs = place[method], place[other]
-                if ((scored[:, ours] | grid.failed[:, ours]) & scored[:, theirs]).any():
+                if (grid.tried[:, ours] & scored[:, theirs]).any():
                     yield ours, theirs
 
     def _compare(self, pairs: Array, family: float) -> Columns:
@@ -125,7 +125,7 @@ class Effects:
         self, pairs: Array, pooled: Pooled, family: float, margin: Array, is_close: Array
     ) -> Columns:
         grid, (ours, theirs), direction = self.grid, pairs.T, self.metric.direction
-        shared = (~np.isnan(grid.scores) | grid.failed)[:, pairs].all(axis=2)
+        shared = grid.tried[:, ours] & grid.tried[:, theirs]
         ours_fails, theirs_fails = (self._fails_often(side, shared) for side in (ours, theirs))
         ahead = pooled.mean * direction > 0
         # Mean ranks are drawn beside the verdicts, which must not run against them.

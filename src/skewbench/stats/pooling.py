@@ -69,6 +69,7 @@ def _stretch(skewness: Array, standardised_mean: Array, n: Array) -> Array:
     """
     # A few sources often hide the tail. That of an effect most likely points away from zero.
     longer = np.maximum(np.maximum(skewness, np.minimum(standardised_mean, 1)), 0)
-    # Only the skewness beyond its own standard error may shorten a side.
-    shorter = np.maximum(-skewness - np.sqrt(6 / n), 0)
+    # One outlier can fake a skew, so it shortens a side only from one standard error to two.
+    error = np.sqrt(6 / n)
+    shorter = np.clip(-skewness - error, 0, error)
     return (1 + longer / np.sqrt(n)) / (1 + shorter / np.sqrt(n))

@@ -28,7 +28,7 @@ class Ranking:
     @classmethod
     def of_each_model(cls, grid: ScoreGrid) -> list[Self]:
         scored = ~np.isnan(grid.scores)
-        tried, among, rankings = scored | grid.failed, np.array(grid.among), []
+        tried, among, rankings = grid.tried, np.array(grid.among), []
         for untreated, (technique, model) in enumerate(grid.methods):
             if technique == "none" and scored[:, untreated].any():
                 datasets = tried[:, untreated]

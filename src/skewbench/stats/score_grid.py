@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -26,6 +27,10 @@ class ScoreGrid:
     # A doubt is half the width of an interval on one dataset.
     score_doubts: Array
     doubts_against: dict[str, Array]  # by baseline, of the paired differences that were measured
+
+    @cached_property
+    def tried(self) -> Array:
+        return ~np.isnan(self.scores) | self.failed
 
     def by_source(self, values: Array) -> Array:
         """The mean of each source's values that are not NaN."""
