@@ -169,3 +169,14 @@ def test_a_real_study_pools_macro_averages_ensembles_and_limited_models():
     assert set(effects[effects.baseline == "tuned_threshold"].metric) == set(effects.metric)
     stored = TABLES["ranks"].read(TABLES["ranks"].write(tables["ranks"]))
     assert list(stored.groups) == list(tables["ranks"].groups)
+
+
+def test_a_study_with_nothing_to_compare_has_no_effects():
+    tables = across({"none": [0.5, 0.6, 0.7]})
+    assert tables["effects"].empty and tables["ranks"].empty
+
+
+def test_a_method_that_always_fails_keeps_its_row():
+    effect = effect_of([np.nan] * 3, metric="brier")
+    assert (effect.verdict, effect.datasets, effect.failed) == ("unclear", 0, 3)
+    assert np.isnan(effect.difference)
