@@ -5,7 +5,7 @@ PIP = $(IN_VENV) pip install --quiet --disable-pip-version-check
 .PHONY: all test lint reports lock
 
 all: .venv/installed
-	$(IN_VENV) snakemake --cores 8
+	$(IN_VENV) skewbench run
 
 test: .venv/tools
 	$(IN_VENV) pytest --numprocesses auto
@@ -15,15 +15,18 @@ lint: .venv/tools
 	$(IN_VENV) ruff format --check .
 	$(IN_VENV) mypy
 	.venv/bin/snakefmt --check Snakefile workflow
+	$(IN_VENV) snakemake --lint
 
 reports: .venv/installed
 	for study in config/*.yaml; do $(IN_VENV) skewbench run $$study || exit 1; done
 
-# Needs uv.
+# Needs uv. Our own environment gets xgboost-cpu in the place of xgboost, except on macOS.
+EXPORT = uv export --quiet --no-hashes --no-header --no-annotate --no-emit-project
 lock:
 	uv lock
-	uv export --quiet --no-hashes --no-header --no-annotate --no-emit-project --no-dev -o requirements.lock
-	uv export --quiet --no-hashes --no-header --no-annotate --only-dev -o requirements-dev.lock
+	$(EXPORT) --no-dev --group small --prune xgboost -o requirements.lock
+	$(EXPORT) --no-dev | sed -n "s/^xgboost==[^ ]*/& ; sys_platform == 'darwin'/p" >>requirements.lock
+	$(EXPORT) --only-dev -o requirements-dev.lock
 
 .venv/installed: pyproject.toml requirements.lock
 	$(PYTHON) -c 'import sys; sys.version_info < (3, 11) and sys.exit("Python 3.11 or later is needed: make PYTHON=python3.11")'

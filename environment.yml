@@ -1,9 +1,9 @@
-# Snakemake is not on conda-forge, so the libraries come from the same lock that `make` uses.
+# Snakemake is not on conda-forge, so pip installs the libraries, at the versions that `make` uses.
 name: skewbench
 channels: [conda-forge, nodefaults]
 dependencies:
   - python>=3.11,<3.14
   - pip
   - pip:
-      - -r requirements.lock
+      - -c requirements.lock
       - -e .
