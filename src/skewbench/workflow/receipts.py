@@ -29,6 +29,7 @@ class Receipt:
     retry: bool = False  # some of its work was lost to the machine or the time limit
     fits: list[str] = field(default_factory=list)  # the stored fits that it used
     manifest: str = ""  # the checksum of the one that it published
+    seconds: float = 0.0  # of processor time, its child processes' included
 
     def save(self, plan: Plan, job: Job) -> None:
         write_json(receipt_file(plan, job), asdict(self))

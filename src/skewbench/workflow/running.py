@@ -179,8 +179,9 @@ def _receipt(run: Run, key: str, used: dict[str, str]) -> Receipt:
     output, written = run.output, checksum(run.output)
     stamp_file(output).write_text(written)
     name, size = _name(run, output), output.stat().st_size
+    fits, seconds = sorted(run.fits), round(sum(os.times()[:4]), 2)
     return Receipt(
-        key, name, size, written, used, run.trace, run.retry, sorted(run.fits), run.manifest
+        key, name, size, written, used, run.trace, run.retry, fits, run.manifest, seconds
     )
 
 
