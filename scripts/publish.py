@@ -1,6 +1,7 @@
 """Replace the report in one step. The output holds what the terminal says of it."""
 
 from skewbench.files import checksum, read_bundle, write_json
+from skewbench.report.terminal import answer_lines
 from skewbench.stats.tables import read_tables
 from skewbench.workflow.bundles import read_figure_bundles, read_tables_bundle
 from skewbench.workflow.outcome import failure_lines
@@ -11,7 +12,10 @@ from skewbench.workflow.running import running
 with running("checked", "tables", "figures", "overview", "pages") as run:
     files, cards = read_tables_bundle(run.input("tables"))
     tables = read_tables(files)
-    said = {"answer": [], "failures": failure_lines(tables["runs"])}
+    said = {
+        "answer": answer_lines(run.study, cards, tables),
+        "failures": failure_lines(tables["runs"]),
+    }
     files |= read_figure_bundles(run.inputs["figures"] + run.inputs["overview"])[0]
     for pages in run.inputs["pages"]:
         files |= read_bundle(pages)

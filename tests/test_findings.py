@@ -1,93 +1,226 @@
-"""The opening sentences claim what the verdicts support, and no more."""
+"""The opening sentences claim what the tables support, and no more."""
 
 import re
 
-import pandas as pd
+import numpy as np
 import pytest
-from helpers import build, table
+from helpers import ROOT, claims, one
+from in_memory import compared
+from sklearn import metrics as sk
 
-from skewbench.report.across import across_sentences
-from skewbench.stats.ranks import rank_rows
-from skewbench.stats.tables import TABLES
-from skewbench.study.schema import Study
+from reports import numbers, pages_of
+from skewbench.metrics.costs import RowCosts
+from skewbench.report import words
+from skewbench.report.notebook import answer_html
+from skewbench.report.terminal import answer_lines
+from skewbench.stats.curves import ScoredRows, curve_of, totals_by_threshold
 
-UNSURE = """
+PLUGINS = """
+import numpy as np
+
 class Unsure:
     def __init__(self, random_state): self.seed = random_state
     def fit_resample(self, X, y):
         if self.seed: raise ValueError("not today")
         return X, y
+
+class Backwards:
+    def fit_resample(self, X, y):
+        rows = np.r_[np.arange(len(y)), np.flatnonzero(y == np.bincount(y).argmax())]
+        return X[rows], y[rows]
+
+def found(y, score, decision):
+    return (y * decision).sum() / y.sum()
 """
+CLOUDS = {"name": "d", "use": "gaussians", "params": {"rows": 1500, "features": 3}}
 
 
-def opening(folder, **study):
-    report = build(folder, "all", detail="overview", **study)
-    return (report / "report.md").read_text(encoding="utf-8").partition("## The evidence")[
-        0
-    ], report
+class Told:
+    def __init__(self, folder=ROOT, **keys):
+        made = compared(folder, **keys)
+        self.parts, self.tables = (made.study, made.cards, made.tables), made.tables
+        self.pages, self.lines = pages_of(*self.parts), answer_lines(*self.parts)
+        self.text = self.pages["report.md"].partition("## Failures and notes")[0]
+        # Faults of wording that no report may have.
+        for name in ("report.md", "methods.md"):
+            assert not re.search(
+                r"\(s\)|-0\.0+\b(?!\.)|\bnan\b| [.,;]\s|\b1 (rows|cases|fits)", self.pages[name]
+            )
+
+    @property
+    def advice(self):
+        return one(self.tables["recommendation"])
 
 
-def test_a_clear_winner(tmp_path):
+def test_a_clear_winner():
     rings = {"name": "rings", "params": {"rows": 2000, "overlap": 0.2}}
-    text, report = opening(
-        tmp_path, datasets=[rings], techniques=["smote", "tuned_threshold", "balanced_bagging"]
+    told = Told(datasets=[rings], techniques=["smote", "tuned_threshold", "balanced_bagging"])
+    assert told.lines[:2] == [
+        "Use balanced bagging, and flag scores above 0.5.",
+        "It is shown to be ahead of all 3 other methods on average precision.",
+    ]
+    assert "Yes. 1 of 2 rebalanced methods beats the same model without it" in told.text
+    assert "too few" not in told.text
+    standings = told.tables["best"].query("metric == 'average_precision'").standing
+    assert sorted(standings) == ["behind"] * 3 + ["best"]
+
+
+def test_a_tie_gives_the_bound_and_names_what_is_worse():
+    techniques = ["tomek_links", "tuned_threshold", "near_miss"]
+    told = Told(datasets=["yeast_me2"], techniques=techniques, split={"folds": 3})
+    assert told.lines[0].startswith("Use logistic regression with a tuned threshold, and flag")
+    regret = re.search(r"No other method tried is ahead of it by more than (\S+) in", told.lines[1])
+    assert float(regret[1]) == pytest.approx(told.advice.regret_high, abs=0.001)
+    gaps = told.tables["comparisons"].query("metric == 'average_precision'")
+    gaps = gaps[gaps.technique != "tuned_threshold"]
+    assert "better" not in set(gaps.verdict)
+    bound = re.search(r"without it, rebalancing gains at most (\S+) in average", told.text)
+    assert float(bound[1]) == pytest.approx(gaps.gain_at_most.max(), abs=0.001)
+    assert list(gaps[gaps.verdict == "worse"].technique) == ["near_miss"]
+    assert "Shown to be worse: NearMiss with logistic regression." in told.text
+    assert not re.search("unclear|shown to be ahead|[Dd]oing nothing", told.text)
+    score = one(told.tables["summary"], technique="none", metric="average_precision")
+    in_paper = f"{score.fold_mean:.3f} \\ensuremath{{\\pm}} {score.fold_sd:.3f}"
+    assert in_paper in told.pages["latex/scores-yeast_me2-logistic_regression.tex"]
+
+
+def test_too_little_data():
+    told = Told(datasets=["blobs"], techniques=["smote", "tuned_threshold"])
+    assert told.lines[0].startswith("Start with logistic regression")
+    assert told.lines[-1] == (
+        "Only 7 cases were tested, which is too few to be sure of much. "
+        "With split: {folds: 5}, all 25 would be."
     )
-    assert "rings: balanced_bagging is the clear winner on average precision." in text
-    assert "It is ahead of 3 other methods." in text
-    assert "1 of 3 methods beats doing nothing with the same model" in text
-    assert "beats just moving the threshold" in text
-    assert re.search(r"precision by \+0\.\d+ \(.*\) and Brier score by", text)
-    assert "too small" not in text
-    assert sorted(table(report, "best").query("metric == 'average_precision'").standing) == [
-        "behind"
-    ] * 3 + ["best"]
 
 
-def test_no_winner(tmp_path):
-    text, _ = opening(
-        tmp_path, datasets=["blobs"], techniques=["smote", "random_under", "tuned_threshold"]
+def test_a_model_that_learns_nothing_is_not_advised(tmp_path):
+    frame = claims()
+    frame.assign(label=np.random.default_rng(0).permutation(frame.label)).to_csv(
+        tmp_path / "d.csv", index=False
     )
-    assert "no clear winner" in text.lower()
-    assert "3 of 3 other methods cannot be told from it" in text
-    assert "no method is shown to beat doing nothing" in text
-    assert "no method is shown to beat just moving the threshold" in text
-    assert "With 7 minority rows, the test set is too small" in text
-    assert not re.search(r"ahead|is the clear|beats", text)
-
-
-def test_a_small_test_set_is_said_to_be_small(tmp_path):
-    text, _ = opening(
-        tmp_path, datasets=["blobs"], techniques=["smote"], metric="balanced_accuracy"
+    told = Told(
+        tmp_path, datasets=[{"path": "d.csv", "target": "label"}], techniques=["always_majority"]
     )
-    assert "With 7 minority rows, the test set is too small" in text
-    assert 7 < int(re.search(r"Roughly (\d+) minority test rows", text)[1]) < 100
+    assert told.lines[0] == "No method is shown to do better than flagging nothing."
+
+
+def test_costs_give_a_method_its_threshold_and_what_it_finds_flags_and_saves():
+    told = Told(
+        ROOT / "examples" / "claims",
+        datasets=[{"path": "claims.csv", "target": "is_fraud", "group": "customer"}],
+        costs={"false_negative": 20, "false_positive": 1},
+        techniques=["tuned_threshold", "smote"],
+    )
+    advice, (headline, support, in_use) = told.advice, told.lines
+    assert headline == (
+        "Use logistic regression with a tuned threshold, "
+        f"and flag scores above {advice.threshold:.3g}."
+    )
+    assert support.startswith("It cost the least")
+    assert f"Finds {advice.recall:.0%} of cases" in in_use
+    assert f"Flags {advice.flagged:.0%} of all rows" in in_use
+    assert (
+        f"Saves {1000 * advice.saving:.0f} per 1,000 rows ({1000 * advice.saving_low:.0f} to"
+        in in_use
+    )
+    costs = told.tables["summary"].query("metric == 'cost'").set_index("technique")["mean"]
+    assert (
+        f"cost went from {costs['none']:.3f} to {costs['tuned_threshold']:.3f} per row" in told.text
+    )
+    assert "    skewbench export reports/s --output s.model\n" in told.text
+    assert "claim_id (identifier)" in told.text
+    for said in (
+        "713 people or other groups, with 100 events",
+        "amount (53)",
+        "calibration slope was",
+    ):
+        assert said in told.pages["methods.md"]
+    assert "SMOTE was replaced by SMOTENC" in told.pages["methods.md"]
+    fragment = answer_html(*told.parts)
+    assert headline in fragment
+    assert "<script" not in fragment
+
+
+def test_a_capacity_that_no_method_keeps():
+    told = Told(datasets=[CLOUDS], capacity=0.001, techniques=["smote"])
+    assert told.advice.reason == "over_capacity"
+    assert told.lines[0] == "No method keeps within the capacity of 0.1% of rows."
 
 
 def test_most_fits_failed(tmp_path):
-    (tmp_path / "mine.py").write_text(UNSURE)
+    (tmp_path / "mine.py").write_text(PLUGINS)
     techniques = [{"name": name, "use": "mine.py:Unsure"} for name in "abc"]
-    text, report = opening(tmp_path, seeds=5, datasets=["blobs"], techniques=techniques)
-    assert "No verdict: only none with logistic_regression has average precision" in text
-    assert "12 of 20 fits failed" in text
-    assert not re.search(r"winner|ahead|beat |leading", text.replace("whether anything beats", ""))
-    assert set(table(report, "comparisons").verdict) == {"unclear"}
-    assert "| 1 of 5 |" in (report / "report.md").read_text(encoding="utf-8")
+    told = Told(tmp_path, seeds=5, datasets=[CLOUDS], techniques=techniques)
+    assert told.lines[0] == "Only logistic regression without rebalancing could be judged."
+    assert "12 of 20 fits failed" in told.text
+    assert "| a with logistic regression (4 of 5 fits failed) |" in told.text
+    assert not re.search("ahead|beats|at most|scored best", told.text)
+
+
+def test_own_metrics_slices_and_a_sampler_that_went_the_wrong_way(tmp_path):
+    (tmp_path / "mine.py").write_text(PLUGINS)
+    claims().to_csv(tmp_path / "d.csv", index=False)
+    told = Told(
+        tmp_path,
+        datasets=[{"path": "d.csv", "target": "label", "slices": ["region"]}],
+        techniques=[{"name": "back", "use": "mine.py:Backwards", "title": "my sampler"}],
+        metric="mine.py:found",
+        alert_budget=0.02,
+    )
+    assert "| My sampler with logistic regression (did not favour the minority) |" in told.text
+    assert "did not favour the minority in my sampler with logistic regression" in told.lines[-1]
+    row = one(
+        told.tables["slices"],
+        technique=told.advice.technique,
+        level="north",
+        metric="mine.py:found",
+    )
+    shown = re.search(r"\| region: north \| (\d+) \| \d+ \|([^|]+)", told.text)
+    assert [int(shown[1]), *numbers(shown[2])] == pytest.approx(
+        [row.rows, row.mean, row.low, row.high], abs=0.000501
+    )
+    for said in (
+        "Recall at alert budget (2%)",
+        "fixed precision (50%)",
+        "Supplied by mine.py:Backwards",
+        "“gains at most”",
+    ):
+        assert said in told.pages["report.md"]
 
 
 @pytest.mark.parametrize(
-    ("datasets", "said"),
-    [(6, "6 datasets are too few to tell any of 2"), (7, "smote beats doing nothing")],
+    ("printed", "expected"),
+    [
+        (words.number(-0.0004), "0.000"),
+        (words.number(0.0004, signed=True), "0.000"),
+        (words.upper_bound(0.0001), "0.001"),
+        (words.percent(0.9996), "99.9%"),
+        (words.percent(0.00034), "0.034%"),
+        (words.amount(1234567.0), "1,230,000"),
+        (words.threshold(0.999871), "0.999871"),
+        (words.threshold(0.0000312345), "0.0000312"),
+    ],
 )
-def test_across_datasets_no_evidence_is_told_from_no_power(datasets, said):
-    """Two comparisons: 6 wins give p = 2 * 2 / 64, and 7 give half of that."""
-    entries = [{"name": f"d{n}", "use": "blobs"} for n in range(datasets)]
-    study = Study(name="s", datasets=entries, models=["knn"], techniques=["smote", "enn"])
-    cells = pd.DataFrame(
-        {"dataset": entry["name"], "technique": technique, "mean": mean}
-        for entry in entries
-        for technique, mean in (("none", 0.5), ("smote", 0.6), ("enn", 0.4))
-    ).assign(model="knn", metric=study.metric, runs=1, runs_ok=1, status="ok")
-    tables = {
-        name: TABLES[name].frame(rows) for name, rows in rank_rows(study, cells, cells).items()
-    }
-    assert said in across_sentences(study, tables)[0]
+def test_rounding_never_changes_the_meaning(printed, expected):
+    assert printed == expected
+
+
+def test_curves_and_slider_stops_agree_with_plain_counting():
+    rng = np.random.default_rng(0)
+    truth, amounts = rng.random(20_000) < 0.1, rng.random(20_000)
+    scores = rng.normal(truth * 2.0).round(2)  # with ties
+    rows = ScoredRows(scores, truth, RowCosts(np.where(truth, amounts, 0), np.where(truth, 0, 0.1)))
+    curve, (precision, recall, _) = curve_of(rows), sk.precision_recall_curve(truth, scores)
+    assert 40 < len(curve.recall) <= 80
+    points = set(zip(precision.round(9), recall.round(9), strict=True))
+    assert set(zip(curve.precision.round(9), curve.recall.round(9), strict=True)) <= points
+    totals = totals_by_threshold([rows], 0.5)
+    assert 0.5 in totals["threshold"]
+    for n, threshold in enumerate(totals["threshold"]):
+        flagged = scores > threshold
+        false_alarms = (flagged & ~truth).sum()
+        spent = amounts[truth & ~flagged].sum() + 0.1 * false_alarms
+        expected = [(flagged & truth).sum(), false_alarms, spent, amounts[truth].sum() - spent]
+        assert [totals[name][n] for name in ("tp", "fp", "spent", "saved")] == pytest.approx(
+            expected, abs=1e-6
+        )

@@ -13,7 +13,6 @@ from sklearn.preprocessing import StandardScaler
 from skewbench.metrics.costs import RowCosts
 from skewbench.metrics.scorer import Predictions, Scorer, Scoring
 from skewbench.metrics.weights import Weights
-from skewbench.stats.curves import reliability, sweep_of
 from skewbench.study.metrics import METRICS, metrics_for
 from skewbench.study.schema import Costs
 
@@ -141,19 +140,3 @@ def test_rows_of_one_class_have_only_the_metrics_that_mean_something(label, own)
     assert {
         name for name, value in zip(names, values, strict=True) if value == value
     } == always | own
-
-
-def test_curves_are_points_of_scikit_learns_and_do_not_grow():
-    rng = np.random.default_rng(0)
-    truth = rng.random(20_000) < 0.1
-    risk = expit(rng.normal(truth * 2 - 2))
-    sweep = sweep_of(risk, truth, None)
-    precision, recall, thresholds = sk.precision_recall_curve(truth, risk)
-    at = np.searchsorted(thresholds, sweep.threshold)
-    assert 50 < len(at) <= 120
-    assert sweep.precision == pytest.approx(precision[at])
-    assert sweep.recall == pytest.approx(recall[at])
-    predicted, observed = reliability(
-        np.array([0.1] * 4 + [0.9] * 3), np.array([0, 0, 0, 1, 1, 1, 1])
-    )
-    assert [*predicted, *observed] == pytest.approx([0.1, 0.9, 0.25, 1])

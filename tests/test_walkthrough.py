@@ -1,5 +1,7 @@
 """The numbers here come from plain scikit-learn, imbalanced-learn and XGBoost scripts."""
 
+from xml.etree import ElementTree
+
 import numpy as np
 import pytest
 from helpers import ROOT, one, run_study, table
@@ -7,6 +9,8 @@ from helpers import ROOT, one, run_study, table
 from skewbench.data.generated import generate
 from skewbench.fitting.building import build
 from skewbench.study.schema import Technique
+
+pytest_plugins = ["browsers"]
 
 LINEAR = "logistic_regression"
 ON_BLOBS = {
@@ -23,8 +27,12 @@ ON_BLOBS = {
 }
 
 
-def test_the_workflow_computes_and_shows_the_walkthrough(tmp_path):
-    report = run_study(ROOT / "config" / "walkthrough.yaml", tmp_path, "all")
+@pytest.fixture(scope="module")
+def report(tmp_path_factory):
+    return run_study(ROOT / "config" / "walkthrough.yaml", tmp_path_factory.mktemp("walk"), "all")
+
+
+def test_the_workflow_computes_the_walkthrough(report):
     runs = table(report, "runs").query("dataset == 'blobs'")
     for (technique, model), expected in ON_BLOBS.items():
         r = one(runs, technique=technique, model=model)
@@ -33,31 +41,64 @@ def test_the_workflow_computes_and_shows_the_walkthrough(tmp_path):
     losses = [one(runs, technique=f"loss[minority_weight={w}]") for w in (1, 5, 10, 50)]
     assert [(run.tp, run.fp) for run in losses] == [(0, 0), (1, 4), (4, 12), (6, 57)]
 
-    page = (report / "report.md").read_text(encoding="utf-8")
+    assert set(table(report, "runs").status) == {"ok"}
+
+
+def test_it_reads_as_a_lesson_with_pictures_first(report, visit):
+    page = visit(report / "index.html")
+    assert page.locator("img:visible").first.bounding_box()["y"] < 300
+    lesson = " ".join(page.inner_text(part) for part in ("#problem", "#steps", "#moral"))
+    markdown = (report / "report.md").read_text(encoding="utf-8")
     for said in (
-        "95.8%, with 2 of 7 minority rows found",
+        "95.8%, with 2 of 7 cases found",
         "scores 94.2%",
-        "4 of all 25 minority points lie on the minority side",
-        "random_over leaves 9 to 21 copies of each minority point, 14.6 on average",
+        "4 of all 25 cases lie on the flagged side",
+        "9 to 21 copies of each case, 14.6 on average",
+        "It finds 7 of 7 cases with 46 false alarms",
         "most of the effect is a moved threshold",
         "worth 14 points of recall",
     ):
-        assert said in page
-    for figure in (
-        "blobs-samples-1",
-        "blobs-samples-smote_k_1",
-        "blobs-smote_step",
-        "blobs-smote_trail",
-        "blobs-boundaries-logistic_regression-1",
-        "blobs-dial-liblinear-weight",
-        "blobs-dial-small_xgboost-loss",
-        "blobs3-boundaries-logistic_regression-1",
-        "blobs3-confusion-logistic_regression-none",
-    ):
-        assert f"figures/{figure}.svg" in page
-        assert (report / "figures" / f"{figure}.pdf").read_bytes().startswith(b"%PDF")
-    assert "(projection)" in page
-    assert not list(report.glob("figures/classification20-boundaries*"))
+        assert said in lesson
+        assert said in markdown
+    shown = [
+        part.get_attribute("data-name") for part in page.locator("#steps figure:visible").all()
+    ]
+    assert (
+        len([name for name in shown if "-lesson-" in name])
+        == page.locator("#steps h2").count()
+        == 14
+    )
+    for name in ("smote_step", "smote_trail", "dial-liblinear-weight", "dial-small_xgboost-loss"):
+        assert f"blobs-{name}" in shown
+        assert (report / "figures" / f"blobs-{name}.pdf").read_bytes().startswith(b"%PDF")
+
+
+def panels_of(path):
+    """The words of a figure, and for each panel its numbers of points by shape."""
+    root = ElementTree.parse(path).getroot()
+    words = " ".join(text.text for text in root.iterfind(".//{*}text"))
+    paths = [each for each in root.iterfind(".//{*}path") if "marker:" in each.get("style", "")]
+    return words, [len(each.get("d").split()) // 2 for each in paths]
+
+
+def test_pictures_of_rows_are_true(report):
+    figures = report / "figures"
+    compared = [*figures.glob("*-lesson-*.svg"), *figures.glob("*-boundaries-*.svg")]
+    assert len(compared) > 15
+    for path in compared:
+        words, _ = panels_of(path)
+        assert "without rebalancing" in words
+        assert "flagged as a case" in words
+    words, points = panels_of(figures / "blobs-lesson-balanced_random_forest.svg")
+    assert "balanced random forest with" not in words
+    assert points == [262, 18] * 2
+    # It trains on 630 + 70 rows, of which a part is drawn.
+    words, (others, cases, *_) = panels_of(figures / "classification20-samples.svg")
+    assert "(projection)" in words
+    assert others < 630
+    assert 6 < others / cases < 13
+    assert not list(figures.glob("classification20-boundaries*"))
+    assert list(figures.glob("blobs3-confusion-*"))
 
 
 @pytest.mark.parametrize(

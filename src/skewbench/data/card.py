@@ -45,7 +45,6 @@ class Card:
     groups_span_split: bool
     copies_together: bool
     notes: list[str]
-    warnings: list[str]
     checksums: Checksums
     signature: str = ""  # shows which files are folds or relabellings of one dataset
 

@@ -68,7 +68,6 @@ def describe(
         groups_span_split=group is not None and splitting.protocol.split.groups == "known",
         copies_together=splitting.copies_together,
         notes=notes + splitting.notes,
-        warnings=[],
         checksums=Checksums(array_checksum(X, y), [array_checksum(f.train, f.test) for f in folds]),
         signature=signature_of(features),
     )

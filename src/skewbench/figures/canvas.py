@@ -1,6 +1,7 @@
 """The look of every figure, and its bytes."""
 
 import io
+import itertools
 import re
 import textwrap
 import warnings
@@ -17,6 +18,7 @@ from matplotlib.lines import Line2D
 COLUMN, PAGE = 3.4, 7.0  # inches
 LINE = 0.125  # the height of a line of text
 GREY = "#767676"
+Legend = Sequence[tuple[str, dict[str, Any]]]  # labels, each with the style of its line
 _STYLE = {
     "font.size": 7,
     "font.sans-serif": ["DejaVu Sans", "Verdana", "Arial"],
@@ -72,21 +74,18 @@ def new_figure(title: str, height: float, width: float = COLUMN) -> Figure:
     title = fitted(title, int(width * 13), 3)
     figure = Figure((width, height + 0.14 * (title.count("\n") + 1.5)), layout="constrained")
     FigureCanvasSVG(figure)
-    figure.suptitle(title)
+    figure.suptitle(title, x=0.01, ha="left")
     return figure
 
 
-def panels(figure: Figure, count: int) -> list[Axes]:
-    """Two a row."""
-    grid = figure.add_gridspec((count + 1) // 2, min(count, 2))
+def panels(figure: Figure, count: int, columns: int = 2) -> list[Axes]:
+    grid = figure.add_gridspec(-(-count // columns), min(count, columns))
     return [figure.add_subplot(grid[position]) for position in range(count)]
 
 
-def add_legend(
-    figure: Figure, entries: Sequence[tuple[str, dict[str, Any]]], columns: int = 2
-) -> None:
+def add_legend(figure: Figure, entries: Legend, columns: int = 2) -> None:
     """Below the axes, in added height."""
-    labels = [fitted(label, 46 // columns) for label, _ in entries]
+    labels = [fitted(label, int(14.5 * figure.get_figwidth()) // columns) for label, _ in entries]
     rows = -(-len(labels) // columns)
     lines = max(
         sum(label.count("\n") + 1.15 for label in labels[start : start + rows])
@@ -112,23 +111,35 @@ def export(figure: Figure) -> dict[str, bytes]:
 
 
 def _compact(svg: str) -> str:
-    """Smaller: tenths of a point, short names, one font, and one style for a group of markers."""
+    """Smaller: tenths of a point, short names, one font, and one path for a group of markers."""
+    numbers = itertools.count()
 
     def rounded(attribute: re.Match[str]) -> str:
-        return " " + " ".join(re.sub(r"(\.\d)\d+", r"\1", attribute[0]).split())
+        text = " ".join(re.sub(r"(\.\d)\d+", r"\1", attribute[0]).split())
+        # A line goes on from point to point with no letter between them.
+        return " " + (text if " C " in text else text.replace(" L ", " "))
 
     def shared(group: re.Match[str]) -> str:
-        return f"<g{group[1]}>{group[0].replace(group[1], '')}</g>"
+        name = f"k{next(numbers)}"
+        places = " ".join(map(" ".join, re.findall(r' x="([^"]*)" y="([^"]*)"', group[0])))
+        return (
+            f'<marker id="{name}" markerUnits="userSpaceOnUse" overflow="visible">'
+            f"<use {group[1]}{group[2]}/></marker>"
+            f'<path d="M{places}" style="fill: none; marker: url(#{name})"/>'
+        )
 
     svg = re.sub(
         r"<(use|text|path d)[^>]+>", lambda tag: re.sub(r' (d|x|y)="[^"]*"', rounded, tag[0]), svg
     )
     svg = re.sub(r">\n\s*<", "><", svg)
     svg = re.sub(r'<g id="[^"]*"', "<g", svg).replace("<g/>", "")
+    svg = re.sub(r"<g>(<(?:use|path) [^>]*/>|<text [^>]*>[^<]*</text>)</g>", r"\1", svg)
     svg = re.sub(r'(<text [^>]*?) transform="rotate\(-0 [^"]*"', r"\1", svg)
     if font := re.search(r"<text [^>]*?(font-family: [^;\">]*); ", svg):
         svg = re.sub(f"(<text [^>]*?){re.escape(font[1])}; ", r"\1", svg)
         svg = svg.replace("<svg ", f'<svg style="{font[1]}" ', 1)
     for number, name in enumerate(re.findall(r'<path id="(m\w{10})"', svg)):
         svg = svg.replace(f'id="{name}"', f'id="m{number}"').replace(f'"#{name}"', f'"#m{number}"')
-    return re.sub(r'<use [^>]*?( style="[^"]*")/>(?:<use [^>]*?\1/>)+', shared, svg)
+    place = r' x="[^"]*" y="[^"]*"'
+    markers = rf'<use (xlink:href="[^"]*"){place}( style="[^"]*")/>(?:<use \1{place}\2/>){{8,}}'
+    return re.sub(markers, shared, svg)

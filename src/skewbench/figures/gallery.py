@@ -1,4 +1,4 @@
-"""Choosing and captioning the figures of one dataset's scores."""
+"""Choosing the figures of one dataset's scores. Their captions are in the templates."""
 
 from collections.abc import Iterator, Mapping
 
@@ -7,17 +7,23 @@ import pandas as pd
 
 from skewbench.data.prepared import Prepared
 from skewbench.figures import curves, verdicts
-from skewbench.figures.album import Album
 from skewbench.figures.canvas import styled
-from skewbench.figures.scenes import Scenes
+from skewbench.figures.listing import Listed
+from skewbench.figures.output import FigureFiles
+from skewbench.figures.overview import gap_intervals, technique_rows
+from skewbench.figures.row_pictures import RowPictures
 from skewbench.figures.sketch import Sketch
 from skewbench.fitting.records import Fits, Key
 from skewbench.metrics.costs import RowCosts
-from skewbench.stats.curves import reliability, sweep_of
-from skewbench.stats.lookup import Lookup, key_of, method_name
+from skewbench.stats.curves import ScoredRows, curve_of, totals_by_threshold
+from skewbench.stats.lookup import Lookup, Results, Row, key_of
+from skewbench.stats.method_rows import pooled_runs
+from skewbench.stats.titles import UNTREATED, entry_title
 from skewbench.study.methods import FAMILIES
-from skewbench.study.metrics import METRICS, leading
+from skewbench.study.metrics import METRICS
 from skewbench.study.schema import Estimator, Study, settings
+
+_MOST_ROWS = 12  # of a figure that lists methods or columns
 
 
 def dataset_figures(
@@ -27,123 +33,180 @@ def dataset_figures(
     fits: Mapping[Key, Fits],
     sketches: Mapping[Key, Sketch],
 ) -> dict[str, bytes]:
-    (results,) = Lookup.of_each(study, {data.name: data.card}, tables)
-    album = Album(results.name)
-    if results.study.detail == "overview":
-        return album.bundle()
-    scenes = Scenes(album, results, data, sketches)
+    (results,) = Results(study, {data.name: data.card}, tables).datasets
+    output = FigureFiles(data.name)
+    if study.detail == "overview":
+        return output.bundle()
     with styled():
+        _scores(output, results)
+        _differences(output, results)
+        if results.recommended:
+            _thresholds(output, results, data, fits[results.recommended])
+        _risk_curves(output, results)
+        _importance(output, results)
         for model in results.models:
-            _differences(album, results, model)
-            _curves(album, results, model, data, fits)
-            scenes.boundaries(model)
+            _ranking_curves(output, results, model, data, fits)
         if not results.is_binary:
-            _confusions(album, results)
-        scenes.samples()
-        scenes.smote()
-        for entry, fixed, keys in _sweeps(results):
-            _dial(scenes, entry, fixed, keys)
-    return album.bundle()
+            _confusions(output, results)
+        RowPictures(output, results, data, sketches).add_all()
+        for entry, keys in _sweeps(results):
+            _dial(output, results, entry, keys)
+    return output.bundle()
 
 
-def _differences(album: Album, results: Lookup, model: str) -> None:
-    metric = METRICS[results.lead]
-    gaps = {
-        key: gap for key in results.methods_among(model) if (gap := results.gap(key, results.lead))
-    }
-    if not gaps:
-        return
-    figure = verdicts.differences(
-        f"{results.name}: against none with {model}",
-        f"difference in {metric.title}{', lower is better' * (metric.direction < 0)}",
-        [(technique, results.families[technique]) for technique, _ in gaps],
-        list(gaps.values()),
-    )
-    caption = (
-        f"Thick bars are {100 * results.study.level:g}% intervals. Thin bars allow for the number "
-        "of comparisons, and decide the verdict."
-    )
-    album.add("differences", figure, caption, model)
+def _scores(output: FigureFiles, results: Lookup) -> None:
+    titles = results.titles
+    metric = results.recommendation.metric if results.recommendation else results.lead
+    ranked = results.ranked(results.methods, metric)
+    shown = [
+        verdicts.Interval(
+            titles.capital(titles.method(key)),
+            r.mean,
+            r.low,
+            r.high,
+            "",
+            key == results.recommended,
+        )
+        for position, key in enumerate(ranked)
+        if (position < _MOST_ROWS or key == results.recommended)
+        and (r := results.score(key, metric))
+    ]
+    if shown:
+        rows, axis = [each.row for each in shown], titles.metric(metric)
+        figure = verdicts.intervals(f"{results.name}: best first", rows, {axis: shown}, None)
+        output.add("scores", figure, shown=len(shown), of=len(ranked))
 
 
-def _curves(
-    album: Album, results: Lookup, model: str, data: Prepared, fits: Mapping[Key, Fits]
+def _differences(output: FigureFiles, results: Lookup) -> None:
+    if gaps := results.gaps(results.lead):
+        title = f"{results.name}: against no rebalancing"
+        by_axis = gap_intervals(results.design, {results.lead: gaps})
+        rows = technique_rows(results.design, gaps)
+        output.add("differences", verdicts.intervals(title, rows, by_axis))
+
+
+def _scored_rows(results: Lookup, data: Prepared, fits: Fits) -> Iterator[ScoredRows]:
+    """Each repeat and seed in which every fold gave scores."""
+    minority, costs = data.layout.minority, results.study.costs
+    is_minority = data.y == minority
+    prices = RowCosts.of(costs, is_minority, data.amounts) if costs else None
+    for repeat, by_seed in enumerate(pooled_runs(data, fits)):
+        rows = np.concatenate([fold.test for fold in data.folds if fold.repeat == repeat])
+        for run in by_seed:
+            if run and run.scores is not None:
+                yield ScoredRows(
+                    run.scores[:, minority], is_minority[rows], prices and prices.take(rows)
+                )
+
+
+def _thresholds(output: FigureFiles, results: Lookup, data: Prepared, fits: Fits) -> None:
+    assert results.recommendation
+    if np.isfinite(chosen := results.recommendation.threshold):
+        totals = totals_by_threshold(list(_scored_rows(results, data, fits)), chosen)
+        facts = {"totals": totals, "start": totals["threshold"].index(chosen)}
+        output.listed.append(Listed(results.name, "thresholds", facts=facts))
+
+
+def _ranking_curves(
+    output: FigureFiles, results: Lookup, model: str, data: Prepared, fits: Mapping[Key, Fits]
 ) -> None:
-    keys, minority = results.methods_among(model), data.layout.minority
+    keys, families, titles = results.methods_among(model), results.design.families, results.titles
     leaders = [
-        results.top([key for key in keys if results.families[key[0]] == family], results.lead)
+        results.top([key for key in keys if families[key[0]] == family], results.lead)
         for family in FAMILIES[1:]
     ]
-    positive, methods = data.y[data.folds[0].test] == minority, []
-    for key in [("none", model), *filter(None, leaders)]:
-        predictions = fits[key][0][0].predictions if key in fits else None
-        if predictions and predictions.scores is not None:
-            risk = predictions.scores[:, minority]
-            bins = reliability(risk, positive) if predictions.are_probabilities else None
-            costs = results.study.costs and RowCosts.of(
-                results.study.costs, data.y == minority, data.amounts
-            )
-            sweep = sweep_of(risk, positive, costs and costs.take(data.folds[0].test))
-            methods.append(curves.Curves(key[0], results.families[key[0]], sweep, bins))
+    methods = []
+    for key in [(UNTREATED, model), *filter(None, leaders)]:
+        if key in keys and (run := next(_scored_rows(results, data, fits[key]), None)):
+            curve = curve_of(run)
+            name = titles.techniques[key[0]] + ("" if key[1] == model else " (own model)")
+            methods.append(curves.NamedCurve(name, families[key[0]], curve))
     if methods:
-        caption = (
-            "The minority against the rest, for none and each family's highest scorer, at the "
-            "first seed and split. Thin grey lines are chance and perfect calibration."
-        ) + " A cost of 1 is that of flagging nothing." * bool(results.study.costs)
-        figure = curves.curves(f"{results.name}: curves with {model}", methods, positive.mean())
-        album.add("curves", figure, caption, model)
+        share = results.card.test_minority_rows / results.card.test_rows
+        title = f"{results.name}: precision-recall and ROC curves, {titles.models[model]}"
+        output.add("curves", curves.ranking_curves(title, methods, share), model)
 
 
-def _confusions(album: Album, results: Lookup) -> None:
-    labels = results.card.labels
-    best = results.top(results.methods, results.decision)
-    for key in dict.fromkeys(
-        [*(("none", model) for model in results.models), *filter(None, [best])]
-    ):
-        cells = {
-            (r.label, r.predicted): r.rows for r in results.rows["confusion"] if key_of(r) == key
-        }
-        if cells:
+def _risk_curves(output: FigureFiles, results: Lookup) -> None:
+    """For the recommended method, and for the best that differs from it in rebalancing or not."""
+    if not (chosen := results.recommended):
+        return
+    design = results.design
+    others = [k for k in results.methods_among(design.among(chosen)) if design.rebalances(k[0])]
+    rival = results.top(others, results.lead)
+    if design.rebalances(chosen[0]):
+        rival = (UNTREATED, design.among(chosen))
+
+    def bands(table: str, *columns: str) -> tuple[list[curves.Band], list[Row]]:
+        found, first = [], []
+        for key in filter(None, [chosen, rival]):
+            rows = [row for row in results.rows[table] if key_of(row) == key]
+            if rows:
+                values = (np.array([getattr(row, name) for row in rows]) for name in columns)
+                found.append(curves.Band(results.titles.method(key), *values))
+                first = first or rows
+        return found, first
+
+    shown, _ = bands("calibration", "predicted", "observed", "low", "high")
+    if shown:
+        output.add("calibration", curves.calibration(f"{results.name}: calibration", shown))
+    shown, rows = bands("decision_curve", "threshold", "net_benefit", "low", "high")
+    if shown:
+        flag_all = np.array([row.flag_all for row in rows])
+        figure = curves.decision_curve(f"{results.name}: decision curve", shown, flag_all)
+        output.add("decision_curve", figure)
+
+
+def _importance(output: FigureFiles, results: Lookup) -> None:
+    if rows := sorted(results.rows["importance"], key=lambda row: -row.drop)[:_MOST_ROWS]:
+        shown = [verdicts.Interval(r.column, r.drop, r.low, r.high, "", r.low > 0) for r in rows]
+        axis = f"{results.titles.metric(rows[0].metric)} lost when the column is shuffled"
+        title = f"{results.name}: what drives {results.titles.method(key_of(rows[0]))}"
+        output.add("importance", verdicts.intervals(title, [r.column for r in rows], {axis: shown}))
+
+
+def _confusions(output: FigureFiles, results: Lookup) -> None:
+    labels, chosen = results.card.labels, results.recommended
+    plain = (UNTREATED, results.design.among(chosen) if chosen else results.main_model)
+    for key in dict.fromkeys(filter(None, [plain, chosen])):
+        own = [row for row in results.rows["confusion"] if key_of(row) == key]
+        if cells := {(row.label, row.predicted): row.rows for row in own}:
             rows = np.array([[cells[actual, called] for called in labels] for actual in labels])
-            figure = curves.confusion(f"{results.name}: {method_name(key)}", labels, rows)
-            caption = (
-                "Test rows, averaged over the fits. Darker is a larger share of the true class."
-            )
-            album.add("confusion", figure, caption, results.among(key), key[0])
+            title = f"{results.name}: {results.titles.method(key)}"
+            figure = curves.confusion(title, labels, rows)
+            output.add("confusion", figure, results.design.among(key), key[0])
 
 
-def _sweeps(results: Lookup) -> Iterator[tuple[Estimator, str, list[Key]]]:
+def _sweeps(results: Lookup) -> Iterator[tuple[Estimator, list[Key]]]:
     """Each sweep with a model or technique that is held fixed, and its methods in order."""
     study = results.study
     for technique in (entry for entry in study.techniques if entry.sweep):
         names = [variant.name for variant in technique.swept()]
         for model in dict.fromkeys(key[1] for key in results.methods if key[0] in names):
-            yield technique, model, [(name, model) for name in names]
+            yield technique, [(name, model) for name in names]
     for swept in (entry for entry in study.models if entry.sweep):
-        yield swept, "none", [("none", variant.name) for variant in swept.swept()]
+        yield swept, [(UNTREATED, variant.name) for variant in swept.swept()]
 
 
-def _dial(scenes: Scenes, entry: Estimator, fixed: str, keys: list[Key]) -> None:
-    results = scenes.results
-    metrics = [leading(n, len(results.card.labels)) for n in ("recall", "precision", "roc_auc")]
-    series = {
-        METRICS[metric].title: np.array(
-            [
-                (r.mean, r.low, r.high) if (r := results.score(key, metric)) else [np.nan] * 3
-                for key in keys
-            ]
-        ).T
-        for metric in metrics
-    }
+def _dial(output: FigureFiles, results: Lookup, entry: Estimator, keys: list[Key]) -> None:
+    series = {}
+    for metric in map(results.metric, ("recall", "precision", "roc_auc")):
+        rows = [results.score(key, metric) for key in keys]
+        values = [(row.mean, row.low, row.high) if row else [np.nan] * 3 for row in rows]
+        series[METRICS[metric].title] = np.array(values).T
     if all(np.isnan(values).all() for values in series.values()):
         return
+    of_model = keys[0][0] == UNTREATED
+    title = f"{results.name}: {entry_title(entry)}"
+    if keys[0][1] in results.models and not of_model:
+        title += f", {results.titles.models[keys[0][1]]}"
     figure = curves.dial(
-        f"{results.name}: {method_name((entry.name, fixed))}",
+        title,
         ", ".join(sorted(entry.sweep)),
         [", ".join(map(str, setting.values())) for setting in settings(entry.sweep)],
         series,
-        scenes.minority_regions(keys),
     )
-    caption = f"Scores with their intervals at each setting of {entry.name}."
-    model = results.among(keys[0]) if keys[0][0] != "none" else ""
-    scenes.album.add("dial" if model else "model_dial", figure, caption, model, entry.name)
+    if of_model:
+        output.add("model_dial", figure, technique=entry.name)
+    else:
+        output.add("dial", figure, results.design.among(keys[0]), entry.name)

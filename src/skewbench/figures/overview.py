@@ -1,16 +1,15 @@
 """The figures that span datasets."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 import pandas as pd
 
 from skewbench.data.card import Card
 from skewbench.figures import verdicts
-from skewbench.figures.album import Album
 from skewbench.figures.canvas import styled
-from skewbench.stats.lookup import Lookup, technique_families
+from skewbench.figures.output import FigureFiles
+from skewbench.stats.lookup import Methods, Results, Row, key_of
 from skewbench.study.metrics import METRICS
 from skewbench.study.schema import Study
 
@@ -18,48 +17,88 @@ from skewbench.study.schema import Study
 def overview_figures(
     study: Study, cards: Mapping[str, Card], tables: Mapping[str, pd.DataFrame]
 ) -> dict[str, bytes]:
-    album, datasets = Album(), Lookup.of_each(study, cards, tables)
-    with styled():
-        for model in datasets[0].models if len(datasets) > 1 else ():
-            _heatmap(album, study, datasets, model)
-        tests = tables["friedman"]
-        for test in tests[tests.metric == study.metric].itertuples():
-            _critical_difference(album, study, tables["ranks"], test)
-    return album.bundle()
+    output, results = FigureFiles(), Results(study, cards, tables)
+    if len(cards) > 1:
+        with styled():
+            _effects(output, results)
+            for model in results.design.models:
+                _heatmap(output, results, model)
+                _critical_difference(output, results, model)
+    return output.bundle()
 
 
-def _heatmap(album: Album, study: Study, datasets: list[Lookup], model: str) -> None:
-    families, metric = technique_families(study), METRICS[study.metric]
+def technique_rows(design: Methods, gaps: Iterable[Row]) -> list[str]:
+    found, titles = {gap.technique for gap in gaps}, design.titles
+    return [titles.capital(titles.techniques[name]) for name in design.techniques if name in found]
+
+
+def gap_intervals(
+    design: Methods, gaps: Mapping[str, list[Row]]
+) -> dict[str, list[verdicts.Interval]]:
+    """By metric, the intervals that decide the verdicts, with a series for each model."""
+    titles, by_axis = design.titles, {}
+    for metric, rows in gaps.items():
+        axis = f"change in {titles.metric(metric)}"
+        if METRICS[metric].direction < 0:
+            axis += " (lower is better)"
+        by_axis[axis] = [
+            verdicts.Interval(
+                titles.capital(titles.techniques[gap.technique]),
+                gap.difference,
+                gap.adjusted_low,
+                gap.adjusted_high,
+                titles.models[design.among(key_of(gap))],
+                gap.verdict in ("better", "worse"),
+            )
+            for gap in rows
+        ]
+    return by_axis
+
+
+def _effects(output: FigureFiles, results: Results) -> None:
+    design = results.design
+    gaps = {
+        metric: rows
+        for metric in design.questions.values()
+        if (
+            rows := [
+                r for r in results.effects(metric) if not design.techniques[r.technique].is_floor
+            ]
+        )
+    }
+    if gaps:
+        rows = technique_rows(design, (row for each in gaps.values() for row in each))
+        title = f"Against no rebalancing, across {len(results.datasets)} datasets"
+        output.add("effects", verdicts.intervals(title, rows, gap_intervals(design, gaps)))
+
+
+def _heatmap(output: FigureFiles, results: Results, model: str) -> None:
+    titles, metric = results.titles, results.study.metric
+    datasets = [dataset for dataset in results.datasets if model in dataset.models]
     compared = {key for d in datasets for key in d.methods_among(model) if d.gap(key, d.lead)}
-    keys = sorted(compared, key=lambda key: list(families).index(key[0]))
-    if not keys:
+    if not compared:
         return
-    gaps = [[dataset.gap(key, dataset.lead) for dataset in datasets] for key in keys]
+    keys, direction = results.design.in_order(compared), METRICS[metric].direction
+    gaps = [[dataset.gap(key, dataset.lead) for key in keys] for dataset in datasets]
     figure = verdicts.heatmap(
-        f"Gain in {metric.title} over none with {model}",
-        [(technique, families[technique]) for technique, _ in keys],
+        f"Gain in {titles.metric(metric)} over {titles.models[model]} without rebalancing",
+        [titles.techniques[technique] for technique, _ in keys],
         [dataset.name for dataset in datasets],
-        np.array([[g.difference * metric.direction if g else np.nan for g in row] for row in gaps]),
+        np.array([[gap.difference * direction if gap else np.nan for gap in row] for row in gaps]),
         np.array([[gap.verdict if gap else "" for gap in row] for row in gaps]),
     )
-    caption = (
-        "Green is a gain and purple a loss. A cell with no sign is unclear, whatever its colour."
-    )
-    album.add("heatmap", figure, caption, model)
+    output.add("heatmap", figure, model)
 
 
-def _critical_difference(album: Album, study: Study, ranks: pd.DataFrame, test: Any) -> None:
-    families = technique_families(study)
-    rows = ranks[(ranks.among == test.among) & (ranks.metric == test.metric)]
-    rows = rows.sort_values("mean_rank", kind="stable")
+def _critical_difference(output: FigureFiles, results: Results, model: str) -> None:
+    titles, metric = results.titles, results.study.metric
+    rows, groups = results.ranks(metric, model), results.rank_groups(metric, model)
+    if groups is None:
+        return
     figure = verdicts.critical_difference(
-        f"Ranks on {METRICS[test.metric].title} with {test.among}",
-        [(technique, families[technique]) for technique in rows.technique],
-        list(rows.mean_rank),
-        test.critical_difference,
+        f"Ranks on {titles.metric(metric)}, {titles.models[model]}",
+        [titles.techniques[row.technique] for row in rows],
+        [row.mean_rank for row in rows],
+        groups,
     )
-    caption = (
-        f"Mean ranks over {test.datasets:.0f} datasets. Nemenyi's test cannot tell apart the "
-        "techniques that a thick bar joins."
-    )
-    album.add("ranks", figure, caption, test.among)
+    output.add("ranks", figure, model, datasets=int(rows[0].datasets))

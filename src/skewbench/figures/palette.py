@@ -12,9 +12,13 @@ FAMILY_DASHES = dict(
         strict=True,
     )
 )
-VERDICT_SIGNS = {"better": "▲", "worse": "▼", "equivalent": "=", "unclear": "?"}
+VERDICT_SIGNS = {"better": "▲", "worse": "▼", "equivalent": "="}
+# For the models of a study, in turn.
+SERIES_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
+SERIES_MARKERS = "osDv^p"
+ACCENT = "#5D3A9B"  # the minority, and the recommended method
 
-_MINORITY, _MAJORITY = ("#5D3A9B", "^"), ("#707070", "o")
+_MINORITY, _MAJORITY = (ACCENT, "^"), ("#707070", "o")
 _FURTHER = (
     ("#117733", "s"),
     ("#999933", "D"),

@@ -10,12 +10,11 @@ from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 
 from skewbench.arrays import Array
-from skewbench.figures.canvas import GREY, add_legend, fitted, new_figure, panels
+from skewbench.figures.canvas import COLUMN, GREY, PAGE, add_legend, fitted, new_figure, panels
 from skewbench.stats.smote_steps import Steps
 
-Legend = list[tuple[str, dict[str, Any]]]
 _NEW: dict[str, Any] = {"marker": "+", "ms": 2.8, "mew": 0.5, "ls": ""}
-_REMOVED: dict[str, Any] = {"marker": "x", "ms": 2.4, "mew": 0.4, "ls": "", "alpha": 0.35}
+_REMOVED: dict[str, Any] = {"marker": "x", "ms": 2.2, "mew": 0.35, "ls": "", "alpha": 0.45}
 
 
 @dataclass(frozen=True)
@@ -27,98 +26,99 @@ class Plane:
     labels: list[str]
     styles: list[tuple[str, str]]
     minority: int
-    points: Array
-    classes: Array
 
     def marker(self, label: int) -> dict[str, Any]:
         colour, marker = self.styles[label]
-        size = 2 if marker == "o" else 3.2
+        size = 2 if marker == "o" else 3.4
         return {"color": colour, "marker": marker, "ms": size, "mew": 0, "ls": ""}
+
+    def tint(self, label: int) -> Array:
+        colour, marker = self.styles[label]
+        return np.asarray(1 - (0 if marker == "o" else 0.2) * (1 - np.array(to_rgb(colour))))
 
     def drawing_order(self) -> list[int]:
         return sorted(
             range(len(self.labels)), key=lambda c: (self.styles[c][1] != "o", c == self.minority)
         )
 
-    def legend(self) -> Legend:
+    def legend(self) -> list[tuple[str, dict[str, Any]]]:
         return [
-            (
-                f"{name} (minority)" if label == self.minority else f"class {name}",
-                self.marker(label),
-            )
-            for label, name in enumerate(self.labels)
+            (f"class {name} (cases)" if n == self.minority else f"class {name}", self.marker(n))
+            for n, name in enumerate(self.labels)
         ]
+
+
+@dataclass(frozen=True)
+class Dots:
+    """Distinct rows, with how often each is there before and after a sampler."""
+
+    points: Array
+    classes: Array
+    before: Array
+    after: Array
 
 
 @dataclass(frozen=True)
 class Panel:
     name: str
     remark: str
-    sketch: dict[str, Array]
+    dots: Dots
+    grid: Array | None = None  # the class that the model gives each place
 
 
-def draw_points(axes: Axes, plane: Plane) -> None:
-    for label in plane.drawing_order():
-        axes.plot(*plane.points[plane.classes == label].T, **plane.marker(label))
-    axes.set(xlim=plane.extent[0], ylim=plane.extent[1])
-
-
-def _side_by_side(title: str, plane: Plane, shown: Sequence[Panel]) -> tuple[Figure, list[Axes]]:
-    headings = [f"{fitted(panel.name, 24)}\n{panel.remark}" for panel in shown]
-    rows = (len(shown) + 1) // 2
+def side_by_side(title: str, plane: Plane, shown: Sequence[Panel]) -> Figure:
+    columns, letters = 2 if len(shown) <= 6 else 4, 50 if len(shown) == 1 else 26
+    headings = [f"{fitted(panel.name, letters)}\n{panel.remark}" for panel in shown]
     lines = max(heading.count("\n") + 1 for heading in headings)
-    figure = new_figure(title, 0.35 + rows * (1.35 + 0.12 * lines) + 1.1 * (len(shown) == 1))
-    each = panels(figure, len(shown))
-    for position, (axes, heading) in enumerate(zip(each, headings, strict=True)):
-        axes.set(title=heading, xlim=plane.extent[0], ylim=plane.extent[1])
-        axes.spines[:].set_visible(True)
-        axes.locator_params(nbins=3)
-        if position % 2:
-            axes.set_yticks([])
-        if position < len(shown) - 2:
-            axes.set_xticks([])
-        else:
+    side = 2.2 if len(shown) == 1 else 1.35
+    height = 0.3 + -(-len(shown) // columns) * (side + 0.12 * lines)
+    figure = new_figure(title, height, COLUMN if columns == 2 else PAGE)
+    legend = dict(plane.legend())
+    for n, (axes, panel) in enumerate(zip(panels(figure, len(shown), columns), shown, strict=True)):
+        legend |= _draw_dots(axes, plane, panel.dots)
+        if panel.grid is not None:
+            legend |= _draw_regions(axes, plane, panel.grid)
+        axes.set(title=headings[n], xlim=plane.extent[0], ylim=plane.extent[1])
+        axes.set(xticks=[], yticks=[])
+        axes.spines[:].set(visible=True, color=GREY)
+        if n % columns == 0:
+            axes.set_ylabel(fitted(plane.axes[1], 24, 1))
+        if n >= len(shown) - columns:
             axes.set_xlabel(fitted(plane.axes[0], 24, 1))
-    figure.supylabel(fitted(plane.axes[1], 24, 1))
-    return figure, each
+    add_legend(figure, list(legend.items()), 2 if columns == 2 else min(len(legend), 5))
+    return figure
 
 
-def boundaries(title: str, plane: Plane, shown: Sequence[Panel]) -> Figure:
-    figure, each = _side_by_side(title, plane, shown)
-    tints = np.array(
-        [1 - (0.1 if m == "o" else 0.25) * (1 - np.array(to_rgb(c))) for c, m in plane.styles]
-    )
+def _draw_regions(axes: Axes, plane: Plane, grid: Array) -> dict[str, dict[str, Any]]:
     extent: Any = tuple(plane.extent.ravel())
-    for axes, panel in zip(each, shown, strict=True):
-        grid = panel.sketch["grid"]
-        axes.imshow(tints[grid], extent=extent, origin="lower", aspect="auto", interpolation="none")
-        for label in np.unique(grid)[1:]:
-            axes.contour(grid == label, [0.5], colors="black", linewidths=0.5, extent=extent)
-        draw_points(axes, plane)
-    add_legend(figure, plane.legend())
-    return figure
+    tints = np.array([plane.tint(label) for label in range(len(plane.labels))])
+    axes.imshow(tints[grid], extent=extent, origin="lower", aspect="auto", interpolation="none")
+    for label in np.unique(grid)[1:]:
+        axes.contour(grid == label, [0.5], colors="black", linewidths=0.5, extent=extent)
+    patch = {"marker": "s", "ms": 6, "mec": "black", "mew": 0.5, "ls": ""}
+    return {"flagged as a case": patch | {"mfc": tuple(tints[plane.minority])}}
 
 
-def samples(title: str, plane: Plane, shown: Sequence[Panel]) -> Figure:
-    figure, each = _side_by_side(title, plane, shown)
-    for axes, panel in zip(each, shown, strict=True):
-        points, before, after = (panel.sketch[name] for name in ("points", "before", "after"))
-        for label in plane.drawing_order():
-            own, style = panel.sketch["point_class"] == label, plane.marker(label)
-            axes.plot(*points[own & (after == 0)].T, color=style["color"], **_REMOVED)
-            axes.plot(*points[own & (before == 0)].T, color=style["color"], **_NEW)
-            kept = own & (before > 0) & (after > 0)
-            for copies in np.unique(after[kept & (after > before)]):
-                ring = _ring(style["color"], copies)
-                axes.plot(*points[kept & (after > before) & (after == copies)].T, **ring)
-            axes.plot(*points[kept].T, **style)
-    kinds: Legend = [
-        ("removed", {**_REMOVED, "color": "black", "ms": 4}),
-        ("synthetic", {**_NEW, "color": "black", "ms": 4}),
-        ("copied; area is copies", _ring("black", 6)),
-    ]
-    add_legend(figure, [(f"kept: {name}", style) for name, style in plane.legend()] + kinds)
-    return figure
+def _draw_dots(axes: Axes, plane: Plane, dots: Dots) -> dict[str, dict[str, Any]]:
+    """Returns legend entries for the changes that are there."""
+    removed, made = dots.after == 0, dots.before == 0
+    copied = ~made & (dots.after > dots.before)
+    for label in plane.drawing_order():
+        own, style = dots.classes == label, plane.marker(label)
+        for rows, look in ((removed, _REMOVED), (made, _NEW)):
+            if (own & rows).any():
+                axes.plot(*dots.points[own & rows].T, color=style["color"], **look)
+        for copies in np.unique(dots.after[own & copied]):
+            rows = own & copied & (dots.after == copies)
+            axes.plot(*dots.points[rows].T, **_ring(style["color"], copies))
+        axes.plot(*dots.points[own & ~removed & ~made].T, **style)
+    colour = plane.styles[plane.minority][0]
+    changes = {
+        "removed": (removed, _REMOVED | {"color": "black", "ms": 4}),
+        "made up": (made, _NEW | {"color": colour, "ms": 4}),
+        "copied (area: copies)": (copied, _ring(colour, 6)),
+    }
+    return {name: style for name, (rows, style) in changes.items() if rows.any()}
 
 
 def _ring(colour: str, copies: int) -> dict[str, Any]:
@@ -126,8 +126,10 @@ def _ring(colour: str, copies: int) -> dict[str, Any]:
     return {"color": colour, "marker": "o", "ms": size, "mfc": "none", "mew": 0.4, "ls": ""}
 
 
-def smote_step(title: str, plane: Plane, real: Array, new: Array, steps: Steps) -> Figure:
-    figure, axes = _whole_plane(title, plane)
+def smote_step(
+    title: str, plane: Plane, dots: Dots, real: Array, new: Array, steps: Steps
+) -> Figure:
+    figure, axes = _whole_plane(title, plane, dots)
     point, ring = real[steps.point], {"marker": "o", "mfc": "none", "color": "black", "ls": ""}
     for neighbour in real[steps.neighbours]:
         axes.plot(*np.column_stack([point, neighbour]), color=GREY, lw=0.6, ls=":")
@@ -155,8 +157,10 @@ def smote_step(title: str, plane: Plane, real: Array, new: Array, steps: Steps) 
     return figure
 
 
-def smote_trail(title: str, plane: Plane, real: Array, new: Array, steps: Steps) -> Figure:
-    figure, axes = _whole_plane(title, plane)
+def smote_trail(
+    title: str, plane: Plane, dots: Dots, real: Array, new: Array, steps: Steps
+) -> Figure:
+    figure, axes = _whole_plane(title, plane, dots)
     marks: list[tuple[str, Array, dict[str, Any]]] = [
         (
             "other new points",
@@ -180,10 +184,11 @@ def smote_trail(title: str, plane: Plane, real: Array, new: Array, steps: Steps)
     return figure
 
 
-def _whole_plane(title: str, plane: Plane) -> tuple[Figure, Axes]:
-    figure = new_figure(title, 2.8)
+def _whole_plane(title: str, plane: Plane, dots: Dots) -> tuple[Figure, Axes]:
+    figure = new_figure(title, 2.1)
     axes = figure.add_subplot(
         xlabel=fitted(plane.axes[0], 45, 1), ylabel=fitted(plane.axes[1], 40, 1)
     )
-    draw_points(axes, plane)
+    _draw_dots(axes, plane, dots)
+    axes.set(xlim=plane.extent[0], ylim=plane.extent[1])
     return figure, axes

@@ -17,10 +17,11 @@ from skewbench.fitting.recipe import Recipe
 from skewbench.fitting.records import Fit
 from skewbench.fitting.resampling import Sample
 from skewbench.fitting.training import Training
+from skewbench.stats.titles import UNTREATED
 
 Sketch = dict[str, Array]  # its size does not grow with the rows
 _GRID = 160
-_POINTS_A_KIND = 400
+_ROWS_DRAWN, _ROWS_PROJECTED = 600, 300  # a projection shows only the broad shape
 _MOST_ROWS_PLACED = 5000
 _MOST_ROWS = 50_000  # past this, doing a fit again would cost more than its picture is worth
 
@@ -42,8 +43,8 @@ class Sketcher:
             return {}
         is_flat = before.X.shape[1] == len(encoder.numeric_) == 2
         found = self._boundary(recipe, scored) if is_flat else {}
-        if before.X.shape[1] >= 2 and (cell.technique.name == "none" or sample is not before):
-            found |= _points(before, sample)
+        if before.X.shape[1] >= 2 and (cell.technique.name == UNTREATED or sample is not before):
+            found |= _points(before, sample, _ROWS_DRAWN if is_flat else _ROWS_PROJECTED)
             if not is_flat:
                 rows = before.X[:: len(before.y) // 2000 + 1]
                 projection = PCA(2, svd_solver="randomized", random_state=0).fit(rows)
@@ -76,24 +77,25 @@ class Sketcher:
         return found
 
 
-def _points(before: Sample, after: Sample) -> dict[str, Array]:
-    """Distinct rows, with how often each is there before and after the sampler."""
+def _points(before: Sample, after: Sample, most: int) -> Sketch:
+    """Distinct rows, with how often each is there before and after the sampler.
+
+    Every row has the same chance to be drawn, whatever its class, so that the imbalance shows. A
+    row's hash decides, so that each sampler's picture starts from the same rows.
+    """
     hashes = [before.row_hashes(), after.row_hashes()]
     codes, distinct = pd.factorize(np.concatenate(hashes))
     cut = len(before.y)
     was, now = (np.bincount(part, minlength=len(distinct)) for part in (codes[:cut], codes[cut:]))
     first = np.unique(codes, return_index=True)[1]
     y = np.concatenate([before.y, after.y])[first]
-    kind = 3 * y + np.where(was == 0, 2, now == 0)
-    shuffled = np.random.default_rng(0).permutation(len(first))
-    shown = np.sort(
-        np.concatenate([shuffled[kind[shuffled] == k][:_POINTS_A_KIND] for k in np.unique(kind)])
-    )
+    share = min(1, most / cut)
+    shown = np.flatnonzero(distinct % 2**20 < share * 2**20)
     rows = first[shown]
     return {
         "points": np.vstack([before.X[rows[rows < cut]], after.X[rows[rows >= cut] - cut]]),
         "point_class": y[shown],
         "before": was[shown],
         "after": now[shown],
-        "all_points": np.array(len(shown) == len(first)),
+        "share": np.array(share),
     }

@@ -1,6 +1,7 @@
-"""Figures of differences and ranks."""
+"""Figures of intervals, gains and ranks."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -8,66 +9,92 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from skewbench.arrays import Array
-from skewbench.figures.canvas import COLUMN, GREY, LINE, PAGE, add_legend, fitted, new_figure
-from skewbench.figures.palette import FAMILY_COLOURS, VERDICT_SIGNS
+from skewbench.figures.canvas import (
+    COLUMN,
+    GREY,
+    LINE,
+    PAGE,
+    add_legend,
+    fitted,
+    new_figure,
+    panels,
+)
+from skewbench.figures.palette import ACCENT, SERIES_COLOURS, SERIES_MARKERS, VERDICT_SIGNS
 
-Named = tuple[str, str]  # a technique and its family
-_MARKERS = {"better": "^", "worse": "v", "equivalent": "s", "unclear": "o"}
+
+@dataclass(frozen=True)
+class Interval:
+    row: str
+    value: float
+    low: float
+    high: float
+    series: str = ""
+    is_marked: bool = False  # it is drawn filled
 
 
-def _row_labels(names: Sequence[Named]) -> tuple[list[str], float]:
+def _row_labels(names: Sequence[str], width: int = 26) -> tuple[list[str], float]:
     """With the height of a row."""
-    labels = [fitted(name, 24) for name, _ in names]
+    labels = [fitted(name, width) for name in names]
     return labels, 0.025 + LINE * max(label.count("\n") + 1 for label in labels)
 
 
 def _name_rows(axes: Axes, labels: list[str]) -> None:
     # Plain text, as a tick for each row would take most of the drawing time.
-    axes.set(yticks=[], ylim=(len(labels) - 0.5, -0.5))
     for row, label in enumerate(labels):
         axes.text(-0.02, row, label, transform=axes.get_yaxis_transform(), ha="right", va="center")
 
 
-def _marker(verdict: str, colour: str) -> dict[str, Any]:
-    face = "white" if verdict == "unclear" else colour
-    return {
-        "marker": _MARKERS[verdict],
-        "ms": 4,
-        "mfc": face,
-        "mew": 0.8,
-        "color": colour,
-        "ls": "",
+def intervals(
+    title: str,
+    rows: Sequence[str],
+    by_axis: Mapping[str, Sequence[Interval]],
+    line_at: float | None = 0,
+) -> Figure:
+    """A panel for each axis. A row holds an interval for each series."""
+    series = list(dict.fromkeys(each.series for shown in by_axis.values() for each in shown))
+    labels, row_height = _row_labels(rows)
+    row_height = max(row_height, 0.06 * len(series) + 0.04)
+    figure = new_figure(title, 0.5 + row_height * len(rows), PAGE if len(by_axis) > 1 else COLUMN)
+    styles: dict[str, dict[str, Any]] = {
+        name: {
+            "color": SERIES_COLOURS[n % len(SERIES_COLOURS)] if name else ACCENT,
+            "marker": SERIES_MARKERS[n % len(SERIES_MARKERS)],
+            "ms": 3,
+            "mew": 0.7,
+            "ls": "",
+        }
+        for n, name in enumerate(series)
     }
-
-
-def differences(title: str, axis: str, names: Sequence[Named], gaps: Sequence[Any]) -> Figure:
-    labels, row_height = _row_labels(names)
-    figure = new_figure(title, 0.55 + row_height * len(names))
-    axes = figure.add_subplot()
-    colours, rows = [FAMILY_COLOURS[family] for _, family in names], range(len(names))
-    axes.axvline(0, color=GREY, lw=0.6)
-    axes.hlines(
-        rows, [g.adjusted_low for g in gaps], [g.adjusted_high for g in gaps], colours, lw=0.6
-    )
-    axes.hlines(rows, [g.low for g in gaps], [g.high for g in gaps], colours, lw=2)
-    for row, gap in enumerate(gaps):
-        axes.plot(gap.difference, row, **_marker(gap.verdict, colours[row]))
-    _name_rows(axes, labels)
-    axes.spines.left.set_visible(False)
-    axes.locator_params("x", nbins=4)
-    axes.set_xlabel(fitted(axis, 30, 3))
-    add_legend(figure, [(verdict, _marker(verdict, "black")) for verdict in _MARKERS], 4)
+    each_axes = panels(figure, len(by_axis), len(by_axis))
+    for axes, (axis, shown) in zip(each_axes, by_axis.items(), strict=True):
+        if line_at is not None:
+            axes.axvline(line_at, color=GREY, lw=0.6)
+        for n, (name, style) in enumerate(styles.items()):
+            own = [each for each in shown if each.series == name]
+            y = np.array([rows.index(each.row) for each in own])
+            y = y + 0.75 * ((n + 0.5) / len(series) - 0.5)
+            axes.hlines(y, [e.low for e in own], [e.high for e in own], style["color"], lw=0.8)
+            x, marked = np.array([e.value for e in own]), np.array([e.is_marked for e in own], bool)
+            axes.plot(x[marked], y[marked], **style)
+            axes.plot(x[~marked], y[~marked], mfc="white", **style)
+        axes.set(yticks=[], ylim=(len(rows) - 0.5, -0.5), xlabel=fitted(axis, 28, 3))
+        axes.spines.left.set_visible(False)
+        axes.locator_params("x", nbins=4)
+    _name_rows(each_axes[0], labels)
+    if any(series):
+        add_legend(figure, list(styles.items()), min(len(series), 2 * len(by_axis)))
     return figure
 
 
 def heatmap(
-    title: str, names: Sequence[Named], datasets: list[str], gains: Array, verdicts: Array
+    title: str, techniques: Sequence[str], datasets: list[str], gains: Array, verdicts: Array
 ) -> Figure:
-    """`gains` are techniques x datasets, positive where the technique did better."""
-    labels, row_height = _row_labels(names)
-    columns = [fitted(name, 20, 1) for name in datasets]
-    width = COLUMN if len(datasets) <= 10 else max(PAGE, 1.8 + 0.14 * len(datasets))
-    figure = new_figure(title, 0.6 + row_height * len(names) + 0.06 * max(map(len, columns)), width)
+    """`gains` are datasets x techniques, positive where the technique did better."""
+    labels, row_height = _row_labels(datasets, 24)
+    columns = [fitted(name, 24, 1) for name in techniques]
+    width = COLUMN if len(columns) <= 12 else max(PAGE, 1.8 + 0.14 * len(columns))
+    height = 0.6 + row_height * len(labels) + 0.06 * max(map(len, columns))
+    figure = new_figure(title, height, width)
     axes = figure.add_subplot()
     # One ruinous technique must not wash out all other differences.
     reach = max(float(np.nanquantile(np.abs(gains), 0.85)), 0.01)
@@ -75,51 +102,39 @@ def heatmap(
     for (row, column), verdict in np.ndenumerate(verdicts):
         if verdict != "unclear":
             ink = "white" if abs(gains[row, column]) > 0.6 * reach else "black"
-            axes.text(
-                column, row, VERDICT_SIGNS.get(verdict, "×"), color=ink, ha="center", va="center"
-            )
+            sign = VERDICT_SIGNS.get(verdict, "×")
+            axes.text(column, row, sign, color=ink, ha="center", va="center")
     axes.set_xticks(range(len(columns)), columns, rotation=90)
+    axes.set_yticks([])
     axes.spines[:].set_visible(True)
     _name_rows(axes, labels)
-    scale = figure.colorbar(image, ax=axes, location="top", extend="both", aspect=25, fraction=0.3)
+    scale = figure.colorbar(image, ax=axes, location="top", extend="both", aspect=25, pad=0.01)
     scale.ax.set_xticks([-reach, 0, reach], [f"{-reach:.2f}", "0", f"+{reach:.2f}"])
     figure.supxlabel("▲ better   ▼ worse   = equivalent   × no verdict")
     return figure
 
 
-def cliques(ranks: Sequence[float], distance: float) -> list[tuple[int, int]]:
-    """The first and last of each longest run of sorted ranks that lie within `distance`."""
-    found: list[tuple[int, int]] = []
-    for first, rank in enumerate(ranks):
-        last = max(n for n, other in enumerate(ranks) if other - rank < distance)
-        if last > first and (not found or last > found[-1][1]):
-            found.append((first, last))
-    return found
-
-
 def critical_difference(
-    title: str, names: Sequence[Named], ranks: Sequence[float], distance: float
+    title: str, names: Sequence[str], ranks: Sequence[float], groups: Sequence[Sequence[int]]
 ) -> Figure:
-    """`ranks` are sorted, best first."""
+    """`ranks` are sorted, best first. A bar joins the members of each group, given by position."""
     labels, row_height = _row_labels(names)
-    bars = cliques(ranks, distance)
-    head = 0.3 + 0.06 * len(bars)  # inches, as the whole vertical axis is
+    head = 0.15 + 0.07 * len(groups)  # inches, as the whole vertical axis is
     height = head + row_height * len(names)
     figure = new_figure(title, height + 0.4)
     axes = figure.add_subplot()
-    worst = max(len(names), 1 + distance)
-    axes.set(xlim=(worst + 0.2, 0.8), ylim=(height, 0), yticks=[], xlabel="mean rank (1 is best)")
+    axes.set(
+        xlim=(len(names) + 0.2, 0.8), ylim=(height, 0), yticks=[], xlabel="mean rank (1 is best)"
+    )
     axes.xaxis.set(ticks_position="top", label_position="top")
     axes.set_xticks(range(1, len(names) + 1, -(-len(names) // 7)))
     axes.spines[["left", "bottom"]].set_visible(False)
     axes.spines.top.set_visible(True)
-    for row, (label, (_, family), rank) in enumerate(zip(labels, names, ranks, strict=True)):
+    for row, (label, rank) in enumerate(zip(labels, ranks, strict=True)):
         y = head + row_height * (row + 0.5)
-        axes.plot([rank, rank, 0.8], [0, y, y], color=FAMILY_COLOURS[family], lw=0.7)
+        axes.plot([rank, rank, 0.8], [0, y, y], color=GREY, lw=0.6)
         axes.text(1.02, y, f"{rank:.1f} {label}", transform=axes.get_yaxis_transform(), va="center")
-    for position, (first, last) in enumerate(bars):
-        axes.plot([ranks[first], ranks[last]], [0.26 + 0.06 * position] * 2, color="black", lw=2.2)
-    axes.plot([1, 1 + distance], [0.11, 0.11], color="black", lw=0.8, marker="|", ms=4)
-    note = f"critical difference {distance:.2f}"
-    axes.text(1.02, 0.11, note, transform=axes.get_yaxis_transform(), va="center")
+    for position, members in enumerate(groups):
+        x = [ranks[member] for member in members]
+        axes.plot(x, [0.1 + 0.07 * position] * len(x), color="black", lw=1.6, marker="o", ms=2.4)
     return figure

@@ -1,123 +1,207 @@
-"""What holds across datasets, and the tables that span them."""
+"""The tables that span datasets."""
 
-from collections import Counter
-from collections.abc import Mapping
+from statistics import quantiles
 
-import pandas as pd
-
-from skewbench.report.tabulation import Cell, Column, Line, Table, lines_of_text
-from skewbench.report.words import count, listed, number, p_value, plural
-from skewbench.stats.lookup import Lookup, technique_families
-from skewbench.stats.rank_tests import FEWEST_DATASETS
+from skewbench.report.findings import Answer
+from skewbench.report.pooled import Pooled
+from skewbench.report.scores import gap_cells
+from skewbench.report.sentences import Sentences
+from skewbench.report.tabulation import Bar, Cell, Heading, Line, Scale, Sheet
+from skewbench.report.words import capital, count, number, p_value, percent, span, threshold
+from skewbench.stats.lookup import Row, key_of
+from skewbench.stats.titles import UNTREATED
 from skewbench.study.metrics import METRICS
-from skewbench.study.schema import Study
+
+_UNFOLDED = 10  # methods
 
 
-def across_sentences(study: Study, tables: Mapping[str, pd.DataFrame]) -> list[str]:
-    if len(study.datasets) < FEWEST_DATASETS:
-        return [
-            f"{len(study.datasets)} datasets are too few for a test across datasets, which needs "
-            f"{FEWEST_DATASETS}. The ranks only describe them."
-        ]
-    ranks, tests = (
-        tables[name][tables[name].metric == study.metric] for name in ("ranks", "friedman")
-    )
-    sentences = []
-    for test in tests.itertuples():
-        rows = ranks[ranks.among == test.among].sort_values("mean_rank", kind="stable")
-        sentences.append(
-            f"With {test.among}, {_against_nothing(study, rows)}. The best mean rank is "
-            f"{rows.mean_rank.iloc[0]:.1f} of {test.methods:.0f}, from {rows.technique.iloc[0]} "
-            f"(Iman-Davenport p {'' if test.p_value < 0.001 else '= '}{p_value(test.p_value)})."
-        )
-    return sentences
+def _scale(effects: list[Row]) -> Scale:
+    """One ruinous technique must not squeeze the others, so its bar may run off the end."""
+    lows, highs = ([getattr(e, end) for e in effects] for end in ("adjusted_low", "adjusted_high"))
+    if len(effects) < 10:
+        return Scale.around([*lows, *highs], 0)
+    middles = [effect.difference for effect in effects]
+    tenths = (quantiles(ends, n=10, method="inclusive") for ends in (lows, highs))
+    best = max(middles) if METRICS[effects[0].metric].direction > 0 else min(middles)
+    return Scale.around([next(tenths)[0], next(tenths)[-1], best], 0)
 
 
-def _against_nothing(study: Study, rows: pd.DataFrame) -> str:
-    datasets, alpha = int(rows.datasets.iloc[0]), 1 - study.level
-    # Holm's p for a technique that wins on every dataset.
-    if (len(rows) - 1) * 2.0 ** (1 - datasets) >= alpha:
-        return (
-            f"{datasets} datasets are too few to tell any of {plural(len(rows) - 1, 'technique')} "
-            "from doing nothing across them"
-        )
-    shown = rows[rows.p_value < alpha]
-    better = list(shown[shown.ranks_for > shown.ranks_against].technique)
-    worse = int((shown.ranks_for < shown.ranks_against).sum())
-    gain = "no technique is shown to beat"
-    if better:
-        gain = f"{listed(better)} {'beats' if len(better) == 1 else 'beat'}"
-    return (
-        f"{gain} doing nothing on {METRICS[study.metric].title} across the {datasets} datasets, "
-        f"and {worse or 'no technique'} {'are' if worse > 1 else 'is'} shown to be worse"
+def _bar(scale: Scale, effect: Row, model: str = "") -> Bar:
+    return scale.bar(
+        effect.adjusted_low, effect.difference, effect.adjusted_high, effect.verdict, model
     )
 
 
-def ranks_table(study: Study, ranks: pd.DataFrame) -> Table:
-    families = technique_families(study)
-    rows = ranks[ranks.metric == study.metric].sort_values(["among", "mean_rank"], kind="stable")
-    tested = rows.p_value.notna().any()
-    titles = ["Mean rank", "Wins", "Ties", "Losses", "Failed", *["p (Holm)"] * int(tested)]
-    lines = [
-        Line(
-            [
-                Cell(row.technique),
-                Cell(row.among),
-                Cell(number(row.mean_rank, 2)),
-                *(Cell(count(n)) for n in (row.wins, row.ties, row.losses, row.failed)),
-                *[Cell(p_value(row.p_value))] * int(tested),
-            ],
-            families[row.technique],
-            row.among,
-        )
-        for row in rows.itertuples()
-    ]
-    columns = [Column("Technique", is_text=True), Column("Ranked with", is_text=True)]
-    return Table(
-        f"Ranks on {METRICS[study.metric].title} across datasets",
-        columns + list(map(Column, titles)),
-        lines,
-        "Wins, ties and losses compare means with those of none. A method with a failed fit ranks "
-        "last and loses. A technique that does not apply to every dataset is not ranked.",
-    )
+class Across:
+    def __init__(self, say: Sentences, pooled: Pooled) -> None:
+        self.say, self.pooled, self.results = say, pooled, pooled.results
+        self.design, self.titles = pooled.design, pooled.results.titles
 
+    def _technique(self, name: str) -> Cell:
+        return Cell(self.titles.capital(self.titles.techniques[name]))
 
-def datasets_table(datasets: list[Lookup]) -> Table:
-    names = (
-        "rows",
-        "minority_rows",
-        "numeric_features",
-        "categorical_features",
-        "test_rows",
-        "test_minority_rows",
-    )
-    titles = ("Rows", "Minority", "Numeric", "Categorical", "Test rows", "Test minority")
-    lines = [
-        Line([Cell(d.name), *(Cell(count(getattr(d.card, name))) for name in names)])
-        for d in datasets
-    ]
-    return Table("Datasets", [Column("Dataset", is_text=True), *map(Column, titles)], lines)
-
-
-def failure_tables(datasets: list[Lookup]) -> list[Table]:
-    """Fits that did not succeed, and fits that did but need a remark."""
-    made = []
-    for title, status in (
-        ("Failed fits", "failed"),
-        ("Not applicable", "not_applicable"),
-        ("Notes on fits", "ok"),
-    ):
-        rows = []
-        for results in datasets:
-            runs = [run for run in results.rows["runs"] if run.status == status and run.reason]
-            for reason, fits in Counter(run.reason for run in runs).items():
-                same = [run for run in runs if run.reason == reason]
-                techniques, models = (
-                    listed(sorted({getattr(r, n) for r in same})) for n in ("technique", "model")
+    def picture(self) -> Sheet:
+        """A column for each of the three questions, and in each cell a bar for each model."""
+        design, headings, columns = self.design, [Heading("Technique", "text")], []
+        for metric in design.questions.values():
+            rows = [
+                e
+                for e in self.results.effects(metric)
+                if not design.techniques[e.technique].is_floor
+            ]
+            if rows:
+                scale = _scale(rows)
+                headings.append(Heading(self.say.across.axis(metric), "plot", scale))
+                columns.append(
+                    [(e.technique, _bar(scale, e, design.among(key_of(e)))) for e in rows]
                 )
-                rows.append([results.name, techniques, models, plural(fits, "fit"), reason])
-        if rows:
-            made.append(
-                lines_of_text(title, ["Dataset", "Techniques", "Models", "Fits", "Reason"], rows)
-            )
-    return made
+        lines = []
+        for technique in design.techniques:
+            bars = [tuple(bar for name, bar in column if name == technique) for column in columns]
+            if any(bars):
+                lines.append(Line([self._technique(technique), *(Cell(bars=b) for b in bars)]))
+        title = "Each technique against no rebalancing"
+        return Sheet("picture", title, headings, lines, self.say.across.picture_note())
+
+    def effects(self, metric: str, baseline: str = UNTREATED) -> Sheet:
+        direction, places = METRICS[metric].direction, self.pooled.places(metric)
+        rows = sorted(
+            self.results.effects(metric, baseline), key=lambda e: -direction * e.difference
+        )
+        scale, lines = _scale(rows), []
+        for position, row in enumerate(rows):
+            cells = [
+                Cell(
+                    self.titles.capital(self.titles.method(key_of(row))),
+                    remark=self.say.across.left_out(row.failed),
+                ),
+                Cell(bars=(_bar(scale, row),)),
+                *gap_cells(self.say, row, places),
+                *(Cell(count(n)) for n in (row.wins, row.ties, row.losses, row.sources)),
+                Cell(p_value(row.p_value)),
+            ]
+            is_late = position >= _UNFOLDED and len(rows) > _UNFOLDED + 3
+            lines.append(Line(cells, self.design.among(key_of(row)), is_folded=is_late))
+        headings = [
+            Heading("Method", "text"),
+            Heading("", "plot", scale),
+            Heading("Mean change"),
+            Heading("Verdict", "verdict"),
+            *(
+                Heading(title, "extra")
+                for title in ("Wins", "Ties", "Losses", "Sources", "Adjusted p")
+            ),
+        ]
+        title = f"{capital(self.titles.metric(metric))} against {self.titles.as_baseline(baseline)}"
+        return Sheet("effects", title, headings, lines, self.say.across.effects_note())
+
+    def ranks(self, metric: str) -> Sheet:
+        by_model = {model: self.results.ranks(metric, model) for model in self.design.models}
+        scale, lines = Scale.around([1, max(map(len, by_model.values()))]), []
+        for model, rows in by_model.items():
+            for row in rows:
+                cells = [
+                    self._technique(row.technique),
+                    Cell(self.titles.models[model]),
+                    Cell(bars=(scale.bar(row.mean_rank, row.mean_rank, row.mean_rank),)),
+                    Cell(number(row.mean_rank, 2)),
+                    Cell(row.groups),
+                    *(Cell(count(n)) for n in (row.wins, row.ties, row.losses, row.failed)),
+                ]
+                lines.append(Line(cells, model))
+        headings = [
+            Heading("Technique", "text"),
+            Heading("Ranked with", "text"),
+            Heading("", "plot", scale),
+            Heading("Mean rank"),
+            Heading("Groups", "text"),
+            *map(Heading, ("Wins", "Ties", "Losses", "Failed")),
+        ]
+        title = f"Ranks on {self.titles.metric(metric)}"
+        return Sheet("ranks", title, headings, lines, self.say.across.ranks_note())
+
+    def grid(self, metric: str, model: str) -> Sheet:
+        """Datasets by techniques."""
+        gaps = {
+            answer: {
+                key[0]: gap
+                for key in answer.results.methods_among(model)
+                if (gap := answer.results.gap(key, answer.results.metric(metric)))
+            }
+            for answer in self.pooled.answers
+        }
+        names = [name for name in self.design.techniques if any(name in g for g in gaps.values())]
+        sizes = sorted(abs(gap.difference) for each in gaps.values() for gap in each.values())
+        # One ruinous technique must not wash out all other differences.
+        reach = sizes[int(0.85 * len(sizes))] if sizes else 0
+        places, direction = self.pooled.places(metric) - 1, METRICS[metric].direction
+
+        def cell(gap: Row | None) -> Cell:
+            if not gap:
+                return Cell()
+            shade = round(3 * direction * gap.difference / max(reach, 10**-places))
+            text = number(gap.difference, places, True)
+            return Cell(text, verdict=gap.verdict, shade=min(max(shade, -3), 3))
+
+        lines = [
+            Line([_dataset(answer), *(cell(own.get(name)) for name in names)])
+            for answer, own in gaps.items()
+            if own
+        ]
+        headings = [Heading("Dataset", "text"), *(Heading(self._technique(n).text) for n in names)]
+        title = (
+            f"Change in {self.titles.metric(metric)} on each dataset, {self.titles.models[model]}"
+        )
+        return Sheet("grid", title, headings, lines, self.say.across.grid_note())
+
+    def recommendations(self) -> Sheet:
+        lines = []
+        for answer in self.pooled.answers:
+            cells = [_dataset(answer), Cell(count(answer.card.test_minority_rows))]
+            row, remark = answer.row, self.say.answer.doubt(answer)
+            if row is None:
+                lines.append(Line([*cells, Cell(remark=remark), *[Cell()] * 4]))
+                continue
+            places = answer.places(row.metric)
+            cells += [
+                Cell(self.titles.capital(self.titles.method(key_of(row))), remark=remark),
+                Cell(threshold(row.threshold) if answer.has("threshold") else ""),
+                *(
+                    Cell(percent(getattr(row, n)) if answer.has(n) else "")
+                    for n in ("recall", "precision")
+                ),
+                Cell(number(row.mean, places), span(row.low, row.high, places)),
+            ]
+            lines.append(Line(cells))
+        study = self.results.study
+        metric = self.titles.metric("cost" if study.costs else study.metric)
+        titles = ("Threshold", "Cases found", "Alerts right", f"Expected {metric}")
+        headings = [Heading("Dataset", "text"), Heading("Cases tested"), Heading("Use", "text")]
+        title = "The method to use on each dataset"
+        return Sheet(
+            "advice",
+            title,
+            [*headings, *map(Heading, titles)],
+            lines,
+            self.say.across.advice_note(),
+        )
+
+    def datasets(self) -> Sheet:
+        columns = {
+            "rows": "Rows",
+            "minority_rows": "Minority",
+            "numeric_features": "Numeric",
+            "categorical_features": "Categorical",
+            "test_rows": "Test rows",
+            "test_minority_rows": "Test minority",
+        }
+        lines = [
+            Line([_dataset(answer), *(Cell(count(getattr(answer.card, name))) for name in columns)])
+            for answer in self.pooled.answers
+        ]
+        headings = [Heading("Dataset", "text"), *map(Heading, columns.values())]
+        return Sheet("datasets", "The datasets", headings, lines)
+
+
+def _dataset(answer: Answer) -> Cell:
+    return Cell(answer.name, link=answer.anchor)

@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from skewbench.files import slug
 
-_LATEX = {
+LATEX_SIGNS = {
     **{sign: f"\\{sign}" for sign in "#$%&_{}"},
     **{sign: f"{{{sign}}}" for sign in "[]*`"},
     "\\": r"\textbackslash{}",
@@ -18,11 +18,12 @@ _LATEX = {
     ">": r"\textgreater{}",
     "|": r"\textbar{}",
     '"': "''",
+    "±": r"\ensuremath{\pm}",
 }
 _ACCENTS = "\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327"
 
 
-def _one_line(value: Any) -> str:
+def printable(value: Any) -> str:
     return "".join(c if c.isprintable() else " " for c in str(value))
 
 
@@ -30,7 +31,7 @@ def markdown(value: Any) -> str:
     if isinstance(value, Markup):
         return value
     # An underscore inside a word is plain already, and names are full of them.
-    text = re.sub(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", _one_line(value))
+    text = re.sub(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", printable(value))
     text = re.sub(r"^(?:(\d+)(?=[.)] )|(?=[-+] ))", r"\1\\", text)
     return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
@@ -38,7 +39,7 @@ def markdown(value: Any) -> str:
 def latex(value: Any) -> str:
     if isinstance(value, Markup):
         return value
-    text = "".join(_LATEX.get(c) or _latex_letter(c) for c in _one_line(value))
+    text = "".join(LATEX_SIGNS.get(c) or _latex_letter(c) for c in printable(value))
     text = re.sub(r"(?<![^ (])-(?=\d)", r"\\ensuremath{-}", text)
     return re.sub(r"-(?=-)", "-{}", text)
 
@@ -55,7 +56,7 @@ def _latex_letter(letter: str) -> str:
 def latex_key(name: str) -> Markup:
     """What stands for a name in a macro's arguments."""
     return Markup(
-        name if re.fullmatch(r"[\w.,=+\[\]-]+( [\w.,=+\[\]-]+)*", name, re.ASCII) else slug(name)
+        name if re.fullmatch(r"[\w.,:=+\[\]-]+( [\w.,:=+\[\]-]+)*", name, re.ASCII) else slug(name)
     )
 
 

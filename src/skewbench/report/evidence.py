@@ -1,207 +1,159 @@
-"""The card and the tables of one dataset."""
+"""The tables of one dataset that stand behind its scores."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from dataclasses import astuple
 
-from skewbench.data.columns import LEFT_OUT_KINDS
-from skewbench.figures.palette import VERDICT_SIGNS
 from skewbench.fitting.records import Key
-from skewbench.report.tabulation import Cell, Column, Line, Table, lines_of_text
-from skewbench.report.words import capital, count, decimals, listed, number, span
-from skewbench.stats.lookup import Lookup, Row, key_of
-from skewbench.study.datasets import REAL
-from skewbench.study.metrics import METRICS, leading
-from skewbench.study.schema import Study
+from skewbench.report.findings import Answer
+from skewbench.report.scores import score_cell, shown_metrics
+from skewbench.report.sentences import Sentences
+from skewbench.report.tabulation import Cell, Heading, Line, Scale, Sheet, text_sheet
+from skewbench.report.words import capital, count, decimals, number, span
+from skewbench.stats.lookup import key_of
+from skewbench.study.metrics import METRICS
 
-_METHOD = [Column("Technique", is_text=True), Column("Model", is_text=True)]
 _MOST_COLUMNS_LISTED = 60
+_MOST_DRIVERS = 10
+_METHOD = Heading("Method", "text")
 
 
-def shown_metrics(study: Study) -> list[str]:
-    return [n for n in METRICS if not n.startswith("macro_") and (n != "cost" or study.costs)]
+class Evidence:
+    """A sheet with nothing to show has no lines."""
 
+    def __init__(self, say: Sentences, answer: Answer) -> None:
+        self.say, self.answer, self.results = say, answer, answer.results
+        self.titles = self.results.titles
+        # The recommended method, and its model without rebalancing.
+        self.pair = [
+            key
+            for key in dict.fromkeys([answer.key, answer.untreated])
+            if key and key in self.results.counts
+        ]
 
-def card(results: Lookup) -> list[tuple[str, str]]:
-    facts = results.card
-    use = next(entry.use for entry in results.study.datasets if entry.name == results.name)
-    classes = [
-        f"{n:,} of class {label}" for label, n in zip(facts.labels, facts.class_rows, strict=True)
-    ]
-    share = 100 * facts.minority_rows / facts.rows
-    lines = {
-        "Rows": f"{facts.rows:,}: {listed(classes)}",
-        "Minority": f"{facts.minority_label}, {share:.3g}% of the rows",
-        "Split": f"{capital(facts.split)}: {facts.train_rows:,} rows to train and "
-        f"{facts.test_rows:,} to test, {facts.test_minority_rows:,} of them minority",
-        "Columns": f"{facts.numeric_features:,} numeric and {facts.categorical_features:,} "
-        f"categorical, with {facts.missing_cells:,} missing cells",
-        "Left out": listed(
-            [f"{c.column} ({c.kind})" for c in facts.columns if c.kind in LEFT_OUT_KINDS],
-            12,
-        ),
-        "Always the majority": f"{facts.majority_accuracy:.1%} accuracy",
-        "Notes": " ".join(facts.notes),
-        "Source": f"{REAL[use].about} From {REAL[use].source}." if use in REAL else "",
-    }
-    return [(name, text) for name, text in lines.items() if text]
+    def details(self) -> list[Sheet]:
+        sheets = [self._every_metric(), self._counts(), self.by_class(self.pair), self._gains()]
+        return [sheet for sheet in sheets if sheet.lines]
 
+    def _name(self, key: Key) -> str:
+        return self.titles.capital(self.titles.method(key))
 
-def dataset_tables(results: Lookup) -> list[Table]:
-    """The comparison first."""
-    others = [_counts(results), _by_class(results), _gains(results), _columns(results)]
-    return [comparison(results), *(table for table in others if table.lines)]
+    def _line(self, key: Key, cells: list[Cell]) -> Line:
+        return Line([Cell(self._name(key)), *cells], self.results.design.among(key))
 
+    def _every_metric(self) -> Sheet:
+        results, lines = self.results, []
+        for metric in map(results.metric, shown_metrics(results.study)):
+            rows, places = (
+                [results.score(key, metric) for key in self.pair],
+                decimals(results, metric),
+            )
+            if any(rows):
+                title = Cell(capital(self.titles.metric(metric)))
+                lines.append(Line([title, *(score_cell(row, places) for row in rows)]))
+        headings = [Heading("Metric", "text"), *(Heading(self._name(key)) for key in self.pair)]
+        return Sheet("metrics", "Every metric at a glance", headings, lines)
 
-def _line(results: Lookup, key: Key, cells: Sequence[Cell]) -> Line:
-    return Line([Cell(key[0]), Cell(key[1]), *cells], results.families[key[0]], results.among(key))
+    def _counts(self) -> Sheet:
+        results = self.results
+        titles = ("Found", "Missed", "False alarms", "Rightly passed")
+        titles_trained = ("Cases trained on", "Others trained on")
+        lines = [
+            self._line(key, [Cell(count(n)) for n in (*astuple(found), *results.trained_on(key))])
+            for key in results.methods
+            if (found := results.counts.get(key))
+        ]
+        headings = [_METHOD, *map(Heading, titles + titles_trained)]
+        title = "Found, missed and falsely flagged"
+        return Sheet("counts", title, headings, lines, self.say.notes.counts())
 
+    def by_class(self, keys: list[Key]) -> Sheet:
+        rows = {(key_of(row), row.label, row.metric): row for row in self.results.rows["classes"]}
+        metrics = ("precision", "recall", "f1")
+        lines = [
+            self._line(key, [Cell(label), *(score_cell(rows[key, label, m]) for m in metrics)])
+            for key in keys
+            for label in self.results.card.labels
+            if (key, label, "f1") in rows
+        ]
+        headings = [Heading(capital(METRICS[metric].title)) for metric in metrics]
+        headings = [_METHOD, Heading("Class", "text"), *headings]
+        return Sheet("classes", "Each class", headings, lines, self.say.notes.classes())
 
-def _verdict(verdict: str) -> Cell:
-    return Cell(
-        f"{VERDICT_SIGNS[verdict]} {verdict}" if verdict in ("better", "worse") else verdict,
-        verdict=verdict,
-    )
-
-
-def _score(row: Row | None, places: int = 3) -> Cell:
-    return Cell(number(row.mean, places), span(row.low, row.high, places)) if row else Cell()
-
-
-def comparison(results: Lookup) -> Table:
-    study = results.study
-    columns, cells = list(_METHOD), defaultdict(list)
-
-    def add(column: Column, made: Sequence[Cell]) -> None:
-        columns.append(column)
-        for key, cell in zip(results.methods, made, strict=True):
-            cells[key].append(cell)
-
-    for name in shown_metrics(study):
-        metric = leading(name, len(results.card.labels))
-        places, about = decimals(results, metric), METRICS[metric]
-        scores = [results.score(key, metric) for key in results.methods]
-        add(Column(capital(about.title), metric=name), [_score(row, places) for row in scores])
-        for baseline in study.all_baselines if about.direction else ():
-            gaps = [results.gap(key, metric, baseline) for key in results.methods]
-            add(
-                Column(f"Against {baseline}", metric=name),
+    def _gains(self) -> Sheet:
+        results = self.results
+        rows = {key_of(row): row for row in results.rows["gains"] if row.metric == results.decision}
+        places = decimals(results, results.decision)
+        lines = [
+            self._line(
+                key,
                 [
-                    Cell(number(g.difference, places, True), span(g.low, g.high, places))
-                    if g
-                    else Cell()
-                    for g in gaps
+                    Cell(number(row.gain, places, True)),
+                    Cell(number(row.from_threshold, places, True)),
+                    Cell(number(row.from_ranking, places, True)),
+                    Cell(
+                        self.say.notes.plain_verdict(row.ranking_verdict), "", row.ranking_verdict
+                    ),
                 ],
             )
-            add(Column("Verdict", True, name), [_verdict(g.verdict) if g else Cell() for g in gaps])
-        if standings := results.standings(metric):
-            add(
-                Column("Standing", True, name, on_paper=False),
-                [Cell(standings[key]) for key in results.methods],
+            for key in results.methods
+            if (row := rows.get(key))
+        ]
+        titles = ("Against no rebalancing", "From the threshold", "From the ranking")
+        return Sheet(
+            "gains",
+            f"Where the change in {self.titles.metric(results.decision)} comes from",
+            [_METHOD, *map(Heading, titles), Heading("Verdict on the ranking", "verdict")],
+            lines,
+            self.say.notes.gains(),
+        )
+
+    def drivers(self) -> Sheet:
+        rows = self.answer.drivers[:_MOST_DRIVERS]
+        metric = rows[0].metric if rows else self.results.lead
+        places = decimals(self.results, metric)
+        scale = Scale.around((end for row in rows for end in (row.low, row.drop, row.high)), 0)
+        lines = [
+            Line(
+                [
+                    Cell(row.column),
+                    Cell(bars=(scale.bar(row.low, row.drop, row.high),)),
+                    Cell(number(row.drop, places), span(row.low, row.high, places)),
+                ]
             )
-        if len(study.seeds) > 1:
-            across = [
-                Cell(span(row.seed_low, row.seed_high, places) if row else "") for row in scores
+            for row in rows
+        ]
+        lost = Heading(f"{capital(self.titles.metric(metric))} lost")
+        headings = [Heading("Column", "text"), Heading("", "plot", scale), lost]
+        note = self.say.notes.drivers(len(rows), len(self.answer.drivers))
+        return Sheet("drivers", "Columns that drive the model", headings, lines, note)
+
+    def slices(self) -> Sheet:
+        """The recommended method's, on the lead metric and on what it finds."""
+        results = self.results
+        own = [row for row in results.rows["slices"] if key_of(row) == self.answer.key]
+        rows = {(row.column, row.level, row.metric): row for row in own}
+        wanted = dict.fromkeys([results.lead, "recall", "precision", results.decision])
+        metrics = [metric for metric in wanted if any(row.metric == metric for row in own)]
+        lines = []
+        for (column, level), row in {(row.column, row.level): row for row in own}.items():
+            cells = [
+                Cell(f"{column}: {level}"),
+                Cell(count(row.rows)),
+                Cell(count(row.minority_rows)),
             ]
-            add(Column("Seeds alone", metric=name, on_paper=False), across)
-    done = {key_of(row): row for row in results.rows["summary"] if row.metric == "accuracy"}
-    if any(done[key].runs_ok < done[key].runs for key in results.methods):
-        add(
-            Column("Fits ok"),
-            [Cell(f"{done[key].runs_ok:.0f} of {done[key].runs:.0f}") for key in results.methods],
-        )
-    own = dict.fromkeys(
-        results.among(key) for key in results.methods if key[1] != results.among(key)
-    )
-    note = (
-        f"Means with {100 * study.level:g}% intervals over test rows and seeds. Differences are "
-        "paired, and verdicts allow for the number of comparisons."
-    ) + f" Techniques with their own model are set against {listed(list(own))}." * bool(own)
-    return Table(
-        "Scores and verdicts", columns, [_line(results, k, cells[k]) for k in results.methods], note
-    )
+            cells += [
+                score_cell(rows.get((column, level, m)), decimals(results, m)) for m in metrics
+            ]
+            lines.append(Line(cells))
+        titles = ["Rows", "Cases", *(capital(self.titles.metric(metric)) for metric in metrics)]
+        headings = [Heading("Slice", "text"), *map(Heading, titles)]
+        return Sheet("slices", "Scores by slice", headings, lines, self.say.notes.slices())
 
-
-def _counts(results: Lookup) -> Table:
-    titles = (
-        "Minority trained on",
-        "Others trained on",
-        "Found",
-        "Missed",
-        "False alarms",
-        "Rightly passed",
-    )
-    lines = [
-        _line(results, key, [Cell(count(value)) for value in results.counts[key].values()])
-        for key in results.methods
-        if key in results.counts
-    ]
-    note = "Training rows after resampling, and test rows by decision, averaged over the fits."
-    return Table("Confusion counts", _METHOD + list(map(Column, titles)), lines, note)
-
-
-def _by_class(results: Lookup) -> Table:
-    leaders = {results.top(results.methods, metric) for metric in (results.lead, results.decision)}
-    keys = [
-        key for key in results.methods if key in leaders or results.families[key[0]] == "baseline"
-    ]
-    rows = {(key_of(row), row.label, row.metric): row for row in results.rows["classes"]}
-    metrics = ("precision", "recall", "f1")
-    lines = [
-        _line(
-            results, key, [Cell(label), *(_score(rows[key, label, metric]) for metric in metrics)]
-        )
-        for key in keys
-        for label in results.card.labels
-        if (key, label, "f1") in rows
-    ]
-    columns = [
-        *_METHOD,
-        Column("Class", is_text=True),
-        *(Column(capital(METRICS[m].title)) for m in metrics),
-    ]
-    return Table(
-        "Each class",
-        columns,
-        lines,
-        "The baselines and the leaders. tables/classes.csv has every method.",
-    )
-
-
-def _gains(results: Lookup) -> Table:
-    rows = {key_of(row): row for row in results.rows["gains"] if row.metric == results.decision}
-    places = decimals(results, results.decision)
-    lines = [
-        _line(
-            results,
-            key,
-            [
-                Cell(number(row.gain, places, True)),
-                Cell(number(row.from_threshold, places, True)),
-                Cell(
-                    number(row.from_ranking, places, True),
-                    span(row.ranking_low, row.ranking_high, places),
-                ),
-                _verdict(row.ranking_verdict),
-            ],
-        )
-        for key in results.methods
-        if (row := rows.get(key))
-    ]
-    titles = ("Against none", "From the threshold", "From the ranking")
-    return Table(
-        f"Where the change in {METRICS[results.decision].title} comes from",
-        [*_METHOD, *map(Column, titles), Column("Verdict on the ranking", is_text=True)],
-        lines,
-        "The threshold's part is what the untreated model gets by flagging as many rows.",
-    )
-
-
-def _columns(results: Lookup) -> Table:
-    columns = results.card.columns
-    rows = [[c.column, c.kind, count(c.distinct), count(c.missing), c.note] for c in columns]
-    title = "How each column was read"
-    if len(rows) > _MOST_COLUMNS_LISTED:
-        title += f" (the first {_MOST_COLUMNS_LISTED}; tables/columns.csv has all)"
-    return lines_of_text(
-        title, ["Column", "Read as", "Values", "Missing", "Note"], rows[:_MOST_COLUMNS_LISTED]
-    )
+    def columns(self) -> Sheet:
+        columns = self.results.card.columns
+        # Those with something to say come first where not all fit.
+        shown = sorted(columns, key=lambda c: len(columns) > _MOST_COLUMNS_LISTED and not c.note)
+        shown = shown[:_MOST_COLUMNS_LISTED]
+        rows = [[c.column, c.kind, count(c.distinct), count(c.missing), c.note] for c in shown]
+        titles = ["Column", "Read as", "Values", "Missing", "Note"]
+        note = self.say.notes.columns(len(shown), len(columns))
+        return text_sheet("columns", "How each column was read", titles, rows, note)

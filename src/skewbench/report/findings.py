@@ -1,179 +1,176 @@
-"""The answer for one dataset. Every claim of a difference rests on a verdict in the tables."""
+"""The facts behind one dataset's answer. Every claim of a difference rests on a table's verdict."""
 
 import math
-from collections import Counter
-from dataclasses import dataclass
+import shlex
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from functools import cached_property
 
+from skewbench.data.columns import LEFT_OUT_KINDS
+from skewbench.files import slug
 from skewbench.fitting.records import Key
-from skewbench.report.words import decimals, listed, number, plural, span
-from skewbench.stats.lookup import Lookup, Row, key_of, method_name
-from skewbench.study.metrics import METRICS, leading
+from skewbench.report.words import decimals, listed
+from skewbench.stats.lookup import Lookup, Methods, Row, key_of
+from skewbench.stats.titles import UNTREATED
+from skewbench.study.metrics import METRICS
+from skewbench.study.schema import IN_MEMORY
+
+FEW_CASES = 20  # with fewer, one case moves recall by over five points
 
 
-@dataclass(frozen=True)
+class Tally:
+    """How the methods that rebalance fare against one baseline, on one metric."""
+
+    def __init__(self, design: Methods, metric: str, gaps: Iterable[Row], places: int) -> None:
+        self.metric, self.places = metric, places
+        direction = METRICS[metric].direction
+        self.gaps = sorted(
+            (g for g in gaps if design.rebalances(g.technique) and not math.isnan(g.difference)),
+            key=lambda gap: -direction * gap.difference,
+        )
+        self.better = [gap for gap in self.gaps if gap.verdict == "better"]
+        self.worse = [gap for gap in reversed(self.gaps) if gap.verdict == "worse"]
+        self.bound = max((gap.gain_at_most for gap in self.gaps), default=math.nan)
+        self.gain_is_ruled_out = all(gap.gain_at_most <= gap.margin for gap in self.gaps)
+        self._titles = design.titles
+
+    def named(self, gaps: list[Row]) -> list[str]:
+        """A technique is named once where it did the same with each of several models."""
+        tried = Counter(gap.technique for gap in self.gaps)
+        found = Counter(gap.technique for gap in gaps)
+        names = (
+            self._titles.techniques[gap.technique]
+            if found[gap.technique] == tried[gap.technique] > 1
+            else self._titles.method(key_of(gap))
+            for gap in gaps
+        )
+        return list(dict.fromkeys(names))
+
+
 class Answer:
-    headline: str
-    sentences: list[str]
+    """What the sentences in answer.txt read."""
 
-
-def answer(results: Lookup) -> Answer:
-    standings = results.standings(results.lead)
-    best = next((key for key, standing in standings.items() if standing == "best"), None)
-    if best is None:
-        headline = f"No verdict: no method has {METRICS[results.lead].title} from all of its fits."
-        return Answer(headline, list(filter(None, [_failures(results)])))
-    treated = [key for key in results.methods if results.gap(key, results.lead)]
-    treated = [key for key in treated if results.techniques[key[0]].use != "always_majority"]
-    leader = best if best in treated else results.top(treated, results.lead)
-    sentences = [
-        _best(results, best, standings),
-        _against_nothing(results),
-        _against_threshold(results),
-        leader and _price(results, leader),
-        leader and _rows_needed(results, _in_doubt(results, leader, treated)),
-        _failures(results),
-    ]
-    return Answer(_headline(results, best, standings), list(filter(None, sentences)))
-
-
-def _headline(results: Lookup, best: Key, standings: dict[Key, str]) -> str:
-    tally, title = Counter(standings.values()), METRICS[results.lead].title
-    if not tally["tied"] and not tally["behind"]:
-        return f"No verdict: only {method_name(best)} has {title} from all of its fits."
-    if not tally["tied"]:
-        scope = " among the methods that could be compared" * bool(tally["unranked"])
-        return f"{method_name(best)} is the clear winner on {title}{scope}."
-    plain = [key for key in results.methods if key[0] == "none"]
-    if best in plain:
-        return f"Doing nothing with {best[1]} has the best {title}, but is no clear winner."
-    if close := results.top([key for key in plain if standings[key] == "tied"], results.lead):
-        return (
-            f"No clear winner on {title}: {method_name(best)} leads, but cannot be told from "
-            f"doing nothing with {close[1]}."
+    def __init__(self, results: Lookup) -> None:
+        self.results, self.card, self.name = results, results.card, results.name
+        self.design, self.row, self.key = (
+            results.design,
+            results.recommendation,
+            results.recommended,
         )
-    if all(standings[key] == "behind" for key in plain):
-        return f"{method_name(best)} leads on {title}, and doing nothing is behind it."
-    return f"{method_name(best)} leads on {title}, with no clear winner."
+        self.model = self.design.among(self.key) if self.key else results.main_model
+        self.anchor = f"dataset-{slug(self.name)}"
+        columns = self.card.columns
+        # Where the study names no target, its column has only a made-up name.
+        named = [
+            c.column for c in columns if c.kind == "target" and results.entry.target is not None
+        ]
+        self.target = next(iter(named), "")
+        self.left_out = [column for column in columns if column.kind in LEFT_OUT_KINDS]
+        self.share = self.card.test_minority_rows / self.card.test_rows
+        self.has_few_cases = self.card.test_minority_rows < FEW_CASES
+        statuses = Counter(run.status for run in results.rows["runs"])
+        self.failed_fits, self.fits = statuses["failed"], statuses["failed"] + statuses["ok"]
 
+    def has(self, column: str) -> bool:
+        """Whether the recommendation has a value there."""
+        return self.row is not None and math.isfinite(getattr(self.row, column))
 
-def _best(results: Lookup, best: Key, standings: dict[Key, str]) -> str:
-    score, places = results.score(best, results.lead), decimals(results, results.lead)
-    assert score
-    said = (
-        f"The best {METRICS[results.lead].title} is {number(score.mean, places)} "
-        f"({span(score.low, score.high, places)}), from {method_name(best)}."
-    )
-    rows = [row for row in results.rows["best"] if row.metric == results.lead]
-    tied = sorted((r for r in rows if r.standing == "tied"), key=lambda r: abs(r.difference))
-    others = sum(standing in ("tied", "behind") for standing in standings.values())
-    if tied:
-        names = listed([method_name(key_of(row)) for row in tied], 3)
-        share = f"{len(tied)} of {plural(others, 'other method')}"
-        return f"{said} {share} cannot be told from it: {names}."
-    return f"{said} It is ahead of {plural(others, 'other method')}." if others else said
+    @property
+    def tiles(self) -> list[str]:
+        """The recommendation's figures that say what it does in practice."""
+        names = [name for name in ("recall", "precision", "flagged", "saving") if self.has(name)]
+        # With no alerts, no share of them is right or wrong.
+        return [name for name in names if name != "precision" or (self.row and self.row.flagged)]
 
+    @property
+    def left_out_lines(self) -> list[str]:
+        """The columns that were left out, a line for each reason."""
+        by_reason = defaultdict(list)
+        for column in self.left_out:
+            by_reason[f"({column.kind}). {column.note}".strip()].append(column.column)
+        return [f"{listed(names, 12)} {reason}" for reason, names in by_reason.items()]
 
-def difference(results: Lookup, gap: Row) -> str:
-    places = decimals(results, gap.metric)
-    return f"{number(gap.difference, places, signed=True)} ({span(gap.low, gap.high, places)})"
+    @property
+    def could_use_folds(self) -> bool:
+        entry = self.results.entry
+        return self.card.folds == 1 and entry.test_path is None and not entry.time
 
-
-def _tally(results: Lookup, gaps: list[Row], baseline: str) -> str:
-    verdicts = Counter(gap.verdict for gap in gaps)
-    title, direction = METRICS[gaps[0].metric].title, METRICS[gaps[0].metric].direction
-    rest = listed([f"{verdicts[v]} {v}" for v in ("worse", "equivalent", "unclear") if verdicts[v]])
-    rest = f" ({rest})" if rest else ""
-    if not verdicts["better"]:
-        return f"On {title}, no method is shown to beat {baseline}{rest}."
-    top = max(
-        (gap for gap in gaps if gap.verdict == "better"), key=lambda g: g.difference * direction
-    )
-    return (
-        f"On {title}, {verdicts['better']} of {plural(len(gaps), 'method')} "
-        f"{'beats' if verdicts['better'] == 1 else 'beat'} {baseline}{rest}; the largest gain is "
-        f"{difference(results, top)}, from {method_name(key_of(top))}."
-    )
-
-
-def _against_nothing(results: Lookup) -> str:
-    gaps = [gap for key in results.methods if (gap := results.gap(key, results.lead))]
-    if not gaps:
-        return "No technique could be compared with doing nothing."
-    return _tally(results, gaps, "doing nothing with the same model")
-
-
-def _against_threshold(results: Lookup) -> str:
-    gaps = [
-        row
-        for row in results.rows["beyond_threshold"]
-        if row.technique != "none" and not math.isnan(row.difference)
-    ]
-    if gaps:
-        return _tally(results, gaps, "just moving the threshold")
-    if any(technique.use == "tuned_threshold" for technique in results.study.techniques):
-        return "No technique could be compared with just moving the threshold."
-    return "Add tuned_threshold to see whether anything beats just moving the threshold."
-
-
-def _price(results: Lookup, leader: Key) -> str:
-    changes = [
-        f"{METRICS[metric].title} by {difference(results, gap)[:-1]}; {gap.verdict})"
-        for metric in (
-            *(leading(m, len(results.card.labels)) for m in ("recall", "precision")),
-            "brier",
-        )
-        if (gap := results.gap(leader, metric))
-    ]
-    said = f"The leading treatment, {method_name(leader)}, changes {listed(changes)}."
-    if risk := results.score(leader, "mean_predicted"):
-        counts = results.counts[leader]
-        share = (counts["tp"] + counts["fn"]) / results.card.test_rows
-        said += (
-            f" Its mean predicted risk is {100 * risk.mean:.3g}%, where {100 * share:.3g}% is true."
-        )
-    return said
-
-
-def _in_doubt(results: Lookup, leader: Key, treated: list[Key]) -> Key:
-    """A leader that equals doing nothing, as a moved threshold can, does not settle the others."""
-    verdicts = {key: gap.verdict for key in treated if (gap := results.gap(key, results.lead))}
-    if verdicts[leader] != "equivalent":
-        return leader
-    unclear = [key for key in treated if verdicts[key] == "unclear"]
-    return results.top(unclear, results.lead) or leader
-
-
-def _rows_needed(results: Lookup, leader: Key) -> str:
-    gap, rows = results.gap(leader, results.lead), results.card.test_minority_rows
-    if not gap or gap.verdict != "unclear":
+    @property
+    def risk_fault(self) -> str:
+        """How the recommended method's probabilities are shown to be off, if they are."""
+        level, slope = self.score("calibration_intercept"), self.score("calibration_slope")
+        if level and (level.high < 0 or level.low > 0):
+            return "high" if level.high < 0 else "low"
+        if slope and (slope.high < 1 or slope.low > 1):
+            return "extreme" if slope.high < 1 else "alike"
         return ""
-    reach = span(gap.adjusted_low, gap.adjusted_high, decimals(results, results.lead))
-    said = (
-        f"With {plural(rows, 'minority row')}, the test set is too small to tell "
-        f"{method_name(leader)} from doing nothing: allowing for the number of comparisons, the "
-        f"difference could be {reach}."
-    )
-    # It is settled once the interval leaves out zero, or fits inside the margin.
-    size, sides = (
-        abs(gap.difference),
-        (gap.difference - gap.adjusted_low, gap.adjusted_high - gap.difference),
-    )
-    inward, outward = sides if gap.difference > 0 else sides[::-1]
-    shrinks = [
-        side / room for side, room in ((inward, size), (outward, gap.margin - size)) if room > 0
-    ]
-    if not shrinks:
-        return said
-    needed = rows * max(min(shrinks) ** 2, 1.5)
-    rounded = round(needed, 1 - math.floor(math.log10(needed)))
-    return f"{said} Roughly {rounded:,.0f} minority test rows would settle it, if the scores held."
 
+    def places(self, metric: str) -> int:
+        return decimals(self.results, metric)
 
-def _failures(results: Lookup) -> str:
-    statuses = Counter(run.status for run in results.rows["runs"])
-    if not statuses["failed"]:
-        return ""
-    return (
-        f"{statuses['failed']} of {plural(statuses['failed'] + statuses['ok'], 'fit')} failed. "
-        "A method with a failed fit gets no verdict; the reasons are under Failures and notes."
-    )
+    def score(self, metric: str) -> Row | None:
+        return self.results.score(self.key, metric) if self.key else None
+
+    def tally(self, metric: str) -> Tally:
+        return Tally(self.design, metric, self.results.gaps(metric), self.places(metric))
+
+    def question(self, name: str) -> Tally:
+        return self.tally(self.results.metric(self.design.questions[name]))
+
+    @cached_property
+    def beyond_threshold(self) -> Tally:
+        metric, rows = self.results.decision, self.results.rows["beyond_threshold"]
+        return Tally(self.design, metric, rows, self.places(metric))
+
+    @cached_property
+    def rivals(self) -> list[Row]:
+        """The other methods that were ranked on the recommendation's metric."""
+        rows = self.results.standings(self.row.metric if self.row else self.results.lead)
+        return [row for key, row in rows.items() if key != self.key and row.standing != "unranked"]
+
+    @property
+    def is_clear_winner(self) -> bool:
+        return bool(self.rivals) and all(row.standing == "behind" for row in self.rivals)
+
+    @property
+    def floor_keeps_up(self) -> bool:
+        """No method is shown to beat one that learns nothing."""
+        floors = [row for row in self.rivals if self.design.techniques[row.technique].is_floor]
+        return any(row.standing != "behind" for row in floors)
+
+    @property
+    def untreated(self) -> Key:
+        return UNTREATED, self.model
+
+    @cached_property
+    def tuned(self) -> Key | None:
+        """The same model with only its threshold moved, if that could be compared."""
+        keys = self.results.methods_among(self.model)
+        moved = [key for key in keys if self.design.techniques[key[0]].only_moves_threshold]
+        return next((key for key in moved if self.results.gap(key, self.results.decision)), None)
+
+    @property
+    def tries_thresholds(self) -> bool:
+        return any(entry.only_moves_threshold for entry in self.design.techniques.values())
+
+    @cached_property
+    def misdirected(self) -> list[Key]:
+        """The samplers that did not favour the minority."""
+        return [key for key in self.results.methods if "wrong_class" in self.results.notes(key)]
+
+    @cached_property
+    def drivers(self) -> list[Row]:
+        return sorted(self.results.rows["importance"], key=lambda row: -row.drop)
+
+    @property
+    def export_command(self) -> str:
+        """Empty for a DataFrame, which the command could not read again."""
+        study = self.results.study
+        if self.results.entry.path == IN_MEMORY:
+            return ""
+        words = ["skewbench", "export", f"reports/{study.name}"]
+        if len(study.datasets) == 1:
+            return shlex.join([*words, "--output", f"{study.name}.model"])
+        return shlex.join(
+            [*words, f"--dataset={self.name}", "--output", f"{slug(self.name)}.model"]
+        )

@@ -1,64 +1,82 @@
-"""What one dataset's numbers teach about accuracy, thresholds and small test sets."""
+"""The facts behind a lesson on one dataset: accuracy, each technique, and small test sets."""
 
+from dataclasses import dataclass
 from statistics import median
 
-from skewbench.report.words import count, number
-from skewbench.stats.lookup import Lookup, key_of, method_name
+from skewbench.figures.listing import Listed
+from skewbench.fitting.records import Key
+from skewbench.report.findings import Answer
+from skewbench.stats.lookup import key_of
+from skewbench.stats.titles import UNTREATED
 from skewbench.study.methods import OWN_MODEL
+from skewbench.study.schema import Technique
 
 _HARDLY = 0.02  # a change in ROC AUC
 
 
-def lessons(results: Lookup) -> list[str]:
-    rows = results.card.test_minority_rows
-    one_row = (
-        f"The test set has {rows:,} minority rows, so each is worth {100 / rows:.2g} points of "
-        "recall."
-        if rows > 1
-        else "The test set has 1 minority row, so recall is all or nothing."
-    )
-    return list(filter(None, [_accuracy(results), _trade(results), one_row]))
+@dataclass(frozen=True)
+class Step:
+    entry: Technique
+    untreated: Key | None
+    treated: list[Key]
+    picture: Listed
+    further: list[Listed]
 
 
-def _accuracy(results: Lookup) -> str:
-    key = ("none", results.main_model)
-    if not (accuracy := results.score(key, "accuracy")):
-        return ""
-    found, missed = results.counts[key]["tp"], results.counts[key]["fn"]
-    floor = results.card.majority_accuracy
-    return "Accuracy misleads here. " * (found < missed and accuracy.mean > 0.8) + (
-        f"The accuracy of {method_name(key)} is {accuracy.mean:.1%}, with {count(found)} of "
-        f"{count(found + missed)} minority rows found. Always answering the majority finds none "
-        f"and scores {floor:.1%}."
-    )
+@dataclass(frozen=True)
+class Trade:
+    """Medians over the methods that found more cases than no rebalancing did."""
+
+    methods: int
+    recall: float
+    precision: float
+    roc_auc: float
+    from_threshold: float  # the share of the gain in recall
+
+    @property
+    def is_moved_threshold(self) -> bool:
+        return self.precision < 0 and abs(self.roc_auc) < _HARDLY and self.from_threshold > 0.5
 
 
-def _trade(results: Lookup) -> str:
-    gains = [
-        row
-        for row in results.rows["gains"]
-        if row.metric == "recall"
-        and row.gain > 0
-        and row.model != OWN_MODEL
-        and results.families[row.technique] != "baseline"
-    ]
-    if len(gains) < 3:
-        return ""
-    typical = {
-        metric: median(gap.difference for row in gains if (gap := results.gap(key_of(row), metric)))
-        for metric in ("recall", "precision", "roc_auc")
-    }
-    share = median(row.from_threshold / row.gain for row in gains)
-    said = (
-        f"Among the {len(gains)} methods with a higher observed recall than doing nothing, the "
-        f"median change is {number(typical['recall'], signed=True)} in recall, "
-        f"{number(typical['precision'], signed=True)} in precision and "
-        f"{number(typical['roc_auc'], signed=True)} in ROC AUC. The untreated model, made to flag "
-        f"as many rows, gets a median {share:.0%} of that gain in recall."
-    )
-    if typical["precision"] < 0 and abs(typical["roc_auc"]) < _HARDLY and share > 0.5:
-        said += (
-            " On these rows, recall is bought with precision while ROC AUC hardly moves: most of "
-            "the effect is a moved threshold."
+class Lesson:
+    def __init__(self, answer: Answer, figures: list[Listed]) -> None:
+        self.answer, self.results = answer, answer.results
+        self.plain = (UNTREATED, self.results.main_model)
+        own = [figure for figure in figures if figure.dataset == answer.name]
+        self.problem = next((figure for figure in own if figure.kind == "problem"), None)
+        self.steps = [self._step(figure, own) for figure in own if figure.kind == "lesson"]
+        order = list(self.results.design.techniques)
+        self.steps.sort(key=lambda step: order.index(step.treated[0][0]))
+
+    def _step(self, picture: Listed, figures: list[Listed]) -> Step:
+        entry = next(t for t in self.results.study.techniques if t.name == picture.technique)
+        keys = [(technique, model) for technique, model in picture.facts["methods"]]
+        treated = [key for key in keys if key[0] != UNTREATED]
+        further = [
+            figure
+            for figure in figures
+            if figure.facts.get("of") in [key[0] for key in treated]
+            or (figure.kind, figure.technique) == ("dial", entry.name)
+        ]
+        return Step(entry, keys[0] if keys[0] not in treated else None, treated, picture, further)
+
+    @property
+    def trade(self) -> Trade | None:
+        results, metrics = self.results, ("recall", "precision", "roc_auc")
+        gains = [
+            row
+            for row in results.rows["gains"]
+            if row.metric == "recall"
+            and row.gain > 0
+            and row.model != OWN_MODEL
+            and results.design.rebalances(row.technique)
+            and all(results.gap(key_of(row), metric) for metric in metrics)
+        ]
+        if len(gains) < 3:
+            return None
+        recall, precision, roc_auc = (
+            median(gap.difference for row in gains if (gap := results.gap(key_of(row), metric)))
+            for metric in metrics
         )
-    return said
+        share = median(row.from_threshold / row.gain for row in gains)
+        return Trade(len(gains), recall, precision, roc_auc, share)

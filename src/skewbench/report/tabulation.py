@@ -1,48 +1,103 @@
 """Tables as finished text, which the HTML, Markdown and LaTeX templates only lay out."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from typing import Self
+
+from skewbench.report.words import amount
 
 
 @dataclass(frozen=True)
+class Bar:
+    """An interval, in per cent of its column's width."""
+
+    low: int
+    middle: int
+    high: int
+    look: str = ""  # a verdict
+    model: str = ""  # where a cell has a bar for each
+
+
+@dataclass(frozen=True)
+class Scale:
+    low: float
+    high: float
+    line_at: float | None = None
+
+    @classmethod
+    def around(cls, values: Iterable[float], line_at: float | None = None) -> Self:
+        finite = [v for v in (*values, line_at) if v is not None and math.isfinite(v)] or [0]
+        margin = 0.03 * (max(finite) - min(finite)) or 0.01
+        return cls(min(finite) - margin, max(finite) + margin, line_at)
+
+    def place(self, value: float) -> int:
+        return round(min(max(100 * (value - self.low) / (self.high - self.low), 0), 100))
+
+    def bar(self, low: float, middle: float, high: float, look: str = "", model: str = "") -> Bar:
+        low, high = (middle if math.isnan(end) else end for end in (low, high))
+        return Bar(self.place(low), self.place(middle), self.place(high), look, model)
+
+    @property
+    def ticks(self) -> list[tuple[int, str]]:
+        """Two to five round values, each with its place."""
+        rough = (self.high - self.low) / 4.5
+        power = 10 ** math.floor(math.log10(rough))
+        step = next(power * size for size in (1, 2, 5, 10) if power * size >= rough)
+        steps = range(math.ceil(self.low / step), math.floor(self.high / step) + 1)
+        return [(self.place(n * step), amount(n * step, 6)) for n in steps]
+
+
+@dataclass(frozen=True, slots=True)
 class Cell:
     text: str = ""
     interval: str = ""
     verdict: str = ""
+    remark: str = ""
+    link: str = ""
+    bars: tuple[Bar, ...] = ()
+    shade: int = 0  # from -3, a large loss, to 3, a large gain
 
 
 @dataclass(frozen=True)
-class Column:
+class Heading:
     title: str
-    is_text: bool = False
-    metric: str = ""  # if set, the column is shown only while that metric is chosen
-    on_paper: bool = True
+    # text, number, gap (against a baseline), verdict, plot, or extra (shown only when asked for)
+    role: str = "number"
+    scale: Scale | None = None
+    key: str = ""  # names it in a link, where its title changes with the metric
+
+    @property
+    def is_text(self) -> bool:
+        return self.role in ("text", "verdict")
 
 
 @dataclass(frozen=True)
 class Line:
     cells: list[Cell]
-    family: str = ""
     model: str = ""
+    is_recommended: bool = False
+    is_folded: bool = False  # the page shows it only when asked
 
 
 @dataclass(frozen=True)
-class Table:
+class Sheet:
+    """A table on a page. Sheets of one `kind` are sorted together."""
+
+    kind: str
     title: str
-    columns: list[Column]
+    headings: list[Heading]
     lines: list[Line]
     note: str = ""
 
-    def with_metric(self, metric: str, on_paper: bool = False) -> "Table":
-        kept = [
-            position
-            for position, column in enumerate(self.columns)
-            if column.metric in ("", metric) and column.on_paper >= on_paper
-        ]
+    def as_text(self) -> "Sheet":
+        kept = [n for n, heading in enumerate(self.headings) if heading.role != "plot"]
         lines = [replace(line, cells=[line.cells[n] for n in kept]) for line in self.lines]
-        return replace(self, columns=[self.columns[n] for n in kept], lines=lines)
+        return replace(self, headings=[self.headings[n] for n in kept], lines=lines)
 
 
-def lines_of_text(title: str, titles: Sequence[str], rows: Iterable[Sequence[str]]) -> Table:
-    columns = [Column(name, is_text=True) for name in titles]
-    return Table(title, columns, [Line(list(map(Cell, row))) for row in rows])
+def text_sheet(
+    kind: str, title: str, titles: Sequence[str], rows: Iterable[Sequence[str]], note: str = ""
+) -> Sheet:
+    lines = [Line(list(map(Cell, row))) for row in rows]
+    return Sheet(kind, title, [Heading(name, "text") for name in titles], lines, note)

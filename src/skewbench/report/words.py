@@ -1,27 +1,38 @@
 """Numbers and lists as the pages print them."""
 
 import math
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Iterable, Sequence
 from statistics import median
 
+from skewbench.stats.curves import rounded_threshold
 from skewbench.stats.lookup import Lookup
 from skewbench.study.metrics import METRICS
 
 
-@cache
-def decimals(results: Lookup, metric: str) -> int:
-    """Three, or enough for two digits of a typical small loss."""
-    if METRICS[metric].direction > 0 or metric.startswith("calibration"):
+def places_for(metric: str, values: Iterable[float]) -> int:
+    """Three decimals, or enough for two digits of a typical small loss."""
+    about = METRICS[metric]
+    if about.is_coefficient or (about.direction > 0 and not about.has_relative_margin):
         return 3
-    means = [row.mean for key in results.methods if (row := results.score(key, metric))]
-    return max(3, 1 - math.floor(math.log10(max(median(means or [1]), 1e-6))))
+    typical = median([abs(value) for value in values] or [1])
+    return max(3, 1 - math.floor(math.log10(max(typical, 1e-6))))
+
+
+def decimals(results: Lookup, metric: str) -> int:
+    scores = (results.score(key, metric) for key in results.methods)
+    return places_for(metric, (row.mean for row in scores if row))
 
 
 def number(value: float, places: int = 3, signed: bool = False) -> str:
     if math.isnan(value):
         return ""
-    return f"{value:{'+' if signed and value else ''}.{places}f}"
+    rounded = round(value, places) + 0.0  # adding zero turns -0.0 into 0.0
+    return f"{rounded:{'+' if signed and rounded else ''}.{places}f}"
+
+
+def upper_bound(value: float, places: int = 3) -> str:
+    """A gain that is still possible is never rounded to none."""
+    return number(max(value, 10**-places) if value > 0 else value, places)
 
 
 def span(low: float, high: float, places: int = 3) -> str:
@@ -33,19 +44,40 @@ def count(value: float) -> str:
     return f"{value:,.1f}".removesuffix(".0")
 
 
+def amount(value: float, digits: int = 3) -> str:
+    """To a few significant digits, and never with an exponent."""
+    if not value or not math.isfinite(value):
+        return f"{value + 0.0:g}"
+    places = digits - 1 - math.floor(math.log10(abs(value)))
+    text = f"{round(value, places):,.{max(places, 0)}f}"
+    return text.rstrip("0").rstrip(".") if "." in text else text
+
+
+def percent(share: float) -> str:
+    """Two digits. What is short of all is never rounded to 100%."""
+    if 0.995 <= share < 1:
+        return f"{math.floor(1000 * share) / 10:g}%"
+    return f"{amount(100 * share, 2)}%"
+
+
+def threshold(value: float) -> str:
+    return amount(rounded_threshold(value), 7)
+
+
 def p_value(value: float) -> str:
     return "<0.001" if value < 0.001 else number(value)
 
 
-def plural(amount: int, noun: str) -> str:
-    return f"{amount:,} {noun}{'s' * (amount != 1)}"
+def plural(how_many: float, noun: str) -> str:
+    return f"{count(how_many)} {noun}{'' if how_many == 1 else 's'}"
 
 
-def listed(names: Sequence[str], most: int | None = None) -> str:
-    if most and len(names) > most + 1:
-        names = [*names[:most], f"{len(names) - most} more"]
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+def listed(names: Iterable[str], most: int | None = None) -> str:
+    shown: Sequence[str] = list(names)
+    if most and len(shown) > most + 1:
+        shown = [*shown[:most], f"{len(shown) - most} more"]
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
 def capital(text: str) -> str:
-    return text[0].upper() + text[1:]
+    return text[:1].upper() + text[1:]

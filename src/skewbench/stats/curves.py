@@ -1,5 +1,6 @@
-"""Curves of one fit's test predictions, with a bounded number of points."""
+"""What happens as the threshold moves, at a bounded number of points."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,42 +9,65 @@ from skewbench.arrays import Array
 from skewbench.metrics import decisions
 from skewbench.metrics.costs import RowCosts
 
-_MOST_POINTS = 120
+_MOST_POINTS = 80
+_STOPS = 100  # of a slider
 
 
 @dataclass(frozen=True)
-class Sweep:
+class ScoredRows:
+    """The test rows of one repeat and seed, with the folds pooled."""
+
+    scores: Array
+    is_minority: Array
+    costs: RowCosts | None = None
+
+
+@dataclass(frozen=True)
+class Curve:
     """From the threshold that flags the top score alone to the one that flags every row."""
 
-    threshold: Array
     recall: Array
     precision: Array
     false_alarm_rate: Array
-    relative_cost: Array | None  # 1 is the cost of flagging nothing
 
 
-@np.errstate(invalid="ignore")
-def sweep_of(scores: Array, positive: Array, costs: RowCosts | None) -> Sweep:
-    found = decisions.at_every_cut(scores, positive, costs)[1]
+def curve_of(rows: ScoredRows) -> Curve:
+    outcomes = decisions.at_every_cut(rows.scores, rows.is_minority)[1]
     curves = [
-        np.unique(scores)[::-1],
-        decisions.recall(found)[1:],
-        decisions.precision(found)[1:],
-        1 - decisions.specificity(found)[1:],
+        decisions.recall(outcomes)[1:],
+        decisions.precision(outcomes)[1:],
+        1 - decisions.specificity(outcomes)[1:],
     ]
     # Points are kept at even steps along the curves, so that no corner is lost.
-    steps = sum(np.abs(np.diff(c, prepend=c[0])) / (np.ptp(c) or 1) for c in curves)
-    length = np.cumsum(steps)
+    length = np.cumsum(sum(np.abs(np.diff(curve, prepend=curve[0])) for curve in curves))
     kept = np.unique(np.searchsorted(length, np.linspace(0, length[-1], _MOST_POINTS)))
-    threshold, recall, precision, rate = (curve[kept] for curve in curves)
-    cost = decisions.cost(found)[1:][kept] / decisions.cost(found)[0] if costs else None
-    return Sweep(threshold, recall, precision, rate, cost)
+    return Curve(*(curve[kept] for curve in curves))
 
 
-def reliability(risk: Array, positive: Array) -> tuple[Array, Array]:
-    """Mean predicted and observed risk, in five equal bins, where one has three rows or more."""
-    bins = np.minimum(risk * 5, 4).astype(int)
-    rows = np.bincount(bins)
-    filled = rows >= 3
-    predicted, observed = (np.bincount(bins, v)[filled] / rows[filled] for v in (risk, positive))
-    return predicted, observed
+def totals_by_threshold(runs: Sequence[ScoredRows], chosen: float) -> dict[str, list[float]]:
+    """What comes of flagging the scores above each of some rising thresholds, `chosen` among them.
+
+    Totals over the test rows are averaged over the runs. Without costs, none are given.
+    """
+    first, shares = runs[0], np.linspace(0, 1, _STOPS // 2)
+    # Half of the stops follow the minority's scores, where each step changes what is found.
+    stops = [np.quantile(s, shares) for s in (first.scores, first.scores[first.is_minority])]
+    thresholds = np.unique([*map(rounded_threshold, np.concatenate(stops)), chosen])
+    totals = []
+    for run in runs:
+        outcomes = decisions.at_every_cut(run.scores, run.is_minority, run.costs)[1]
+        levels = np.unique(run.scores)
+        cuts = len(levels) - np.searchsorted(levels, thresholds, side="right")
+        found = outcomes.counts()
+        if run.costs:
+            found["spent"] = np.asarray(outcomes.spent)
+            found["saved"] = outcomes.spent_unflagged - found["spent"]
+        totals.append({name: values[cuts] for name, values in found.items()})
+    means = {name: np.mean([each[name] for each in totals], axis=0).tolist() for name in totals[0]}
+    return {"threshold": thresholds.tolist(), **means}
+
+
+def rounded_threshold(value: float) -> float:
+    """To three digits, and more near 1, where models' scores crowd."""
+    nines = int(-np.log10(1 - value)) if 0.9 < value < 1 else 0
+    return float(f"{value:.{3 + min(nines, 4)}g}")

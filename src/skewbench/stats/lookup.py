@@ -1,108 +1,213 @@
-"""One dataset's finished rows, as figures and pages look them up."""
+"""The finished rows of a study and of each dataset, as figures and pages look them up."""
 
+import math
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from functools import cached_property
+from statistics import fmean
 from typing import Any
 
 import pandas as pd
 
 from skewbench.data.card import Card
 from skewbench.fitting.records import Key
-from skewbench.study.methods import FAMILIES, OWN_MODEL, family_of
+from skewbench.stats.cliques import members
+from skewbench.stats.titles import UNTREATED, Titles
+from skewbench.study.methods import OWN_MODEL, TECHNIQUES, family_of
 from skewbench.study.metrics import METRICS, leading
 from skewbench.study.schema import Study
 
 Row = Any  # a named tuple with its table's columns
 
 
-def method_name(key: Key) -> str:
-    return key[0] if key[1] == OWN_MODEL else f"{key[0]} with {key[1]}"
+def key_of(row: Row) -> Key:
+    return row.technique, row.model
 
 
-def technique_families(study: Study) -> dict[str, str]:
-    """In the order shown everywhere: `none`, then by family, with sweeps as they were given."""
-    ordered = sorted(
-        study.technique_variants(),
-        key=lambda technique: (technique.use != "none", FAMILIES.index(family_of(technique.use))),
-    )
-    return {technique.name: family_of(technique.use) for technique in ordered}
+@dataclass(frozen=True)
+class Counts:
+    """Test rows by decision: summed over folds, and averaged over repeats and seeds."""
+
+    found: float
+    missed: float
+    false_alarms: float
+    passed: float
+
+
+class Methods:
+    """A study's techniques and models, in the order that is shown everywhere."""
+
+    def __init__(self, study: Study) -> None:
+        self.study, self.titles = study, Titles(study)
+        # The catalogue goes by family, and from each family's plainest technique on.
+        places = {use: place for place, use in enumerate(TECHNIQUES)}
+        ordered = sorted(
+            study.technique_variants(),
+            key=lambda entry: (entry.name != UNTREATED, places.get(entry.use, len(places))),
+        )
+        self.techniques = {entry.name: entry for entry in ordered}
+        self.families = {entry.name: family_of(entry.use) for entry in ordered}
+        self.models = [model.name for model in study.model_variants()]
+        self._plain_models = {entry.name: study.plain_model(entry) for entry in ordered}
+        # With costs the cheapest method is recommended, so a page on one dataset opens on cost.
+        is_priced = study.costs and len(study.datasets) == 1
+        self.opening_metric = "cost" if is_priced else study.metric
+        # The metrics that answer the three questions: ranking, decisions and probabilities.
+        kind = METRICS[study.metric].kind
+        self.questions = {
+            "ranking": study.metric if kind == "ranking" else "average_precision",
+            "decisions": study.decision_metric,
+            "probabilities": study.metric if kind == "probability" else "brier",
+        }
+
+    def among(self, key: Key) -> str:
+        """The model that a method is shown with."""
+        return self._plain_models[key[0]] if key[1] == OWN_MODEL else key[1]
+
+    def in_order(self, keys: Iterable[Key]) -> list[Key]:
+        techniques, models = list(self.techniques), [*self.models, OWN_MODEL]
+        return sorted(set(keys), key=lambda key: (models.index(key[1]), techniques.index(key[0])))
+
+    def rebalances(self, technique: str) -> bool:
+        return self.families[technique] != "baseline"
 
 
 class Lookup:
-    def __init__(self, study: Study, name: str, card: Card, rows: Mapping[str, list[Row]]):
-        self.study, self.name, self.card, self.rows = study, name, card, rows
-        self.techniques = {technique.name: technique for technique in study.technique_variants()}
-        self.families = technique_families(study)
-        self.is_binary = len(card.labels) == 2
-        self.lead = leading(study.metric, len(card.labels))
-        self.decision = leading(study.decision_metric, len(card.labels))
-        self.models = [model.name for model in study.model_variants()]
-        self._scores = {(*key_of(r), r.metric): r for r in rows["summary"] if r.mean == r.mean}
-        self._gaps = {(*key_of(r), r.metric, r.baseline): r for r in rows["comparisons"]}
+    """One dataset."""
 
-    @classmethod
-    def of_each(
-        cls, study: Study, cards: Mapping[str, Card], tables: Mapping[str, pd.DataFrame]
-    ) -> list["Lookup"]:
-        rows: dict[str, dict[str, list[Row]]] = {name: defaultdict(list) for name in cards}
-        for table, frame in tables.items():
-            for row in frame.itertuples(index=False) if "dataset" in frame else ():
-                rows[row.dataset][table].append(row)
-        return [cls(study, name, card, rows[name]) for name, card in cards.items()]
+    def __init__(self, design: Methods, name: str, card: Card, rows: Mapping[str, list[Row]]):
+        self.design, self.study, self.titles = design, design.study, design.titles
+        self.name, self.card, self.rows = name, card, rows
+        self.entry = next(entry for entry in self.study.datasets if entry.name == name)
+        self.is_binary = card.classes == 2
+        self.lead = self.metric(self.study.metric)
+        self.decision = self.metric(self.study.decision_metric)
+        self.models = [model.name for model in self.study.models_on(name)]
+        self._scores = {
+            (*key_of(r), r.metric): r for r in rows["summary"] if not math.isnan(r.mean)
+        }
+        self._gaps = {
+            (*key_of(r), r.metric, r.baseline): r
+            for r in rows["comparisons"]
+            if not math.isnan(r.difference)
+        }
+
+    def metric(self, name: str) -> str:
+        """What stands for a study's metric here: with three classes, its macro average."""
+        return leading(name, self.card.classes)
 
     @cached_property
     def methods(self) -> list[Key]:
         """Those that apply to this dataset."""
-        found = {key_of(run) for run in self.rows["runs"] if run.status != "not_applicable"}
-        order, models = list(self.families), [*self.models, OWN_MODEL]
-        return sorted(found, key=lambda key: (models.index(key[1]), order.index(key[0])))
+        runs = self.rows["runs"]
+        return self.design.in_order(key_of(run) for run in runs if run.status != "not_applicable")
 
-    def among(self, key: Key) -> str:
-        """The model that a method is shown with."""
-        return self.study.plain_model(self.techniques[key[0]]) if key[1] == OWN_MODEL else key[1]
+    @property
+    def with_own_model(self) -> list[Key]:
+        return [key for key in self.methods if key[1] == OWN_MODEL]
 
     def methods_among(self, model: str) -> list[Key]:
-        return [key for key in self.methods if self.among(key) == model]
+        return [key for key in self.methods if self.design.among(key) == model]
+
+    @cached_property
+    def recommendation(self) -> Row | None:
+        return next((row for row in self.rows["recommendation"] if row.technique), None)
+
+    @property
+    def recommended(self) -> Key | None:
+        return key_of(self.recommendation) if self.recommendation else None
 
     @cached_property
     def main_model(self) -> str:
-        scored = Counter(self.among(key) for key in self.methods if self.score(key, "accuracy"))
-        return scored.most_common(1)[0][0]
+        """The one that most techniques were tried with."""
+        scored = Counter(self.design.among(key) for key in self.methods if key in self.counts)
+        return max(self.models, key=lambda model: scored[model])
 
     def score(self, key: Key, metric: str) -> Row | None:
         return self._scores.get((*key, metric))
 
-    def gap(self, key: Key, metric: str, baseline: str = "none") -> Row | None:
+    def gap(self, key: Key, metric: str, baseline: str = UNTREATED) -> Row | None:
         """None where no verdict could be given."""
-        row = self._gaps.get((*key, metric, baseline))
-        return row if row and row.difference == row.difference else None
+        return self._gaps.get((*key, metric, baseline))
 
-    def top(self, keys: list[Key], metric: str) -> Key | None:
-        """Of the methods whose fits all succeeded, the first with the best mean."""
+    def gaps(self, metric: str) -> list[Row]:
+        return [gap for key in self.methods if (gap := self.gap(key, metric))]
+
+    def ranked(self, keys: Iterable[Key], metric: str) -> list[Key]:
+        """The methods whose fits all succeeded, best first."""
         merits = {
             key: round(row.mean, 7) * METRICS[metric].direction
             for key in keys
             if (row := self.score(key, metric)) and row.runs_ok == row.runs
         }
-        return max(merits, key=merits.__getitem__, default=None)
+        return sorted(merits, key=lambda key: -merits[key])
 
-    def standings(self, metric: str) -> dict[Key, str]:
-        return {key_of(row): row.standing for row in self.rows["best"] if row.metric == metric}
+    def top(self, keys: Iterable[Key], metric: str) -> Key | None:
+        return next(iter(self.ranked(keys, metric)), None)
+
+    def standings(self, metric: str) -> dict[Key, Row]:
+        return {key_of(row): row for row in self.rows["best"] if row.metric == metric}
 
     @cached_property
-    def counts(self) -> dict[Key, dict[str, float]]:
-        """Means over the fits that succeeded."""
-        runs = defaultdict(list)
+    def counts(self) -> dict[Key, Counts]:
+        minority = self.card.minority_label
+        cells: dict[Key, list[float]] = defaultdict(lambda: [0.0] * 4)
+        for row in self.rows["confusion"]:
+            position = 2 * (row.label != minority) + (row.predicted != minority)
+            cells[key_of(row)][position] += row.rows
+        return {key: Counts(*four) for key, four in cells.items()}
+
+    @cached_property
+    def runs(self) -> dict[Key, list[Row]]:
+        """Each method's fits, the first repeat, fold and seed first."""
+        found = defaultdict(list)
         for run in self.rows["runs"]:
-            if run.status == "ok":
-                runs[key_of(run)].append(run)
-        names = ("train_minority", "train_majority", "tp", "fn", "fp", "tn")
-        return {
-            key: {name: sum(getattr(run, name) for run in each) / len(each) for name in names}
-            for key, each in runs.items()
+            found[key_of(run)].append(run)
+        return found
+
+    def notes(self, key: Key) -> set[str]:
+        """The kinds of note on a method's fits that succeeded."""
+        runs = (run for run in self.runs[key] if run.status == "ok")
+        return {kind for run in runs for kind in run.note_kinds.split()}
+
+    def trained_on(self, key: Key) -> tuple[float, float]:
+        """The mean numbers of minority and of other rows, after resampling."""
+        runs = [run for run in self.runs[key] if run.status == "ok"]
+        return fmean(r.train_minority for r in runs), fmean(r.train_majority for r in runs)
+
+
+class Results:
+    """A whole study."""
+
+    def __init__(
+        self, study: Study, cards: Mapping[str, Card], tables: Mapping[str, pd.DataFrame]
+    ) -> None:
+        self.study, self.design = study, Methods(study)
+        self.titles = self.design.titles
+        self.rows: dict[str, list[Row]] = defaultdict(list)  # of the tables that span datasets
+        own: dict[str, dict[str, list[Row]]] = defaultdict(lambda: defaultdict(list))
+        for table, frame in tables.items():
+            has_datasets = "dataset" in frame
+            for row in frame.itertuples(index=False):
+                (own[row.dataset] if has_datasets else self.rows)[table].append(row)
+        self.datasets = [Lookup(self.design, name, cards[name], own[name]) for name in cards]
+
+    def effects(self, metric: str, baseline: str = UNTREATED) -> list[Row]:
+        """Those that have an interval, which takes two sources."""
+        found = {
+            key_of(row): row
+            for row in self.rows["effects"]
+            if (row.metric, row.baseline) == (metric, baseline) and not math.isnan(row.low)
         }
+        return [found[key] for key in self.design.in_order(found)]
 
+    def ranks(self, metric: str, model: str) -> list[Row]:
+        """Best first."""
+        rows = [row for row in self.rows["ranks"] if (row.metric, row.among) == (metric, model)]
+        return sorted(rows, key=lambda row: row.mean_rank)
 
-def key_of(row: Row) -> Key:
-    return row.technique, row.model
+    def rank_groups(self, metric: str, model: str) -> list[list[int]] | None:
+        """The positions in `ranks` that the test does not tell apart. None if there was no test."""
+        groups = [row.groups for row in self.ranks(metric, model)]
+        return members(groups) if any(groups) else None

@@ -1,0 +1,34 @@
+"""The answer, as a fragment of HTML for Jupyter."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+
+from skewbench.data.card import Card
+from skewbench.figures.palette import SERIES_COLOURS
+from skewbench.report.across import Across
+from skewbench.report.formats import environment
+from skewbench.report.pooled import Pooled
+from skewbench.report.scores import ScoreSheets
+from skewbench.report.sentences import Sentences
+from skewbench.stats.lookup import Results
+from skewbench.study.schema import Study
+
+
+def answer_html(study: Study, cards: Mapping[str, Card], tables: Mapping[str, pd.DataFrame]) -> str:
+    """It has no script, and its styles reach nothing outside it."""
+    results = Results(study, cards, tables)
+    say, pooled = Sentences(results.design), Pooled(results)
+    if len(cards) == 1:
+        sheet = ScoreSheets(say, results.datasets[0]).on_page(results.design.opening_metric)
+    else:
+        sheet = Across(say, pooled).recommendations()
+    template = environment("html").get_template("html/notebook.html")
+    return template.render(
+        study=study,
+        say=say,
+        pooled=pooled,
+        sheet=sheet,
+        models={name: n for n, name in enumerate(results.design.models)},
+        colours=SERIES_COLOURS,
+    )

@@ -1,0 +1,52 @@
+"""The facts behind the answer across datasets."""
+
+from functools import cached_property
+
+from skewbench.report.findings import Answer, Tally
+from skewbench.report.words import places_for
+from skewbench.stats.lookup import Results
+from skewbench.stats.titles import UNTREATED
+
+FEW_SOURCES = 6  # with fewer, pooled intervals are so wide that each dataset's answer comes first
+
+
+class Pooled:
+    """What the sentences in across.txt read."""
+
+    def __init__(self, results: Results) -> None:
+        self.results, self.design = results, results.design
+        self.answers = [Answer(dataset) for dataset in results.datasets]
+        self.datasets = len(self.answers)
+        self.is_pooled = bool(results.effects(results.study.metric))
+        self.sources = int(
+            max((row.sources for row in results.effects(results.study.metric)), default=0)
+        )
+        self.has_few_sources = self.sources < FEW_SOURCES
+        self.failed_fits = sum(answer.failed_fits for answer in self.answers)
+        self.fits = sum(answer.fits for answer in self.answers)
+
+    def places(self, metric: str) -> int:
+        untreated = (
+            dataset.score((UNTREATED, dataset.main_model), dataset.metric(metric))
+            for dataset in self.results.datasets
+        )
+        return places_for(metric, (row.mean for row in untreated if row))
+
+    def tally(self, metric: str, baseline: str = UNTREATED) -> Tally:
+        return Tally(
+            self.design, metric, self.results.effects(metric, baseline), self.places(metric)
+        )
+
+    def singly(self, metric: str) -> Tally:
+        """Every dataset's own comparisons."""
+        gaps = (gap for each in self.results.datasets for gap in each.gaps(each.metric(metric)))
+        return Tally(self.design, metric, gaps, self.places(metric))
+
+    def question(self, name: str) -> Tally:
+        return self.tally(self.design.questions[name])
+
+    @cached_property
+    def beyond_threshold(self) -> Tally | None:
+        moved = [name for name, t in self.design.techniques.items() if t.only_moves_threshold]
+        tallies = (self.tally(self.design.questions["decisions"], name) for name in moved)
+        return next((tally for tally in tallies if tally.gaps), None)

@@ -1,0 +1,82 @@
+"""The report's sentences. They are macros in templates/sentences/, and come out as plain text."""
+
+from collections.abc import Callable
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from skewbench import HOME, __version__
+from skewbench.report import words
+from skewbench.stats.lookup import Methods, key_of
+from skewbench.stats.titles import entry_title
+from skewbench.study.metrics import METRICS
+
+CITATION_MARK = "\0"  # stands on both sides of the keys of cited works
+_FILTERS = (
+    words.amount,
+    words.capital,
+    words.count,
+    words.listed,
+    words.number,
+    words.p_value,
+    words.percent,
+    words.plural,
+    words.threshold,
+    words.upper_bound,
+)
+
+
+def _one_line(value: Any) -> str:
+    return " ".join(str(value).split())
+
+
+def _printed(value: Any) -> str:
+    """What another macro gave ends in a line break, which must not become a space."""
+    return _one_line(value) if "\n" in str(value) else str(value)
+
+
+def _cite(*keys: str) -> str:
+    cited = ",".join(sorted(set(filter(None, keys))))
+    return f"{CITATION_MARK}{cited}{CITATION_MARK}" if cited else ""
+
+
+class _Topic:
+    def __init__(self, environment: Environment, name: str) -> None:
+        self._macros = environment.get_template(f"{name}.txt").module
+
+    def __getattr__(self, name: str) -> Callable[..., str]:
+        macro = getattr(self._macros, name)
+        return lambda *facts, **named: _one_line(macro(*facts, **named))
+
+
+class Sentences:
+    """`say.answer.headline(facts)` runs the macro `headline` of answer.txt."""
+
+    def __init__(self, design: Methods) -> None:
+        environment = Environment(
+            loader=FileSystemLoader(HOME / "templates" / "sentences"),
+            undefined=StrictUndefined,
+            line_statement_prefix="%",
+            finalize=_printed,
+        )
+        titles = design.titles
+        environment.filters |= {function.__name__: function for function in _FILTERS}
+        environment.filters |= {
+            "method": lambda row: titles.method(key_of(row) if hasattr(row, "model") else row),
+            "among": lambda key: titles.models[design.among(key)],
+            "metric": titles.metric,
+            "entry_title": entry_title,
+        }
+        environment.globals |= {
+            "study": design.study,
+            "titles": titles,
+            "METRICS": METRICS,
+            "level": f"{100 * design.study.level:g}%",
+            "version": __version__,
+            "span": words.span,
+            "cite": _cite,
+        }
+        self.answer, self.across, self.lesson, self.captions, self.notes, self.methods = (
+            _Topic(environment, name)
+            for name in ("answer", "across", "lesson", "captions", "notes", "methods")
+        )

@@ -1,0 +1,31 @@
+"""The answer, as the few plain lines that a run prints."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+
+from skewbench.data.card import Card
+from skewbench.report.escaping import printable
+from skewbench.report.pooled import Pooled
+from skewbench.report.sentences import Sentences
+from skewbench.stats.lookup import Results
+from skewbench.study.schema import Study
+
+_MOST_DATASETS = 8
+
+
+def answer_lines(
+    study: Study, cards: Mapping[str, Card], tables: Mapping[str, pd.DataFrame]
+) -> list[str]:
+    """Failed fits are left to the caller, which has their reasons."""
+    pooled = Pooled(Results(study, cards, tables))
+    say = Sentences(pooled.design)
+    if len(cards) == 1:
+        (answer,) = pooled.answers
+        parts = (say.answer.headline, say.answer.support, say.answer.in_use, say.answer.caution)
+        lines = [part(answer) for part in parts]
+    else:
+        lines = [say.across.opening(pooled)]
+        if len(cards) <= _MOST_DATASETS:
+            lines += [f"{each.name}: {say.answer.headline(each)}" for each in pooled.answers]
+    return [printable(line) for line in lines if line]

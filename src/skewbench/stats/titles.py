@@ -1,0 +1,66 @@
+"""The names that people read. Files and tables keep the study's keys."""
+
+from collections.abc import Sequence
+
+from skewbench.fitting.records import Key
+from skewbench.study.methods import OWN_MODEL
+from skewbench.study.metrics import METRICS
+from skewbench.study.schema import Estimator, Study
+
+UNTREATED = "none"  # the one technique that every study has
+
+
+def entry_title(entry: Estimator) -> str:
+    """A built-in that the study gave another name is not the standard one, so it keeps that."""
+    return (
+        entry.title
+        or (entry.known.title if entry.known and entry.name == entry.use else "")
+        or entry.name
+    )
+
+
+def _variant_titles(entries: Sequence[Estimator]) -> dict[str, str]:
+    titles = {}
+    for entry in entries:
+        for variant in entry.swept():
+            setting = variant.name[len(entry.name) + 1 : -1]
+            titles[variant.name] = (
+                f"{entry_title(entry)} ({setting})" if setting else entry_title(entry)
+            )
+    return titles
+
+
+class Titles:
+    def __init__(self, study: Study) -> None:
+        self.study = study
+        self.techniques = _variant_titles(study.techniques)
+        self.models = _variant_titles(study.models)
+        self._thresholds = {t.name: t for t in study.technique_variants() if t.only_moves_threshold}
+        entries: list[Estimator] = [*study.techniques, *study.models]
+        self._keys = tuple(entry.name for entry in entries if entry_title(entry) == entry.name)
+
+    def method(self, key: Key) -> str:
+        technique, model = key
+        if model == OWN_MODEL:
+            return self.techniques[technique]
+        if technique == UNTREATED:
+            return f"{self.models[model]} without rebalancing"
+        if technique in self._thresholds:
+            return f"{self.models[model]} with {self.as_baseline(technique)}"
+        return f"{self.techniques[technique]} with {self.models[model]}"
+
+    def as_baseline(self, technique: str) -> str:
+        """As it follows "against" or "with"."""
+        entry, title = self._thresholds.get(technique), self.techniques[technique]
+        return f"a {title}" if entry and entry.known and title == entry.known.title else title
+
+    def metric(self, name: str) -> str:
+        """With the share that it is taken at, where the study sets one."""
+        metric = METRICS[name]
+        share = getattr(self.study, metric.setting, None)
+        return f"{metric.title} ({100 * share:g}%)" if isinstance(share, float) else metric.title
+
+    def capital(self, text: str) -> str:
+        """For the start of a line. A key stays as it was typed."""
+        is_key = any(text == key or text.startswith(f"{key} ") for key in self._keys)
+        return text if is_key else text[:1].upper() + text[1:]
