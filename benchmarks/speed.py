@@ -1,40 +1,71 @@
-"""Time loop.py and `skewbench run STUDY tables` on one grid, in turn, and compare their scores."""
+"""Time a joblib loop and `skewbench run STUDY tables` on one grid, and compare their scores."""
 
 import argparse
 import os
 import sys
 import tempfile
 from pathlib import Path
+from types import ModuleType
+from typing import Any
 
 import loop
 import numpy as np
 import pandas as pd
+import tuned_loop
 from measuring import measure, run_study
 
 from skewbench.data.prepare import prepare
 from skewbench.study.schema import Dataset
 
 
-def one_round(folder: Path, cores: int, seeds: int) -> None:
-    for name in loop.DATASETS:
+def users_own(name: str, kind: Any, params: dict[str, int]) -> dict[str, Any]:
+    """The same class as a plug-in, which is never assumed to ignore its seed."""
+    return {"name": name, "use": f"{kind.__module__}:{kind.__name__}", "params": params}
+
+
+GRIDS: dict[str, tuple[ModuleType, dict[str, Any]]] = {
+    "plain": (loop, {"seeds": 10, "techniques": list(loop.SAMPLERS)}),
+    "own": (
+        loop,
+        {
+            "seeds": 10,
+            "models": [users_own(name, *model) for name, model in loop.MODELS.items()],
+            "techniques": [users_own(n, kind, {}) for n, kind in loop.SAMPLERS.items() if kind],
+        },
+    ),
+    "tuned": (
+        tuned_loop,
+        {
+            "seeds": 1,
+            "split": {"folds": 5, "keep_copies_together": False},
+            "techniques": [{"name": name} | keys for name, keys in tuned_loop.TECHNIQUES.items()],
+        },
+    ),
+}
+
+
+def one_round(folder: Path, grid: str, cores: int) -> None:
+    script, keys = GRIDS[grid]
+    for name in script.DATASETS:
         data = prepare(Dataset(name=name), folder)
         np.savez(folder / f"{name}.npz", X=data.X, y=data.y)
-    theirs = measure(folder, loop.__file__, str(cores), str(seeds), OMP_NUM_THREADS="1")
+    theirs = measure(
+        folder, str(script.__file__), str(cores), str(keys["seeds"]), OMP_NUM_THREADS="1"
+    )
     study = {
         "name": "speed",
-        "seeds": seeds,
         "split": {"keep_copies_together": False},  # the loop's plain split
-        "datasets": loop.DATASETS,
+        "datasets": script.DATASETS,
         "models": list(loop.MODELS),
-        "techniques": list(loop.SAMPLERS),
     }
-    ours = run_study(folder, study, "tables", "--cores", str(cores))
+    ours = run_study(folder, study | keys, "tables", "--cores", str(cores))
     expected, found = (
-        pd.read_csv(folder / name, index_col=loop.KEYS)
+        pd.read_csv(folder / name, index_col=script.KEYS)
         for name in ("loop.csv", "reports/speed/tables/runs.csv")
     )
+    expected = expected.dropna()
     gap = np.abs(found.loc[expected.index, expected.columns] - expected).to_numpy().max()
-    print(f"loop:      {theirs}\nskewbench: {ours}")
+    print(f"{grid}\nloop:      {theirs}\nskewbench: {ours}")
     print(f"{ours.wall / theirs.wall:.2f} times the loop's wall time")
     print(f"{len(expected)} fits; the scores differ by {gap:.0e} at most", flush=True)
     if not gap < 1e-7:  # the tables hold eight digits
@@ -43,10 +74,9 @@ def one_round(folder: Path, cores: int, seeds: int) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--grids", nargs="+", choices=GRIDS, default=list(GRIDS))
     parser.add_argument("--cores", type=int, default=os.cpu_count())
-    parser.add_argument("--seeds", type=int, default=10)
-    parser.add_argument("--rounds", type=int, default=1)
     options = parser.parse_args()
-    for _ in range(options.rounds):
+    for grid in options.grids:
         with tempfile.TemporaryDirectory() as empty:
-            one_round(Path(empty), options.cores, options.seeds)
+            one_round(Path(empty), grid, options.cores)

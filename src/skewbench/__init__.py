@@ -1,9 +1,40 @@
 """Compare ways of handling class imbalance, with honest intervals and a reproducible report."""
 
+from importlib import import_module
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from skewbench.errors import UserError
+
+if TYPE_CHECKING:
+    from skewbench.fitting.estimator import ImbalancedClassifier
+    from skewbench.use.comparing import compare
+    from skewbench.use.loading import load
+    from skewbench.use.model_file import load_model
+    from skewbench.use.results import Results
 
 __version__ = "0.1.0"
 
 PACKAGE = Path(__file__).parent
 # A wheel carries the Snakefile, rules, scripts and templates inside the package.
 HOME = PACKAGE / "home" if (PACKAGE / "home").is_dir() else PACKAGE.parents[1]
+
+__all__ = ["ImbalancedClassifier", "Results", "UserError", "compare", "load", "load_model"]
+# Imported on first use, as a dry run must not wait for scikit-learn.
+_MODULES = {
+    "ImbalancedClassifier": "fitting.estimator",
+    "Results": "use.results",
+    "compare": "use.comparing",
+    "load": "use.loading",
+    "load_model": "use.model_file",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'skewbench' has no attribute {name!r}")
+    return getattr(import_module(f"skewbench.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

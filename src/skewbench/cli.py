@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 from skewbench import __version__
+from skewbench.commands import add_commands
 from skewbench.errors import UserError
 from skewbench.study.datasets import GENERATED, REAL
 from skewbench.study.methods import MODELS, TECHNIQUES
@@ -40,8 +41,10 @@ def _parser() -> argparse.ArgumentParser:
         metavar="KEY=VALUE",
         help="a dataset key, as in sheet=Data",
     )
-    commands.add_parser("list", help="show the built-in names")
-    commands.add_parser("clean", help="delete the stored fits that no study in this folder uses")
+    init.set_defaults(run=_init)
+    commands.add_parser("list", help="show the built-in names").set_defaults(run=_list)
+    clean = commands.add_parser("clean", help="delete the stored fits that no study here uses")
+    clean.set_defaults(run=_clean)
     verify = commands.add_parser(
         "verify",
         help="recompute a report and compare",
@@ -53,6 +56,8 @@ def _parser() -> argparse.ArgumentParser:
     verify.add_argument("--techniques", nargs="+", default=[], help="recompute only these")
     verify.add_argument("--tolerance", type=float, default=1e-3, help="default: 0.001")
     verify.add_argument("--study-folder", type=Path, help="where the study's files are now")
+    verify.set_defaults(run=_verify)
+    add_commands(commands)
     return parser
 
 
@@ -70,7 +75,31 @@ def _run(words: list[str]) -> None:
     os.execve(command[0], command, environment)
 
 
-def _list() -> None:
+# These import when they run, as they load pandas, which `list` and `run` do without.
+def _init(options: argparse.Namespace) -> None:
+    from skewbench.data.starter import start_study
+
+    print(start_study(options.file, options.target, options.set, options.output))
+
+
+def _verify(options: argparse.Namespace) -> None:
+    from skewbench.workflow.verify import Subset, verify
+
+    subset = Subset(options.datasets, options.techniques)
+    holds, lines = verify(
+        options.report, subset, options.tolerance, options.study_folder, options.flags
+    )
+    print(*lines, sep="\n")
+    sys.exit(not holds)
+
+
+def _clean(options: argparse.Namespace) -> None:
+    from skewbench.workflow.clean import clean
+
+    print(clean(Path.cwd()))
+
+
+def _list(options: argparse.Namespace) -> None:
     sections = {
         "Datasets": GENERATED | {name: real.about for name, real in REAL.items()},
         "Techniques": {name: method.does for name, method in TECHNIQUES.items()},
@@ -88,28 +117,10 @@ def main() -> None:
     options, flags = parser.parse_known_args()
     if flags and options.command != "verify":
         parser.error(f"unrecognized arguments: {' '.join(flags)}")
+    options.flags = flags
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
-        # The imports wait until here because they load pandas, which `list` and `run` do without.
-        if options.command == "init":
-            from skewbench.data.starter import start_study
-
-            print(start_study(options.file, options.target, options.set, options.output))
-        elif options.command == "verify":
-            from skewbench.workflow.verify import Subset, verify
-
-            subset = Subset(options.datasets, options.techniques)
-            holds, lines = verify(
-                options.report, subset, options.tolerance, options.study_folder, flags
-            )
-            print(*lines, sep="\n")
-            sys.exit(not holds)
-        elif options.command == "clean":
-            from skewbench.workflow.clean import clean
-
-            print(clean(Path.cwd()))
-        else:
-            _list()
+        options.run(options)
     except (UserError, OSError) as error:
         sys.exit(f"skewbench: {error}")
     except KeyboardInterrupt:

@@ -10,6 +10,7 @@ from scipy import sparse
 from skewbench.arrays import Array
 from skewbench.data.columns import FEATURE_KINDS, ColumnReader
 from skewbench.data.labels import read_labels
+from skewbench.data.numerals import looks_numeric
 from skewbench.data.prepare import layout_of
 from skewbench.data.prepared import Layout
 from skewbench.data.readings import Reading, read_again
@@ -50,11 +51,30 @@ def read_rows(frame: pd.DataFrame, layout: Layout, where: str = "X") -> Array:
     for position, (name, reading) in enumerate(zip(names, layout.readings, strict=True)):
         try:
             rows[:, position] = read_again(frame[name], reading, where)
+            _refuse_retyped(frame[name], rows[:, position], reading, where)
         except UserError as error:
             faults.append(str(error))
     if faults:
         raise UserError("\n".join(faults))
     return rows
+
+
+def _refuse_retyped(cells: pd.Series, codes: Array, reading: Reading, where: str) -> None:
+    """New levels are normal. Only numbers in place of words, or the reverse, is another coding."""
+    present = ~np.isnan(codes)
+    if not reading.levels or not present.any() or (codes[present] < len(reading.levels)).any():
+        return
+    known, given = (
+        {looks_numeric(str(text)) for text in texts}
+        for texts in (reading.levels, cells[present].unique())
+    )
+    if known.isdisjoint(given):
+        kind = "numbers" if True in given else "words"
+        raise UserError(
+            f"{where}, column {reading.name!r}: it holds {kind}, "
+            f"and none of the levels that the model knows, such as {reading.levels[0]!r}. Code it "
+            "as in the training data."
+        )
 
 
 def class_numbers(y: pd.Series, layout: Layout) -> Array:

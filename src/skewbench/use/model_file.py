@@ -23,6 +23,7 @@ from skewbench.fitting.estimator import ImbalancedClassifier
 from skewbench.fitting.labelling import Reversed
 from skewbench.fitting.naming import NamedColumns
 from skewbench.records import from_json, to_json
+from skewbench.study.methods import OWN_MODEL
 from skewbench.use.packing import Packing, pack, unpack
 
 FORMAT_VERSION = 1
@@ -47,7 +48,7 @@ class Origin:
     encoding: str | None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Description:
     """model.json"""
 
@@ -63,9 +64,18 @@ class Description:
     check_rows: list[list[float | None]]
     check_scores: list[list[float]]
 
-    @property
-    def runs_code(self) -> bool:
-        return self.packing == "pickle"
+    def __repr__(self) -> str:
+        origin, cut = self.origin, self.choice.threshold
+        method = origin.technique
+        if origin.model != OWN_MODEL:
+            method += f" with {origin.model}"
+        said = f"Saved {method}, fitted to all {origin.rows:,} rows of {origin.dataset}."
+        if cut and self.layout.classes == 2:
+            minority = self.layout.labels[self.layout.minority]
+            said += f" It decides {minority!r} from a score of {cut.value:.3g}."
+        if self.packing == "pickle":
+            said += " The file holds a plug-in's code and runs it when opened, so it needs --trust."
+        return said
 
 
 def save_model(
@@ -94,6 +104,16 @@ def save_model(
         bundle.writestr("columns.skops", pack(learned)[1])
         bundle.writestr(f"model.{packing}", content)
     return description
+
+
+def load_model(path: str | Path, trust: bool = False) -> ImbalancedClassifier:
+    """Open a file that `skewbench export` wrote. One that holds a plug-in's code needs `trust`.
+
+    Examples
+    --------
+    >>> skewbench.load_model("claims.model").predict(new_claims)
+    """
+    return open_model(Path(path), trust)[0]
 
 
 def open_model(path: Path, trust: bool = False) -> tuple[ImbalancedClassifier, Description]:

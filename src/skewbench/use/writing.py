@@ -19,8 +19,12 @@ def check_output(output: Path, *inputs: Path) -> None:
     """Before any long work."""
     if output.suffix.lower() not in (".csv", ".parquet"):
         raise UserError(f"--output: {output} must end in .csv or .parquet.")
+    refuse_to_overwrite(output, inputs)
+
+
+def refuse_to_overwrite(output: Path, inputs: Iterable[Path]) -> None:
     if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
-        raise UserError(f"--output: {output} is the file to read. Choose another name.")
+        raise UserError(f"{output} is one of the files to read. Choose another name to write to.")
 
 
 def write_parts(parts: Iterable[pd.DataFrame], output: Path) -> int:

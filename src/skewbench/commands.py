@@ -1,0 +1,56 @@
+"""The commands that take something away from a report: predictions, export and predict."""
+
+import argparse
+import shlex
+from pathlib import Path
+from typing import Any
+
+
+def add_commands(commands: Any) -> None:
+    """Each command imports the numerical libraries only when it runs."""
+    for name, run, about, output in (
+        ("predictions", _predictions, "write every fit's predictions", "a .csv or .parquet file"),
+        ("export", _export, "save the recommended method, fitted to all rows", "the model's file"),
+    ):
+        parser = commands.add_parser(name, help=about)
+        parser.add_argument("report", type=Path)
+        parser.add_argument("--output", type=Path, required=True, help=output)
+        for choice in ("dataset", "technique", "model"):
+            parser.add_argument(f"--{choice}", help=f"choose this {choice}")
+        parser.add_argument("--study-folder", type=Path, help="where the study's files are now")
+        parser.set_defaults(run=run)
+    parser = commands.add_parser("predict", help="score a data file with an exported model")
+    parser.add_argument("model", type=Path)
+    parser.add_argument("file", type=Path)
+    parser.add_argument("--output", type=Path, required=True, help="a .csv or .parquet file")
+    parser.add_argument("--trust", action="store_true", help="run the code of a plug-in's model")
+    parser.add_argument(
+        "--set", action="append", default=[], metavar="KEY=VALUE", help="as in sheet=January"
+    )
+    parser.set_defaults(run=_predict)
+
+
+def _predictions(options: argparse.Namespace) -> None:
+    from skewbench.use.loading import load
+    from skewbench.use.writing import check_output, write_parts
+
+    results = load(options.report, options.study_folder)
+    check_output(options.output, *results.data_files)
+    parts = results.prediction_parts(options.dataset, options.technique, options.model)
+    print(f"Wrote {write_parts(parts, options.output):,} predictions to {options.output}.")
+
+
+def _export(options: argparse.Namespace) -> None:
+    from skewbench.use.loading import load
+
+    results = load(options.report, options.study_folder)
+    print(results.export(options.output, options.dataset, options.technique, options.model))
+    print(f"Next: skewbench predict {shlex.quote(str(options.output))} NEW.csv --output scored.csv")
+
+
+def _predict(options: argparse.Namespace) -> None:
+    from skewbench.data.starter import setting
+    from skewbench.use.scoring_files import predict_file
+
+    keys = dict(map(setting, options.set))
+    print(*predict_file(options.model, options.file, options.output, keys, options.trust), sep="\n")

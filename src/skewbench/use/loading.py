@@ -1,0 +1,51 @@
+"""`skewbench.load`: a stored report in Python."""
+
+import shutil
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from skewbench.data.prepared import Prepared
+from skewbench.fitting.records import Fits, Key
+from skewbench.stats.tables import read_tables
+from skewbench.use.results import Results
+from skewbench.workflow.reopen import reopen
+from skewbench.workflow.reports import open_report
+
+
+class StoredResults(Results):
+    def __init__(self, folder: Path, study_folder: Path | None) -> None:
+        self._folder, self._report = folder, open_report(folder)
+        self._moved_to = study_folder and study_folder.resolve()
+        self.study_folder = self._moved_to or self._report.study_folder
+        self.study, self.cards = self._report.study, self._report.cards or {}
+        self.tables = read_tables(self._report.files)
+
+    @property
+    def fingerprint(self) -> str:
+        return str(self._report.manifest["fingerprint"])
+
+    def _prepared(self, dataset: str) -> Prepared:
+        return reopen(self._folder, self._moved_to, [dataset], fits=False).data[dataset]
+
+    def _fitted(self, datasets: list[str]) -> Iterator[tuple[Prepared, Mapping[Key, Fits]]]:
+        found = reopen(self._folder, self._moved_to, datasets)
+        return ((found.data[name], found.fits[name]) for name in datasets)
+
+    def write(self, folder: str | Path) -> Path:
+        return Path(shutil.copytree(self._folder, folder)) / "index.html"
+
+
+def load(report: str | Path, study_folder: str | Path | None = None) -> Results:
+    """Open a report of any release. Nothing runs until predictions or a model are asked for.
+
+    Parameters
+    ----------
+    report : the report's folder, such as "reports/claims"
+    study_folder : where the study's own files are, if they have moved
+
+    Examples
+    --------
+    >>> results = skewbench.load("reports/quick")
+    >>> results.summary.query("metric == 'average_precision'")
+    """
+    return StoredResults(Path(report).absolute(), Path(study_folder) if study_folder else None)

@@ -1,0 +1,47 @@
+"""The report of a study that was run in memory."""
+
+import contextlib
+import io
+import json
+from collections.abc import Mapping
+from pathlib import Path
+
+from skewbench.comparison import Comparison
+from skewbench.figures.gallery import dataset_figures
+from skewbench.figures.overview import overview_figures
+from skewbench.figures.sketch import Sketch, Sketcher
+from skewbench.fitting.confining import confined
+from skewbench.fitting.fitter import Cell
+from skewbench.fitting.records import Key
+from skewbench.report.pages import render_pages
+from skewbench.stats.tables import read_tables
+from skewbench.workflow.manifest import report_fingerprint
+from skewbench.workflow.publish import publish
+
+
+def write_report(made: Comparison, table_files: Mapping[str, bytes], folder: Path) -> None:
+    study, files, figures = made.study, dict(table_files), []
+    bundles = []
+    for name, data in made.data.items():
+        tables = {key: t[t.dataset == name] for key, t in made.tables.items() if "dataset" in t}
+        bundles.append(dataset_figures(study, data, tables, made.fits[name], _sketches(made, name)))
+    bundles.append(overview_figures(study, made.cards, read_tables(table_files)))
+    for bundle in bundles:
+        figures += json.loads(bundle.pop("facts.json"))
+        files |= bundle
+    files |= render_pages(study, made.cards, figures, files, report_fingerprint(table_files))
+    for remark in publish(folder, study, made.folder, made.cards, files, from_python=True):
+        print(remark)
+
+
+def _sketches(made: Comparison, dataset: str) -> dict[Key, Sketch]:
+    study = made.study
+    if study.detail == "overview":
+        return {}
+    sketcher = Sketcher(made.data[dataset], made.folder)
+    # The libraries' warnings are in the results' log already.
+    with confined(made.folder), contextlib.redirect_stderr(io.StringIO()):
+        return {
+            key: sketcher.sketch(Cell(*study.method(*key), 0, study.seeds[0]), fits[0][0])
+            for key, fits in made.fits[dataset].items()
+        }

@@ -1,0 +1,218 @@
+"""Exported models, and scoring new files with them."""
+
+import json
+import pickle
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import ROOT, claims
+from helpers import skewbench as command
+
+import skewbench
+from skewbench.study.methods import MODELS
+from skewbench.use.scoring_files import predict_file
+
+DATA = claims().assign(day=pd.date_range("2024-01-01", periods=300)[::-1].strftime("%Y-%m-%d"))
+DATA.loc[::7, "amount"] = np.nan
+NEW = DATA.drop(columns="label")[:40].assign(ref=[f"00{n}" for n in range(40)])
+NEW.loc[3, "region"], NEW.loc[4, "region"] = "atlantis", None
+SMALL = {
+    "random_forest": {"n_estimators": 5},
+    "xgboost": {"n_estimators": 5, "scale_pos_weight": 3},
+    "hist_gradient_boosting": {"max_iter": 5},
+    "lightgbm": {"n_estimators": 5},
+    "catboost": {"iterations": 5},
+    "balanced_random_forest": {"n_estimators": 5},
+    "easy_ensemble": {"n_estimators": 2},
+    "rus_boost": {"n_estimators": 5},
+}
+ADJUSTED = {"name": "adjusted", "use": "smote", "calibrate": True, "tune_threshold": True}
+PLUGIN = """
+import numpy as np
+from helper import CUT
+
+class Rule:
+    def fit(self, X, y): return self
+    def predict(self, X): return (X[:, 0] < CUT).astype(int)
+"""
+
+
+def small(name, **keys):
+    return {"name": name, "params": SMALL.get(name, {})} | keys
+
+
+def compared(technique="none", model="logistic_regression", data=DATA, **keys):
+    keys |= {"seeds": 1, "detail": "overview", "progress": False, "time": False}
+    return skewbench.compare(data, target="label", techniques=technique, models=model, **keys)
+
+
+@pytest.fixture(scope="module")
+def exported(tmp_path_factory):
+    results, path = compared(ADJUSTED), tmp_path_factory.mktemp("model") / "m.model"
+    results.export(path, technique="adjusted")
+    return path, results
+
+
+def rewritten(path, target, **changes):
+    with zipfile.ZipFile(path) as old, zipfile.ZipFile(target, "w") as new:
+        for name in old.namelist():
+            content = old.read(name)
+            new.writestr(
+                name, json.dumps(json.loads(content) | changes) if "json" in name else content
+            )
+    return target
+
+
+@pytest.mark.parametrize(
+    ("technique", "model"),
+    [
+        *((small("none"), small(name)) for name in MODELS),
+        *((small("none"), small(n, raw=True)) for n in ("xgboost", "lightgbm", "catboost")),
+        (small("none"), small("hist_gradient_boosting", raw=True)),
+        (small("focal_loss"), small("xgboost")),
+        *((small(n), "knn") for n in ("balanced_random_forest", "easy_ensemble", "rus_boost")),
+        (small("balanced_bagging"), "knn"),
+    ],
+    ids=lambda entry: str(entry)[10:34],
+)
+def test_a_built_in_method_comes_back_the_same_with_no_pickle(
+    tmp_path, monkeypatch, technique, model
+):
+    results = compared(technique, model)
+    results.export(tmp_path / "m.model", technique=technique["name"])
+    expected = results.estimator(technique=technique["name"]).predictions(NEW)
+    monkeypatch.delattr(pickle, "loads")
+    found = skewbench.load_model(tmp_path / "m.model").predictions(NEW)
+    assert found.scores.tolist() == expected.scores.tolist()
+    assert found.classes.tolist() == expected.classes.tolist()
+
+
+def test_fitted_to_a_folds_training_rows_it_gives_the_stored_predictions(tmp_path):
+    results = compared(ADJUSTED, small("random_forest"), split={"folds": 4})
+    method, data = results.estimator(technique="adjusted"), results._prepared("comparison")
+    for fold in data.folds:
+        stored = results.predictions(technique="adjusted").query("fold == @fold.number")
+        method.fit_prepared(data, fold)
+        assert method.predict_proba(DATA.iloc[stored.row])[:, 0].tolist() == stored.score.tolist()
+        assert method.predict(DATA.iloc[stored.row]).tolist() == stored.decision.tolist()
+
+
+SAVED = {
+    "plain.csv": lambda path: NEW.to_csv(path, index=False),
+    "european.csv": lambda path: NEW.iloc[:, ::-1].to_csv(path, sep=";", decimal=",", index=False),
+    "spelled.tsv": lambda path: (
+        NEW.assign(
+            region=NEW.region.str.upper(), day=pd.to_datetime(NEW.day).dt.strftime("%d %b %Y")
+        )
+        .rename(columns=str.title)
+        .to_csv(path, sep="\t", na_rep="N/A", index=False, encoding="cp1252")
+    ),
+    "typed.parquet": lambda path: NEW.assign(day=pd.to_datetime(NEW.day)).to_parquet(path),
+    "book.xlsx": lambda path: NEW.to_excel(path, index=False, startrow=2),
+    "one_row.csv": lambda path: NEW[:1].to_csv(path, index=False),
+}
+
+
+@pytest.mark.parametrize("name", SAVED)
+def test_a_new_file_gets_the_same_scores_however_it_is_saved(exported, tmp_path, name):
+    SAVED[name](tmp_path / name)
+    predict_file(exported[0], tmp_path / name, tmp_path / "out.csv", {}, trust=False)
+    found = pd.read_csv(tmp_path / "out.csv", dtype={"ref": str, "Ref": str}).rename(
+        columns=str.lower
+    )
+    rows, method = NEW[: 1 if "one" in name else None], exported[1].estimator(technique="adjusted")
+    assert found.ref.tolist() == rows.ref.tolist()
+    assert found.score.to_numpy() == pytest.approx(method.predict_proba(rows)[:, 0], abs=1e-12)
+    cut = method.choice_.threshold.value
+    assert found.decision.tolist() == np.where(found.score >= cut, "fraud", "genuine").tolist()
+
+
+def test_a_file_with_no_header_and_no_labels(tmp_path):
+    claims().iloc[:, [0, 3, 1, 2]].to_csv(tmp_path / "d.csv", index=False, header=False)
+    claims().iloc[:, :3].to_csv(tmp_path / "new.csv", index=False, header=False)
+    results = skewbench.compare(tmp_path / "d.csv", target=1, seeds=1, models="knn", techniques=[])
+    results.export(tmp_path / "m.model")
+    for name in ("d.csv", "new.csv"):
+        predict_file(tmp_path / "m.model", tmp_path / name, tmp_path / f"out_{name}", {}, False)
+    first, second = (pd.read_csv(tmp_path / f"out_{name}").score for name in ("d.csv", "new.csv"))
+    assert (len(second), first.equals(second)) == (300, True)
+
+
+def test_the_files_own_cells_stay_and_stay_text(exported, tmp_path):
+    NEW.assign(score=700, note="=1+cmd|x", change="-5.5").to_csv(tmp_path / "n.csv", index=False)
+    said = predict_file(exported[0], tmp_path / "n.csv", tmp_path / "out.csv", {}, False)
+    row = pd.read_csv(tmp_path / "out.csv").iloc[0]
+    assert (row["score (input)"], row.note, row.change) == (700, "'=1+cmd|x", -5.5)
+    assert "Rows with a level of 'region' that the model never met: 1." in said
+
+
+@pytest.mark.parametrize(
+    ("frame", "said"),
+    [
+        (NEW.drop(columns=["age", "region"]), "needs these columns: 'age', 'region'"),
+        (NEW.assign(age="old"), "column 'age', row 2: 'old' is not a number"),
+        (NEW.assign(day="soon"), "column 'day', row 2: 'soon' is not a date"),
+        (NEW.assign(region=range(40)), "column 'region'.*none of the levels"),
+    ],
+    ids=range(4),
+)
+def test_a_missing_or_retyped_column_is_refused(exported, tmp_path, frame, said):
+    frame.to_csv(tmp_path / "n.csv", index=False)
+    with pytest.raises(skewbench.UserError, match=said):
+        predict_file(exported[0], tmp_path / "n.csv", tmp_path / "out.csv", {}, False)
+    assert not (tmp_path / "out.csv").exists()
+
+
+def test_a_file_that_is_later_damaged_or_scores_differently_is_refused(exported, tmp_path):
+    path, results = exported
+    with zipfile.ZipFile(path) as bundle:
+        about = json.loads(bundle.read("model.json"))
+    assert about["origin"]["fingerprint"] == results.fingerprint
+    assert about["versions"]["numpy"] == np.__version__
+    (tmp_path / "cut").write_bytes(path.read_bytes()[:500])
+    moved = (np.array(about["check_scores"]) + 1e-4).tolist()
+    for file, said in (
+        (tmp_path / "cut", "not a whole model"),
+        (rewritten(path, tmp_path / "later", format_version=99), "Upgrade"),
+        (rewritten(path, tmp_path / "moved", check_scores=moved), "scores differ.*numpy"),
+    ):
+        with pytest.raises(skewbench.UserError, match=said):
+            skewbench.load_model(file)
+
+
+def test_a_plugins_model_travels_with_its_code_and_needs_trust(tmp_path, monkeypatch):
+    (study := tmp_path / "study").mkdir()
+    (study / "mine.py").write_text(PLUGIN)
+    (study / "helper.py").write_text("CUT = 0.0\n")
+    monkeypatch.chdir(study)
+    assert "--trust" in repr(compared(model="mine.py:Rule").export(tmp_path / "m.model"))
+    NEW.to_csv(tmp_path / "n.csv", index=False)
+    words = "predict", "m.model", "n.csv", "--output", "out.csv"
+    assert "runs code" in command(tmp_path, *words, status=1)
+    command(tmp_path, *words, "--trust")
+    found = pd.read_csv(tmp_path / "out.csv").dropna(subset="amount")
+    mean = DATA.amount.fillna(DATA.amount.median()).mean()
+    assert (found.decision == "fraud").tolist() == (found.amount >= mean).tolist()
+
+
+@pytest.mark.parametrize("name", ["linear", "forest", "boosted"])
+def test_models_of_the_first_format_still_give_their_scores(name):
+    """Never make these files again: they stand for the ones that users have."""
+    stored = ROOT / "tests" / "stored" / "models"
+    rows = pd.read_csv(stored / "scored.csv")
+    model = skewbench.load_model(stored / f"{name}.model")
+    assert model.predict_proba(rows)[:, 0] == pytest.approx(rows[f"{name}_score"], abs=1e-6)
+    assert model.predict(rows).tolist() == rows[f"{name}_decision"].tolist()
+
+
+def test_a_threshold_that_flags_nothing_survives_saving(tmp_path):
+    results = compared(
+        "tuned_threshold",
+        costs={"false_negative": 1, "false_positive": 1e6},
+        data=DATA.assign(label=DATA.label[::-1].to_numpy()),
+    )
+    results.export(tmp_path / "m.model", technique="tuned_threshold")
+    model = skewbench.load_model(tmp_path / "m.model")
+    assert (model.choice_.threshold.value, set(model.predict(NEW))) == (np.inf, {"genuine"})
