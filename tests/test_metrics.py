@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
-from helpers import build, claims, one, table
+from helpers import claims, one
 from imblearn.metrics import geometric_mean_score, specificity_score
+from in_memory import compared
 from scipy.optimize import brentq
 from scipy.special import expit, logit
 from sklearn import metrics as sk
@@ -52,11 +53,11 @@ def reference(truth, called, risk, weight=None):
 def test_every_metric_matches_a_plain_script(tmp_path, labels):
     data = claims(400, labels=labels).drop(columns="region")
     data.to_csv(tmp_path / "d.csv", index=False)
-    report = build(
+    report = compared(
         tmp_path,
         datasets=[{"path": "d.csv", "target": "label"}],
         costs={"false_negative": 20, "false_positive": 1},
-    )
+    ).tables
     train, test = train_test_split(data, test_size=0.3, random_state=42, stratify=data.label)
     model = make_pipeline(StandardScaler(), LogisticRegression()).fit(
         train.iloc[:, :2], train.label
@@ -70,9 +71,9 @@ def test_every_metric_matches_a_plain_script(tmp_path, labels):
         "calibration_intercept": brentq(lambda a: (expit(odds + a) - truth).sum(), -9, 9),
     }
     assert expected.keys() == {name for name in METRICS if "macro" not in name}
-    run = one(table(report, "runs"), seed=0)
+    run = one(report["runs"], seed=0)
     assert {name: getattr(run, name) for name in expected} == pytest.approx(expected, abs=1e-6)
-    assert one(table(report, "datasets")).minority_label == str(labels[0])
+    assert one(report["datasets"]).minority_label == str(labels[0])
 
 
 @pytest.mark.parametrize("seed", range(20))

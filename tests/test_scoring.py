@@ -5,7 +5,8 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import build, one, table
+from helpers import one
+from in_memory import compared
 from scipy import stats
 from scipy.special import expit
 from sklearn import metrics as sk
@@ -45,13 +46,15 @@ def study(folder, **more):
     (folder / "mine.py").write_text(OWN)
     dataset = {"path": "d.csv", "target": "fraud", "drop": ["shop", "amount"], "slices": ["shop"]}
     techniques = ["tuned_threshold", "always_majority", "class_weight"]
-    return build(folder, datasets=[dataset], split={"by": "site"}, techniques=techniques, **more)
+    return compared(
+        folder, datasets=[dataset], split={"by": "site"}, techniques=techniques, **more
+    ).tables
 
 
 @pytest.fixture(scope="module")
 def report(tmp_path_factory):
     own = ["mine.py:p20", "mine.py:found"]
-    return study(tmp_path_factory.mktemp("cards"), costs=COSTS, metrics=own)
+    return study(tmp_path_factory.mktemp("cards"), costs=COSTS, metrics=own, seeds=2)
 
 
 @pytest.fixture(scope="module")
@@ -65,33 +68,39 @@ def data():
 
 
 def test_scores_are_pooled_and_a_fold_may_lack_a_class(report, data):
-    row = one(table(report, "summary"), technique="none", metric="average_precision")
+    row = one(report["summary"], technique="none", metric="average_precision")
     by_site = [sk.average_precision_score(s.fraud, s.risk) for n, s in data.groupby("site") if n]
     assert row.mean == pytest.approx(sk.average_precision_score(data.fraud, data.risk))
     assert (row.fold_mean, row.fold_sd) == pytest.approx(
         (np.mean(by_site), np.std(by_site, ddof=1))
     )
     assert (row.folds, row.runs_ok) == (4, 10)
-    runs = table(report, "runs").query("technique == 'none' and seed == 0")
+    runs = report["runs"].query("technique == 'none' and seed == 0")
     assert list(runs.fold) == [0, 1, 2, 3, 4]
     assert list(runs.average_precision) == pytest.approx([np.nan, *by_site], nan_ok=True)
 
 
 def test_a_constant_that_differs_by_fold_ranks_nothing(report, data):
-    floor = table(report, "summary").query("technique == 'always_majority'").set_index("metric")
+    floor = report["summary"].query("technique == 'always_majority'").set_index("metric")
     assert floor["mean"].roc_auc == 0.5
     assert floor["mean"].average_precision == pytest.approx(data.fraud.mean())
 
 
+def test_a_scale_that_differs_by_site_is_no_better_ranking(report):
+    """Class weights move each site's intercept, which lifts the pooled score and nothing else."""
+    gap = one(report["comparisons"], technique="class_weight", metric="average_precision")
+    assert (gap.difference > 0.015, gap.low < 0) == (True, True)
+
+
 def test_costs_from_a_column_and_the_saving(report, data):
-    runs = table(report, "runs").query("technique == 'tuned_threshold' and seed == 0")
+    runs = report["runs"].query("technique == 'tuned_threshold' and seed == 0")
     cuts = np.array([float(json.loads(chosen)["threshold"]) for chosen in runs.chosen])
     flagged = data.risk >= cuts[data.site]
     saved = flagged * (data.fraud * data.amount - 5)
-    summary = table(report, "summary")
+    summary = report["summary"]
     row = one(summary, technique="tuned_threshold", metric="saving")
     assert row.mean == pytest.approx(saved.mean())
-    assert row.high - row.low == pytest.approx(2 * 1.96 * 1.08 * stats.sem(saved), rel=0.1)
+    assert row.high - row.low == pytest.approx(2 * 1.96 * 1.1 * stats.sem(saved), rel=0.1)
     spent = one(summary, technique="tuned_threshold", metric="cost").mean
     assert spent == pytest.approx((data.fraud * data.amount).mean() - saved.mean())
     # An alert pays from a risk of about 5 / 115.
@@ -99,8 +108,8 @@ def test_costs_from_a_column_and_the_saving(report, data):
 
 
 def test_with_costs_the_cheapest_is_recommended(report):
-    costs = table(report, "summary").query("metric == 'cost'").set_index("technique")["mean"]
-    row = one(table(report, "recommendation"))
+    costs = report["summary"].query("metric == 'cost'").set_index("technique")["mean"]
+    row = one(report["recommendation"])
     assert (row.technique, row.metric, row.reason) == (costs.idxmin(), "cost", "cheapest")
     assert row.low < row.observed == costs.min() < row.mean < row.high
     assert 0 < row.saving_low < row.saving
@@ -108,24 +117,22 @@ def test_with_costs_the_cheapest_is_recommended(report):
 
 def test_a_capacity_caps_the_thresholds_the_winner_and_the_recommendation(tmp_path):
     report = study(tmp_path, costs=COSTS, capacity=0.02)
-    flagged = table(report, "summary").query("metric == 'flagged'").set_index("technique")["mean"]
+    flagged = report["summary"].query("metric == 'flagged'").set_index("technique")["mean"]
     assert flagged.class_weight > 0.2
     assert 0.015 < flagged.tuned_threshold < 0.023
-    assert one(table(report, "recommendation")).technique == "tuned_threshold"
-    assert (
-        one(table(report, "best"), technique="class_weight", metric="cost").standing == "unranked"
-    )
+    assert one(report["recommendation"]).technique == "tuned_threshold"
+    assert one(report["best"], technique="class_weight", metric="cost").standing == "unranked"
 
 
 def test_without_costs_a_model_that_finds_nothing_is_not_recommended(tmp_path):
     report = study(tmp_path)
-    row = one(table(report, "recommendation"))
+    row = one(report["recommendation"])
     assert (row.metric, row.decision_standing != "behind") == ("average_precision", True)
     assert (row.untreated_recall < 0.15, row.recall > 0.6) == (True, True)
 
 
 def test_slices(report, data):
-    slices = table(report, "slices").query("technique == 'none' and metric == 'roc_auc'")
+    slices = report["slices"].query("technique == 'none' and metric == 'roc_auc'")
     for shop, rows in data.groupby("shop"):
         row = one(slices, column="shop", level=shop or "(missing)")
         assert (row.rows, row.minority_rows) == (len(rows), rows.fraud.sum())
@@ -136,21 +143,23 @@ def test_slices(report, data):
 
 
 def test_the_decision_curve(report, data):
-    curve = table(report, "decision_curve").query("technique == 'none'")
+    curve = report["decision_curve"].query("technique == 'none'")
     for row in curve.itertuples():
         found, harm = data.fraud[data.risk >= row.threshold], row.threshold / (1 - row.threshold)
         assert row.net_benefit == pytest.approx(
             (found.sum() - harm * (1 - found).sum()) / len(data)
         )
         assert row.flag_all == pytest.approx((data.fraud - harm * (1 - data.fraud)).mean())
-    metric = one(table(report, "summary"), technique="none", metric="net_benefit")
+    metric = one(report["summary"], technique="none", metric="net_benefit")
     point = one(curve, threshold=0.1)
     assert (point.low, point.high) == pytest.approx((metric.low, metric.high))
 
 
 def test_the_calibration_curve(report, data):
-    curve = table(report, "calibration").query("technique == 'none'")
-    ordered = data.sort_values("risk").assign(bin=np.repeat(curve.bin, curve.rows).to_numpy())
+    curve = report["calibration"].query("technique == 'none'")
+    ordered = data.sort_values("risk").assign(
+        bin=np.repeat(curve.bin, curve.rows.astype(int)).to_numpy()
+    )
     bins = ordered.groupby("bin")
     assert len(curve) == 12
     assert list(curve.predicted) == pytest.approx(list(bins.risk.mean()))
@@ -160,24 +169,24 @@ def test_the_calibration_curve(report, data):
 
 
 def test_a_users_own_metric(report, data):
-    summary = table(report, "summary")
+    summary = report["summary"]
     top = one(summary, technique="none", metric="mine.py:p20")
     assert top.low < top.mean == data.nlargest(20, "risk").fraud.mean() < top.high
     own, ours = (
         one(summary, technique="class_weight", metric=m) for m in ("mine.py:found", "recall")
     )
-    assert own.mean == ours.mean
+    assert own.mean == pytest.approx(ours.mean)
     assert (own.low, own.high) == pytest.approx((ours.low, ours.high), abs=0.03)
-    gap = one(table(report, "comparisons"), technique="class_weight", metric="mine.py:found")
+    gap = one(report["comparisons"], technique="class_weight", metric="mine.py:found")
     assert gap.verdict == "better"
 
 
 def test_a_users_own_metric_can_lead_and_be_tuned_on(tmp_path):
     models = [{"name": "logistic_regression", "tune": {"C": [0.001, 1]}}]
     report = study(tmp_path, metric="mine.py:found", models=models, seeds=1)
-    assert one(table(report, "recommendation")).metric == "mine.py:found"
+    assert one(report["recommendation"]).metric == "mine.py:found"
     # With the smaller C, nothing is found. It is first in the grid, so it wins a tie.
-    assert '{"model.C": 1}' in set(table(report, "runs").query("technique == 'none'").chosen)
+    assert '{"model.C": 1}' in set(report["runs"].query("technique == 'none'").chosen)
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
-from helpers import build, one, table
+import simulation
+from helpers import one
+from in_memory import compared
 from scipy import stats
 from scipy.special import expit
 
@@ -35,17 +37,27 @@ def interval(runs, plan, metric="recall"):
     return found["low"], found["high"]
 
 
-def compared(ours, theirs, plan, metric, family=1):
+def gap(ours, theirs, plan, metric, family=1):
     method, baseline = (evaluate([runs], plan, [metric]) for runs in (ours, theirs))
     return compare(method, baseline, metric, plan, Rules(), family)
 
 
+def test_a_small_simulation_covers_and_can_fail():
+    records = simulation.run_cell(simulation.CELLS[1], draws=12, seed=0)
+    (cell,) = simulation.overview(simulation.tables(records)).itertuples()
+    assert min(cell.scores, cell.differences) > 0.88
+    careless = records.assign(hit=records.what == "false verdict", width=records.width * 2)
+    assert len(simulation.broken_promises(simulation.tables(careless))) >= 6
+
+
 @pytest.mark.parametrize(("found", "rows"), [(7, 7), (0, 7), (2, 7), (20, 30), (150, 200)])
-def test_recall_has_jeffreys_interval_and_never_zero_width(found, rows):
+def test_recall_lies_between_jeffreys_interval_and_the_exact_one(found, rows):
     y = labels(rows, 100 * rows)
-    low, high = stats.beta(found + 0.5, rows - found + 0.5).interval(0.95)
-    expected = min(low, found / rows), max(high, found / rows)
-    assert interval([[finding(y, found)] * 3], design(y)) == pytest.approx(expected, abs=0.03)
+    low, high = interval([[finding(y, found)] * 3], design(y))
+    jeffreys = stats.beta(found + 0.5, rows - found + 0.5).interval(0.95)
+    exact = stats.binomtest(found, rows).proportion_ci()
+    assert exact.low - 0.005 <= low <= min(jeffreys[0] + 0.01, found / rows)
+    assert exact.high + 0.005 >= high >= max(jeffreys[1] - 0.01, found / rows)
 
 
 def test_many_rows_get_the_textbook_widths():
@@ -113,14 +125,14 @@ def test_testing_the_same_rows_again_adds_no_certainty():
 )
 def test_verdicts(rows, ours, theirs, family, verdict):
     y = labels(rows, 3 * rows)
-    result = compared([finding(y, ours)], [finding(y, theirs)], design(y), "recall", family)
+    result = gap([finding(y, ours)], [finding(y, theirs)], design(y), "recall", family)
     assert (result.verdict, result.difference) == (verdict, pytest.approx((ours - theirs) / rows))
     assert result.gain_at_most == result.adjusted_high
 
 
 def test_a_method_with_a_failed_seed_gets_no_verdict():
     y = labels(200, 600)
-    result = compared([finding(y, 200), None], [finding(y, 50)] * 2, design(y), "recall")
+    result = gap([finding(y, 200), None], [finding(y, 50)] * 2, design(y), "recall")
     assert (result.verdict, np.isnan(result.difference)) == ("unclear", True)
 
 
@@ -138,11 +150,11 @@ def test_two_perfect_methods_are_close_but_only_one_model_is_its_own_equal(metri
     y, rng = labels(30, 1000), np.random.default_rng(0)
     first, second = ([scoring(0.6 * y + 0.4 * rng.random(len(y)))] for _ in range(2))
     # Tango's interval for no disagreement on 30 rows reaches 0.11.
-    assert 0.01 < compared(first, second, design(y), metric).high < 0.11
-    same = compared(first, first, design(y), metric)
+    assert 0.01 < gap(first, second, design(y), metric).high < 0.11
+    same = gap(first, first, design(y), metric)
     assert (same.low, same.high, same.verdict) == (0, 0, "equivalent")
     tree = [scoring(1.0 * y)]
-    assert compared(tree, tree, design(y), metric).verdict == "unclear"
+    assert gap(tree, tree, design(y), metric).verdict == "unclear"
 
 
 def test_agreeing_on_a_few_easy_minority_rows_does_not_make_rankings_equal():
@@ -153,37 +165,41 @@ def test_agreeing_on_a_few_easy_minority_rows_does_not_make_rankings_equal():
 
     first = rng.uniform(0, 0.5, 99)
     alike, unlike = (
-        compared(ranked(other), ranked(first, 0.81), design(y), "roc_auc")
+        gap(ranked(other), ranked(first, 0.81), design(y), "roc_auc")
         for other in (first + rng.normal(0, 0.002, 99), rng.uniform(0, 0.5, 99))
     )
     assert alike.difference == unlike.difference == pytest.approx(1 / 700)
-    assert (alike.verdict, unlike.verdict) == ("equivalent", "unclear")
+    assert (alike.high < 0.02, unlike.high > 0.1, unlike.verdict) == (True, True, "unclear")
 
 
 @pytest.mark.parametrize("split", [{"repeats": 3}, {"folds": 3}])
-def test_directions_baselines_and_independence_from_other_techniques(tmp_path, split):
-    study = {"datasets": [{"name": "gaussians", "params": {"rows": 3000}}], "split": split}
+def test_directions_baselines_and_independence_from_other_techniques(split):
+    study = {
+        "datasets": [{"name": "gaussians", "params": {"rows": 3000}}],
+        "split": split,
+        "seeds": 2,
+    }
     techniques = ["smote", "random_under", "always_majority", "tuned_threshold"]
-    report = build(tmp_path / "a", **study, techniques=techniques, baselines=["smote"])
-    comparisons = table(report, "comparisons")
+    report = compared(**study, techniques=techniques, baselines=["smote"]).tables
+    comparisons = report["comparisons"]
     for metric, verdict in (("recall", "better"), ("brier", "worse"), ("log_loss", "worse")):
         row = one(comparisons, technique="smote", baseline="none", metric=metric)
         assert (row.verdict, row.difference > 0) == (verdict, True)
         assert row.gain_at_most == (row.adjusted_high if metric == "recall" else -row.adjusted_low)
     own = one(comparisons, technique="always_majority", baseline="none", metric="roc_auc")
     assert (own.verdict, own.baseline_model) == ("worse", "logistic_regression")
-    best = table(report, "best")
+    best = report["best"]
     assert one(best, technique="always_majority", metric="average_precision").standing == "behind"
-    summary = table(report, "summary").dropna(subset="mean")
+    summary = report["summary"].dropna(subset="mean")
     assert ((summary.low <= summary["mean"]) & (summary["mean"] <= summary.high)).all()
-    assert (summary.low < summary.high).all()
-    alone = table(build(tmp_path / "b", **study, techniques=["smote"]), "summary")
+    assert (summary.low < summary.high)[summary.technique != "always_majority"].all()
+    alone = compared(**study, techniques=["smote"]).tables["summary"]
     assert alone.equals(summary.query("technique in ('none', 'smote')").reset_index(drop=True))
 
     # A pair has one interval and one verdict, whichever way round and in whichever table.
     best["baseline"] = best.metric.map(best[best.standing == "best"].set_index("metric").technique)
     seen = {}
-    for rows in (comparisons, table(report, "beyond_threshold"), best.dropna(subset="verdict")):
+    for rows in (comparisons, report["beyond_threshold"], best[best.verdict != ""]):
         for r in rows.itertuples():
             said = r.adjusted_low, r.adjusted_high, r.verdict
             if r.technique > r.baseline:

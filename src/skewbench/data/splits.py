@@ -17,7 +17,10 @@ from skewbench.study.schema import Split
 
 Pair = tuple[Array, Array]  # the rows to train on, and the rows held out
 INNER_FOLDS = 5
-_SHARED_ROWS_WIDENING = 1.08  # measured by benchmarks/simulation.py
+# How much wider an interval must be than the bootstrap's, as benchmarks/simulation.py measures.
+# A bootstrap of skewed scores falls a little short, and it cannot see that the rows of one fold
+# also train the models of the others.
+_ONE_SPLIT_WIDENING, _FOLDS_WIDENING = 1.04, 1.1
 # Fewer outer folds would leave an inner fit too few rows; more would need too many fits.
 _REUSABLE_FOLDS = range(4, 11)
 
@@ -100,8 +103,7 @@ class Protocol(ABC):
 
     @property
     def widening(self) -> float:
-        """What a bootstrap of the test rows misses where these also train each other's models."""
-        return 1.0
+        return _ONE_SPLIT_WIDENING
 
     def _seed(self, repeat: int) -> int:
         return (self.split.seed + repeat) % 2**32
@@ -133,7 +135,7 @@ class Partition(Protocol):
 
     @property
     def widening(self) -> float:
-        return _SHARED_ROWS_WIDENING
+        return _FOLDS_WIDENING
 
     def inner_folds(self, rows: Rows, fold: Fold, others: list[Fold], seed: int) -> list[InnerFold]:
         """The other outer folds, so that the fit that leaves out two folds serves both."""
@@ -198,6 +200,10 @@ class Forward(Protocol):
             starts = starts[starts > in_order[0]]
         return [_forward(rows, starts, self.split.seed)]
 
+    @property
+    def widening(self) -> float:
+        return _FOLDS_WIDENING if self.split.folds else _ONE_SPLIT_WIDENING
+
     def describe(self, folds: int) -> str:
         if self.split.folds:
             return f"{folds} folds rolling forward in time, each trained on the rows before it"
@@ -246,7 +252,7 @@ class RandomSplit(Protocol):
 
     @property
     def widening(self) -> float:
-        return _SHARED_ROWS_WIDENING if self.split.repeats > 1 else 1.0
+        return _FOLDS_WIDENING if self.split.repeats > 1 else _ONE_SPLIT_WIDENING
 
     def _pair(self, rows: Rows, seed: int) -> Pair:
         size, stratify = self.split.test_size, self.split.stratify

@@ -1,14 +1,14 @@
 """The logistic regression behind the calibration slope and intercept."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit, log_expit, logit
 
 from skewbench.arrays import Array
 from skewbench.metrics.weights import Weights
 
 CLIP = 1e-6  # forests give exact zeros, which have no log odds
+_CLIPPED_ROWS_WIDENING = 1.3  # measured: one of those on the wrong side rules the slope
 
 
 @dataclass(frozen=True)
@@ -21,37 +21,54 @@ class Coefficient:
         """To first order, which saves a regression for each draw."""
         return self.value + weights.sum(self.influence) - self.influence.sum()
 
-    def no_surer_than_the_model(self) -> "Coefficient":
+    def as_slope(self, has_clipped_rows: bool) -> "Slope":
         """From a few minority rows, the influences understate the variance more often."""
         stretch = np.sqrt(max(1, self.model_variance / (self.influence @ self.influence)))
-        return replace(self, influence=self.influence * stretch)
+        if has_clipped_rows:
+            stretch *= _CLIPPED_ROWS_WIDENING
+        return Slope(self.value, self.influence * stretch, self.model_variance)
 
 
-def last_coefficient(design: Array, positive: Array, offset: Array) -> Coefficient | None:
+class Slope(Coefficient):
+    def weighted(self, weights: Weights, as_baseline: bool = False) -> Array:
+        """A steeper slope is less sure, so it rises faster than the first order says."""
+        shift = super().weighted(weights) - self.value
+        scale = max(abs(self.value) / 2, 2 * float(np.linalg.norm(self.influence)))
+        return self.value + np.where(shift > 0, scale * np.expm1(shift / scale), shift)
+
+
+def last_coefficient(
+    design: Array, positive: Array, offset: Array | float, start: Array
+) -> Coefficient | None:
     """By Newton's method. `design` is coefficients x rows."""
 
-    def loss(beta: Array) -> float:
+    def fit_and_loss(beta: Array) -> tuple[Array, float]:
         margin = beta @ design + offset
-        return -float(log_expit(np.where(positive, margin, -margin)).sum())
+        odds = np.exp(-np.abs(margin))  # of the less likely outcome, which cannot overflow
+        loss = np.log1p(odds).sum() + np.maximum(margin, 0).sum() - margin @ outcome
+        return np.where(margin > 0, 1, odds) / (1 + odds), float(loss)
 
-    beta, reach = np.zeros(len(design)), np.abs(design).max(axis=1)
-    beta[0] = logit(positive.mean()) - offset.mean()
+    beta, outcome, reach = start, positive.astype(float), np.abs(design).max(axis=1)
+    fitted, loss = fit_and_loss(beta)
     for _ in range(200):
-        fitted = expit(beta @ design + offset)
         spread = fitted * (1 - fitted)
         try:
             inverse = np.linalg.inv((design * spread) @ design.T)
         except np.linalg.LinAlgError:
             return None
-        step = inverse @ (design @ (positive - fitted))
-        if (np.abs(step) < 1e-10 * (1 + np.abs(beta))).all():
-            leverage = np.minimum(spread * (inverse @ design * design).sum(axis=0), 0.75)
-            influence = inverse[-1] @ design * (positive - fitted) / (1 - leverage)
-            return Coefficient(float(beta[-1]), influence, float(inverse[-1, -1]))
+        step = inverse @ (design @ (outcome - fitted))
+        if not np.isfinite(step).all():
+            return None
+        # Each step squares the error, so this last one leaves next to none.
+        if np.abs(step) @ reach < 1e-5:
+            pulls = inverse @ design
+            leverage = np.minimum(spread * np.einsum("cr,cr->r", pulls, design), 0.75)
+            influence = pulls[-1] * (outcome - fitted) / (1 - leverage)
+            return Coefficient(float(beta[-1] + step[-1]), influence, float(inverse[-1, -1]))
+        fitted, new_loss = fit_and_loss(beta + step)
         # A step that moves no log odds by more than 1 cannot raise the loss.
-        if np.abs(step) @ reach > 1:
-            current = loss(beta)
-            while np.abs(step) @ reach > 1 and loss(beta + step) > current:
-                step /= 2
-        beta = beta + step
+        while new_loss > loss and np.abs(step) @ reach > 1:
+            step /= 2
+            fitted, new_loss = fit_and_loss(beta + step)
+        beta, loss = beta + step, new_loss
     return None

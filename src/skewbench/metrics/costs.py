@@ -27,8 +27,3 @@ class RowCosts:
 
     def take(self, rows: Array) -> "RowCosts":
         return RowCosts(self.unflagged[rows], self.flagged[rows])
-
-
-def typical(costs: Array) -> float:
-    """For an imagined row. The root mean square leans to the large amounts that a sample misses."""
-    return float(np.sqrt(np.mean(costs**2))) if len(costs) else 0.0

@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from skewbench.arrays import Array
-from skewbench.metrics.costs import RowCosts, typical
-from skewbench.metrics.weights import Weights, ratio
+from skewbench.metrics.costs import RowCosts
+from skewbench.metrics.weights import Weights, ratio, typical
 
 
 @dataclass(frozen=True)

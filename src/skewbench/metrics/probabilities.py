@@ -1,13 +1,14 @@
 """Metrics of the probabilities. Each is a function of `Risks`, and of its setting if any."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.special import logit
 
 from skewbench.arrays import Array
 from skewbench.metrics.calibration import CLIP, Coefficient, last_coefficient
-from skewbench.metrics.weights import Weights, ratio
+from skewbench.metrics.weights import Weights, ratio, typical
 
 _EPSILON = float(np.finfo(float).eps)  # where scikit-learn's log loss clips
 
@@ -22,7 +23,7 @@ class Risks:
     def of_minority(self) -> Array:
         return self.probabilities[:, self.minority]
 
-    @property
+    @cached_property
     def log_odds(self) -> Array:
         return logit(np.clip(self.of_minority, CLIP, 1 - CLIP))
 
@@ -68,7 +69,8 @@ def calibration_intercept(risks: Risks) -> Coefficient | None:
     positive = risks.y == risks.minority
     if positive.all() or not positive.any():
         return None
-    return last_coefficient(np.ones((1, len(positive))), positive, risks.log_odds)
+    start = logit(positive.mean()) - logit(np.clip(risks.of_minority.mean(), CLIP, 1 - CLIP))
+    return last_coefficient(np.ones((1, len(positive))), positive, risks.log_odds, start[None])
 
 
 def calibration_slope(risks: Risks) -> Coefficient | None:
@@ -78,14 +80,14 @@ def calibration_slope(risks: Risks) -> Coefficient | None:
     if any(a.min(initial=np.inf) >= b.max(initial=-np.inf) for a, b in (sides, sides[::-1])):
         return None
     design = np.array([np.ones(len(odds)), odds - odds.mean()])
-    fit = last_coefficient(design, positive, np.zeros(len(odds)))
-    return fit and fit.no_surer_than_the_model()
+    fit = last_coefficient(design, positive, 0.0, np.array([logit(positive.mean()), 0]))
+    return fit and fit.as_slope(bool(np.abs(odds).max() > -logit(2 * CLIP)))
 
 
 def _mean_loss(losses: Array, y: Array) -> RowMean:
     """`losses` holds what each row would lose, for every class that it might belong to."""
     own = np.maximum(losses[np.arange(len(y)), y], 0)
     sums, counts = (np.bincount(y, weight, losses.shape[1]) for weight in (own, None))
-    # An imagined miss is scored as the model scores the other classes' rows on average.
-    of_others = np.maximum(np.einsum("rc->c", losses) - sums, 0) * (counts < len(y))
-    return RowMean(own, ratio(sums, counts), ratio(of_others, len(y) - counts))
+    # An imagined miss is scored as the model scores the other classes' rows.
+    missed = [typical(np.maximum(column[y != label], 0)) for label, column in enumerate(losses.T)]
+    return RowMean(own, ratio(sums, counts), np.array(missed))

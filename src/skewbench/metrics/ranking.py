@@ -84,6 +84,7 @@ class Ranking:
         # One level above all is for the imagined row that is found; one below, for the last gap.
         self.level, self.levels = level + 1, len(levels) + 2
         self.missed_at = int(np.searchsorted(levels, middle)) + 1
+        self.is_constant = bool(len(levels) == 1 and self.is_tied.all())
 
     def curve(self, weights: Weights) -> Curve:
         sizes = np.bincount(self.level[self.is_positive], minlength=self.levels)
@@ -96,12 +97,16 @@ class Ranking:
 
         right, wrong = weights.right_and_wrong()
         others = np.arange(len(right)) != self.label
-        false_alarm = wrong[others].sum(axis=0) / others.sum()
-        positive[0] += right[self.label]
+        false_alarm, rest = wrong[others].sum(axis=0) / others.sum(), (right + wrong)[others].sum(0)
         positive[merged[self.missed_at]] += wrong[self.label]
-        # The imagined false alarm outranks three quarters of the positive rows.
-        above[merged[np.searchsorted(np.cumsum(sizes), sizes.sum() / 4)]] += false_alarm
-        above[-1] += (right + wrong)[others].sum(axis=0) - false_alarm
+        if self.is_constant:  # new rows would get the same score too
+            positive[1] += right[self.label]
+            tied[1] += rest
+        else:
+            positive[0] += right[self.label]
+            # The imagined false alarm outranks nine tenths of the positive rows.
+            above[merged[np.searchsorted(np.cumsum(sizes), sizes.sum() / 10)]] += false_alarm
+            above[-1] += rest - false_alarm
         return Curve(positive, tied, _running(positive.copy()), _running(above + tied))
 
 

@@ -135,6 +135,13 @@ class Scorer:
     def _as_they_are(self) -> Weights:
         return Weights.observed(self.y, self.scoring.classes)
 
+    @cached_property
+    def _risks(self) -> probabilities.Risks | None:
+        scores = self.predictions.scores
+        if scores is None or not self.predictions.are_probabilities:
+            return None
+        return probabilities.Risks(scores, self.y, self.scoring.minority)
+
     def _parts(self, measure: Measure) -> list[tuple[str, int]]:
         """The metrics and classes that a measure is the mean of."""
         if not isinstance(measure, str):
@@ -153,10 +160,8 @@ class Scorer:
     def _from_risks(
         self, name: str, setting: list[float]
     ) -> probabilities.RowMean | Coefficient | None:
-        scores = self.predictions.scores
-        if name not in self._of_risks and scores is not None and self.predictions.are_probabilities:
-            risks = probabilities.Risks(scores, self.y, self.scoring.minority)
-            self._of_risks[name] = getattr(probabilities, name)(risks, *setting)
+        if self._risks and name not in self._of_risks:
+            self._of_risks[name] = getattr(probabilities, name)(self._risks, *setting)
         return self._of_risks.get(name)
 
     def _own(self, name: str, weights: Weights) -> Array:

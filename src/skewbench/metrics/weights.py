@@ -51,6 +51,11 @@ class Weights:
         return np.bincount(self.line, by_row, len(self.values)) @ self.values
 
 
+def typical(losses: Array) -> float:
+    """For an imagined row. Each loss counts by its size, as a sample misses the large ones."""
+    return float(ratio(losses @ losses, losses.sum()))
+
+
 def ratio(top: Array, bottom: Array) -> Array:
     """0 where both are 0, as scikit-learn scores precision when nothing is flagged."""
     return top / np.maximum(bottom, 1e-300)

@@ -13,6 +13,7 @@ from skewbench.stats.intervals import Spread
 from skewbench.study.metrics import METRICS, Metric
 from skewbench.study.schema import Study
 
+_HARD_ROWS = 6  # measured: they lie where two methods differ more than they do on most rows
 _OPPOSITE = {"better": "worse", "worse": "better"}
 
 
@@ -69,8 +70,9 @@ def difference_of(
         return Spread(
             about, design, level, ours, replace(ours, shifts=ours.shifts[::-1], seed_noise=0)
         )
-    unseen = _unseen_variance(method, baseline, about, design) if about.kind == "ranking" else 0
-    return Spread(about, design, level, ours, theirs, unseen)
+    unseen = _unseen_variance(method, baseline, about, design) if about.kind == "ranking" else 0.0
+    gap = method.gaps_within_folds.get(metric, 0) - baseline.gaps_within_folds.get(metric, 0)
+    return Spread(about, design, level, ours, theirs, unseen, round(gap, 12))
 
 
 def _unseen_variance(
@@ -80,10 +82,11 @@ def _unseen_variance(
 
     So one more is imagined, which they place as differently as they do the rows that were seen.
     """
+    if method.is_constant or baseline.is_constant:
+        return 0.0  # the other's own imagined rows are then in the difference
     (ours, our_ties), (theirs, their_ties) = method.places, baseline.places
     distance = float(np.mean((ours - theirs) ** 2 + (our_ties**2 + their_ties**2) / 12))
-    # Near a cut, a small move changes the row's whole share of the recall.
-    variance = np.sqrt(distance) if about.at_a_cut else distance
+    variance = about.weight_of_top * np.sqrt(distance) or _HARD_ROWS * distance
     classes = design.scoring.classes if about.mean_of else 1
     return float(variance * (design.share_of_an_imagined_row / classes) ** 2)
 
@@ -114,7 +117,8 @@ class Pairs:
 
     The chance of a false verdict on a metric is shared among all pairs, because the best method is
     picked after seeing them all. Half of it goes to the few `planned` pairs of a method and its
-    baseline, which keeps those intervals narrow.
+    baseline, which keeps those intervals narrow. On metrics of the top scores, whose far tails are
+    cautious, a pair with a constant answer is judged as those are.
     """
 
     def __init__(
@@ -139,7 +143,9 @@ class Pairs:
         if not is_planned and ((baseline, method) in self._planned or baseline > method):
             return self.compare(baseline, method, metric).reversed(METRICS[metric].direction)
         if (method, baseline, metric) not in self._known:
-            family = self.planned_family if is_planned else self.other_family
+            with_floor = self.methods[method].is_constant or self.methods[baseline].is_constant
+            is_spared = with_floor and METRICS[metric].weight_of_top > 0
+            family = self.planned_family if is_planned or is_spared else self.other_family
             self._known[method, baseline, metric] = compare(
                 self.methods[method],
                 self.methods[baseline],

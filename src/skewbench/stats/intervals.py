@@ -11,7 +11,7 @@ from skewbench.stats.design import Design
 from skewbench.stats.estimates import Estimate
 from skewbench.study.metrics import Metric
 
-_FEWEST_DECISION_UNITS = 20
+_FEWEST_UNITS = 20
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,9 @@ class Spread:
     ours: Estimate
     theirs: Estimate | None = None
     unseen_variance: float = 0.0
+    # Pooling favours a method whose folds happen to share a scale, so a difference in ranking
+    # reaches as far beyond the one within folds as beyond its own.
+    gap_within_folds: float = 0.0
 
     @cached_property
     def mean(self) -> float:
@@ -43,6 +46,7 @@ class Spread:
         beyond = int(tail * len(shifts))
         sides = np.maximum([-shifts[max(beyond - 1, 0)], shifts[min(-beyond, -1)]], 0).round(12)
         down, up = np.sqrt(sides**2 + quantile**2 * (self._seed_variance + self.unseen_variance))
+        down, up = down + max(-self.gap_within_folds, 0), up + max(self.gap_within_folds, 0)
         lowest, highest = self.metric.bounds
         if self.theirs:
             lowest, highest = lowest - highest, highest - lowest
@@ -67,12 +71,10 @@ class Spread:
     @cached_property
     def _freedom(self) -> float:
         """Welch and Satterthwaite's degrees of freedom."""
-        design, units = self.design, self.design.rarest_units
-        if not self.theirs and not self.metric.is_coefficient:
-            units = design.all_units  # the imagined rows allow for a small class
-        elif self.metric.kind == "decision":
-            # In a smaller class, imagined rows that may disagree already widen a difference.
-            units = min(max(units, _FEWEST_DECISION_UNITS), design.all_units)
+        units, (lowest, highest) = self.design.rarest_units, self.metric.bounds
+        if np.isfinite(highest - lowest) and (self.metric.kind == "decision" or not self.theirs):
+            # In a smaller class, the imagined rows already widen the interval.
+            units = min(max(units, _FEWEST_UNITS), self.design.all_units)
         of_rows = max(units - 1, 1)
         if self._seed_variance < 1e-24:
             return of_rows
@@ -85,11 +87,12 @@ def _stretched(mean: float, shifts: Array, stretch: float, metric: Metric) -> Ar
     """A bounded score is stretched on the arcsine scale, where its spread is about constant."""
     lowest, highest = metric.bounds
     if np.isinf(highest - lowest):
-        return stretch * shifts
+        return shifts + (stretch - 1) * (shifts - shifts.mean())
     middle, half = (lowest + highest) / 2, (highest - lowest) / 2
     start = np.arcsin(min(max((mean - middle) / half, -1), 1))
     angles = np.arcsin(np.minimum(np.maximum((mean - middle + shifts) / half, -1), 1))
-    angles = np.minimum(np.maximum(start + stretch * (angles - start), -np.pi / 2), np.pi / 2)
+    angles += (stretch - 1) * (angles - angles.mean())
+    angles = np.minimum(np.maximum(angles, -np.pi / 2), np.pi / 2)
     return half * (np.sin(angles) - np.sin(start))
 
 

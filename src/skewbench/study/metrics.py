@@ -27,6 +27,9 @@ class Metric:
     # Recall, precision and specificity alone are best at a threshold that flags all or nothing.
     sets_threshold: bool = False
     at_a_cut: bool = False  # it counts the rows above one score
+    # Above 0 where a small move among the top scores can change a row's whole share of a ranking
+    # metric. It sizes the allowance for unseen rows, and is measured by benchmarks/simulation.py.
+    weight_of_top: float = 0
     # It has no natural scale: a Brier score of 0.01 is large at a prevalence of 0.2%.
     has_relative_margin: bool = False
     is_coefficient: bool = False  # it comes from a regression on the test rows
@@ -100,27 +103,28 @@ METRICS = _Metrics(
         "Precision averaged over all levels of recall.",
         "ranking",
         per_class=True,
+        weight_of_top=1,
     ),
     recall_at_precision=Metric(
         "recall at fixed precision",
         "The best recall at fixed_precision or more.",
         "ranking",
         setting="fixed_precision",
-        at_a_cut=True,
+        weight_of_top=0.3,
     ),
     recall_at_budget=Metric(
         "recall at alert budget",
         "Recall when the top alert_budget of rows is flagged.",
         "ranking",
         setting="alert_budget",
-        at_a_cut=True,
+        weight_of_top=0.3,
     ),
     recall_at_specificity=Metric(
         "recall at fixed specificity",
         "The best recall at fixed_specificity or more.",
         "ranking",
         setting="fixed_specificity",
-        at_a_cut=True,
+        weight_of_top=0.3,
     ),
     brier=Metric(
         "Brier score",
