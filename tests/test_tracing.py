@@ -44,13 +44,19 @@ class Draws:
         return X[kept], y[kept]
 """
 DATASETS = """
-import glob, json
+import glob, json, os, sqlite3, time
 import pandas as pd
 
 def split(frame): return frame, frame.pop("label")
 def whole(): return pd.read_csv("parts/" + "a.csv")
 def json_file(): return split(whole().head(json.load(open("rows" + ".json"))))
 def outside(): return split(whole().head(int(open("../rows.txt").read())))
+def cached():
+    if not os.path.exists("cache"):
+        whole().head(120).to_csv("cache", index=False)
+    with sqlite3.connect("../log") as log:
+        log.execute(f"create table at_{time.time_ns()} (anything)")
+    return split(pd.read_csv("cache"))
 def listed(): return split(pd.concat(map(pd.read_csv, sorted(glob.glob("parts/*.csv")))))
 """
 WAYS = ["imported", "side_file", "relative_path", "late", "optional", "from_c", "other_path"]
@@ -147,13 +153,14 @@ def test_every_way_in_which_a_dataset_function_finds_a_file(tmp_path):
     folder = tmp_path / "study"
     write(folder, {"mine.py": DATASETS, "rows.json": "240", "../rows.txt": "270"})
     write(folder, {"parts/a.csv": claims().to_csv(index=False)})
-    uses = [f"mine.py:{name}" for name in ("json_file", "listed", "outside")]
+    uses = [f"mine.py:{name}" for name in ("cached", "json_file", "listed", "outside")]
     write_study(folder, datasets=uses, seeds=1, detail="overview")
-    assert new_fits(folder, "tables") == 3
-    assert list(table(folder / "reports/s", "datasets").rows) == [240, 300, 270]
+    assert new_fits(folder, "tables") == 4
+    assert list(table(folder / "reports/s", "datasets").rows) == [120, 240, 300, 270]
     assert "Nothing to be done" in skewbench(folder, "run", "study.yaml", "tables")
     edit(folder / "rows.json", "240", "180")
     edit(tmp_path / "rows.txt", "270", "210")
+    claims(150).to_csv(folder / "cache", index=False)
     claims(60, seed=1).to_csv(folder / "parts/b.csv", index=False)
-    assert new_fits(folder, "tables") == 3
-    assert list(table(folder / "reports/s", "datasets").rows) == [180, 360, 210]
+    assert new_fits(folder, "tables") == 4
+    assert list(table(folder / "reports/s", "datasets").rows) == [150, 180, 360, 210]

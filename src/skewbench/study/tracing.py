@@ -49,7 +49,7 @@ def state(name: str, folder: Path) -> str:
         return os.environ.get(target, ABSENT)
     path = os.path.normpath(folder / target)
     try:
-        if kind == "file":
+        if kind in ("file", "cache"):
             return current_checksum(path)
         if kind == "folder":
             listed = set(os.listdir(path)) - _OUR_FOLDERS
@@ -100,7 +100,10 @@ class _Watcher:
     by_plugin: dict[str, Trace] = field(default_factory=dict)
     plugin: str = ""
     packages: Trace = field(default_factory=dict)  # imported once a process, by whoever came first
-    written: set[str] = field(default_factory=set)  # the code's own scratch files and caches
+    # What the code writes is its own. It counts only as a cache: written first, and then read.
+    written: set[str] = field(default_factory=set)
+    rewritten: set[str] = field(default_factory=set)
+    writable: set[str] = field(default_factory=set)  # opened for both, as a database is
     is_paused: bool = False
     is_installed: bool = False
 
@@ -129,10 +132,13 @@ class _Watcher:
 
     def hear(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event == "open" and self.is_listening:
-            only_reads = arguments[2] & os.O_ACCMODE == os.O_RDONLY
-            self.note("file" if only_reads else "written", arguments[0])
+            access, replaces = arguments[2] & os.O_ACCMODE, os.O_TRUNC | os.O_APPEND | os.O_EXCL
+            if access == os.O_WRONLY or arguments[2] & replaces:
+                self.note("written", arguments[0])
+            else:
+                self.note("file", arguments[0], may_write=access == os.O_RDWR)
         elif event == "sqlite3.connect" and self.is_listening:
-            self.note("file", arguments[0])
+            self.note("file", arguments[0], may_write=True)
         elif event in ("os.listdir", "os.scandir") and self.is_listening:
             caller = sys._getframe(1).f_globals.get("__name__", "")
             if "importlib" not in caller:
@@ -140,7 +146,7 @@ class _Watcher:
         elif event == "os.rename" and self.is_listening:
             self.note("written", arguments[1])
 
-    def note(self, kind: str, given: Any) -> None:
+    def note(self, kind: str, given: Any, may_write: bool = False) -> None:
         if not isinstance(given, str | bytes | os.PathLike):
             return
         path = os.path.abspath(os.fsdecode(given))
@@ -153,8 +159,14 @@ class _Watcher:
         if kind != "folder" and path in sys.path:
             return  # the import system is looking around
         relative = Path(os.path.relpath(path, self.folder)).as_posix()
+        if kind == "file" and relative in self.written:
+            kind = "cache"
+        if may_write:
+            self.writable.add(relative)
         name, seen = f"{kind} {relative}", self.by_plugin[self.plugin]
         if kind == "written":
+            if f"cache {relative}" in seen:
+                self.rewritten.add(relative)
             self.written.add(relative)
         elif name not in seen:
             with self.paused():
@@ -166,6 +178,15 @@ class _Watcher:
             for text in named:
                 self.note_if_data(text)
                 self.note_if_data(os.path.join(os.path.dirname(path), text))
+
+    def is_its_own(self, name: str, was: str) -> bool:
+        kind, _, path = name.partition(" ")
+        if path in self.rewritten or (path in self.written and kind != "cache"):
+            return True
+        may_have_moved = path in self.written or path in self.writable
+        if may_have_moved and changed({name: was}, self.folder):
+            self.rewritten.add(path)
+        return path in self.rewritten
 
     def note_if_data(self, path: str) -> None:
         with self.paused():
@@ -192,7 +213,7 @@ def recording(folder: Path, ignored: tuple[Path, ...] = ()) -> Iterator[Trace]:
     finally:
         watcher.open_traces.pop()
         watcher.plugin = outer
-        for name in [name for name in trace if name.partition(" ")[2] in watcher.written]:
+        for name in [name for name, was in trace.items() if watcher.is_its_own(name, was)]:
             del trace[name]
 
 

@@ -3,7 +3,7 @@
 import math
 import os
 import sys
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
@@ -144,6 +144,7 @@ class Plan:
             "retries": self.retries,
             "refit": self.refit,
             "fit_code": self.fit_code,
+            "sizes": {name: astuple(size) for name, size in self.sizes.items()},
         }
         write_json(self.results / "plan.json", stored)
 
@@ -151,4 +152,7 @@ class Plan:
     def load(cls, root: Path, name: str) -> Self:
         stored = read_json(root / "results" / name / "plan.json")
         study, folder = Study.model_validate(stored.pop("study")), Path(stored.pop("folder"))
-        return cls(study, folder, root, **stored)
+        sizes = {name: cutting.Size(*size) for name, size in stored.pop("sizes").items()}
+        plan = cls(study, folder, root, **stored)
+        plan.sizes = sizes  # as they were guessed when the jobs were laid out
+        return plan

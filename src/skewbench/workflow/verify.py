@@ -103,11 +103,13 @@ def verify(
     except UserError as error:
         raise UserError(" ".join([str(error), *_method_changes(stored.manifest)])) from None
 
+    # Another release may have more tables, and word a page differently.
+    same_release = same_method and stored.manifest["versions"] == new.manifest["versions"]
     found = Differences()
     for name in TABLES:
         old, now = (table_of(report.files, name) for report in (stored, new))
-        # An earlier method had fewer tables.
-        if old is None and (now is None or not same_method):
+        is_newer_table = not same_release and TABLES[name].path not in stored.manifest["outputs"]
+        if old is None and (now is None or is_newer_table):
             continue
         parts = [
             subset.part(name, TABLES[name].frame() if t is None else t, study) for t in (old, now)
@@ -117,8 +119,6 @@ def verify(
     if is_whole and same_method:
         edits += _unlisted(stored, new)
     same_tables = is_whole and report_fingerprint(stored.files) == new.manifest["fingerprint"]
-    # Another release may word a page differently; there, the checksums alone guard the pages.
-    same_release = same_method and stored.manifest["versions"] == new.manifest["versions"]
     pages = list(_pages(stored, new)) if same_tables and same_release else []
     causes = list(_causes(stored.manifest, new.manifest))
     # However little the scores move, a report does not hold for other data.
