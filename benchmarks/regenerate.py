@@ -1,4 +1,4 @@
-"""Time the default study from nothing and after small changes, and a dry run of 5,000 jobs."""
+"""Time the default study from nothing and after small changes, and a dry run of 5,000 pairs."""
 
 import shutil
 import tempfile
@@ -13,7 +13,8 @@ def default_study(folder: Path) -> None:
     # A copy of the project, whose template can be edited.
     for part in ("config", "profiles", "scripts", "src", "templates", "workflow"):
         shutil.copytree(HOME / part, folder / part)
-    shutil.copy(HOME / "Snakefile", folder)
+    for name in ("Snakefile", "pyproject.toml"):
+        shutil.copy(HOME / name, folder)
 
     def run(*flags: str) -> Cost:
         return measure(
@@ -40,7 +41,7 @@ def dry_run(folder: Path) -> None:
         ],
         "techniques": [{"name": "smote", "sweep": {"k_neighbors": list(range(1, 100))}}],
     }
-    print(f"A dry run of 5,000 fit jobs: {run_study(folder, study, '--dry-run')}")
+    print(f"A dry run of 50 datasets × 100 techniques: {run_study(folder, study, '--dry-run')}")
 
 
 if __name__ == "__main__":

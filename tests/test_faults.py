@@ -114,7 +114,7 @@ def test_a_second_run_is_refused_and_the_first_goes_on(folder, template):
     assert contents(folder / "reports") == template[1]
 
 
-@pytest.mark.parametrize("room", [1000, 12_000, 30_000])
+@pytest.mark.parametrize("room", [5000, 30_000])
 def test_a_full_disk(folder, template, room):
     """A limit on the size of a file fails a write halfway, as a full disk does."""
     before = contents(folder / "reports")

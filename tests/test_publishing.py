@@ -58,7 +58,7 @@ def test_old_files_do_not_pass_for_the_users_when_the_manifest_is_unreadable(fol
     after = contents(folder / "reports/s")
     assert after.pop("figures/mine.txt") == b"my figure"
     assert after.keys() == {*json.loads(after["manifest.json"])["outputs"], "manifest.json"}
-    assert after.keys() < before.keys() - {"figures/mine.txt"}
+    assert before.keys() - after.keys() > {"figures/mine.txt", "tables/ranks.csv"}
     assert [contents(kept) for kept in folder.glob("reports/.kept/s/*")] == [before]
 
 

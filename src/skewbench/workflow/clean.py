@@ -33,12 +33,8 @@ def _leftovers(results: Path, used: set[str]) -> Iterator[Path]:
     try:
         plan = Plan.load(results.parents[1], results.name)
         current = {receipt_file(plan, job) for job in plan.jobs()}
-    except (
-        OSError,
-        ValueError,
-        TypeError,
-        KeyError,
-    ):  # it has had only a dry run, or one of another release
+    except (OSError, ValueError, TypeError, KeyError):
+        # It has had only a dry run, or one of another release.
         current = set(results.glob("receipts/**/*.json"))
     for path in results.glob("receipts/**/*.json"):
         receipt = read_receipt(path)

@@ -26,7 +26,7 @@ def script(rule: str) -> Path:
 @cache
 def rule_code(rule: str) -> str:
     files = imported_by(script(rule))
-    if any(re.search(r"[\"']templates[\"']", _source(path)) for path in files):
+    if any('"templates"' in _source(path) for path in files - {Path(__file__)}):
         files |= {path for path in (HOME / "templates").rglob("[!.]*") if path.is_file()}
     return _fingerprint(files)
 

@@ -1,6 +1,7 @@
 """Where a recomputed report departs from a stored one."""
 
 import re
+import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import zip_longest
@@ -8,6 +9,7 @@ from itertools import zip_longest
 import numpy as np
 import pandas as pd
 
+from skewbench.report.packing import page_text
 from skewbench.stats.tables import TABLES
 
 
@@ -59,7 +61,8 @@ class Differences:
                 both[differs],
                 [f"{column}: {was!r} in the report, {found!r} now" for was, found in pairs],
             )
-            self.verdicts += int(differs.sum()) * (column in TABLES[name].verdicts)
+            if column in TABLES[name].verdicts:
+                self.verdicts += int(differs.sum())
             self.compared += len(both)
 
 
@@ -84,10 +87,10 @@ def table_of(files: Mapping[str, bytes], name: str) -> pd.DataFrame | None:
 
 def first_difference(name: str, stored: bytes, new: bytes) -> str | None:
     """In a page's text. Its figures are left out: fonts make them differ between machines."""
-    texts = [
-        re.sub(r"base64,[\w+/=]+", "", page.decode(errors="replace")).splitlines()
-        for page in (stored, new)
-    ]
+    try:
+        texts = [page_text(page.decode(errors="replace")).splitlines() for page in (stored, new)]
+    except (OSError, EOFError, ValueError, zlib.error):
+        return f"{name} has a packed part that cannot be read"
     for number, (was, now) in enumerate(zip_longest(*texts, fillvalue=""), 1):
         if was != now:
             at = next(n for n, pair in enumerate(zip_longest(was, now)) if pair[0] != pair[1])
