@@ -117,6 +117,34 @@ def cases_first(rng):
     return plain(rng, 300).assign(c=who, y=(who <= 12) * 1)
 
 
+def both_eyes(rng):
+    who = np.repeat(np.arange(200), 2)
+    frame = plain(rng, 400, rng.normal(1, 3, 200)[who])
+    return frame.assign(c=who * 7 + 5, age=rng.integers(1, 50, 200)[who])
+
+
+def respelt(rng, spell):
+    frame = people(rng, 80, 6, "counted").assign(c=lambda frame: spell(rng, 81)[frame.c])
+    return frame.assign(y=frame.groupby("c").y.transform("first"))
+
+
+def birthdays(rng, count):
+    days = pd.to_timedelta(rng.integers(18_000, size=count), "D")
+    return (pd.Timestamp("1940-01-01") + days).strftime("%F")
+
+
+def graded_outcome(rng):
+    grade = rng.integers(1, 7, 300)
+    words = np.array(["", "1 dead", "2 worse", "3 poor", "4 same", "5 better", "6 well"])
+    return plain(rng, 300).assign(c=grade, d=words[grade], y=(grade < 3) * 1)
+
+
+def pure_top_of_scale(rng):
+    frame = plain(rng, 700, 1.5)
+    sick = rng.choice(10, 700, p=[0.05, 0.05, 0.1, 0.1, 0.1, 0.1, 0.08, 0.08, 0.02, 0.32])
+    return frame.assign(c=1 + np.where(frame.y, sick, rng.poisson(0.8, 700)))
+
+
 def category(rng, count, spelling, spread=1.0):
     level = rng.integers(count, size=3000)
     frame = plain(rng, 3000, rng.normal(0, spread, count)[level])
@@ -140,6 +168,11 @@ CLOCKS = {
     "hours": lambda t: (t * 900).round(2),
     "counter": lambda t: np.arange(len(t)),
     "tickets": lambda t: [f"T{n}" for n in range(len(t))],
+    "quarters": lambda t: [f"{2018 + n // 4}Q{n % 4 + 1}" for n in (t * 24).astype(int)],
+    "Stata's months": lambda t: [f"{2022 + n // 12}m{n % 12 + 1}" for n in (t * 24).astype(int)],
+    "serial days": lambda t: (44_197 + t * 700).round(3),
+    "stamps": lambda t: pd.to_datetime(1.7e9 + t * 3e7, unit="s").strftime("%Y%m%d%H%M%S"),
+    "log lines": lambda t: pd.to_datetime(1.7e9 + t * 3e7, unit="s").strftime("%a %b %d %T UTC %Y"),
     "months": lambda t: [f"{2022 + n // 12}-{n % 12 + 1:02}" for n in (t * 24).astype(int)],
 }
 
@@ -201,6 +234,10 @@ OUTCOMES = {
     "near zero for a part": lambda rng, y, part, n: np.where(
         part, rng.normal(0, 0.01, n), rng.gamma(3, 30, n)
     ),
+    "zero, with strays": lambda rng, y, part, n: np.where(
+        y | (rng.random(n) < 0.04), 0, rng.lognormal(3, 1, n)
+    ),
+    "hours, none in the class": lambda rng, y, part, n: ~y * rng.integers(1, 300, n) * 8,
     "past a limit": lambda rng, y, part, n: np.where(
         part, rng.integers(90, 200, n), rng.integers(60, size=n)
     ),
@@ -222,6 +259,7 @@ DROP, GROUP, TIME = {"c": "drop"}, {"c": "group"}, {"c": "time"}
 # Each kind's name, a function from a generator to its table, and the right questions.
 KINDS = {
     **{f"outcome: {name}": (with_column(make), DROP) for name, make in OUTCOMES.items()},
+    "outcome: a grade in words and numbers": (graded_outcome, dict.fromkeys("cd", "drop")),
     "outcome: four causes": (causes, dict.fromkeys("cdef", "drop")),
     **{f"outcome: class {n} of three": (partial(three_classes, leak=n), DROP) for n in (1, 2)},
     **{
@@ -239,6 +277,9 @@ KINDS = {
     "entity: sensors with offsets": (machines, GROUP),
     "entity: each fails once": (run_to_failure, GROUP),
     "entity: a fixed age and no more": (holders, GROUP),
+    "entity: two rows each, and an age from 1": (both_eyes, GROUP),
+    "entity: decimal numbers": (partial(respelt, spell=lambda rng, n: rng.random(n)), GROUP),
+    "entity: only a date of birth": (partial(respelt, spell=birthdays), GROUP),
     "entity: cases first": (cases_first, GROUP),
     "entity: visits in runs": (visits_in_runs, GROUP),
     **{
@@ -251,7 +292,10 @@ KINDS = {
             partial(timed, clock=clock, change=change, shuffled=True),
             TIME,
         )
-        for clock, change in (("dates", "drift"), ("counter", "drift"), ("hours", "bursts"))
+        for clock, change in (
+            ("hours", "bursts"),
+            *((clock, "drift") for clock in CLOCKS if clock not in ("hours", "tickets")),
+        )
     },
     **{f"none: {name}": (with_column(make), {}) for name, make in PREDICTORS.items()},
     **{
@@ -264,6 +308,7 @@ KINDS = {
     },
     **{f"none: steady {c}": (partial(timed, clock=c, change="none"), {}) for c in CLOCKS},
     **{f"none: sorted by {c}": (partial(sorted_by, column=c), {}) for c in ("y", "a", "kind")},
+    "none: the pure top of a scale": (pure_top_of_scale, {}),
     "none: three classes": (partial(three_classes, leak=0), {}),
     "none: category with a parent": (category_with_parent, {}),
     "none: age with bands": (age_with_bands, {}),

@@ -74,13 +74,49 @@ def test_a_column_of_folds_is_no_question():
 def test_a_name_can_add_a_question():
     frame = plain(rng()).assign(c=rng(1).integers(70, size=1500))
     assert questions(frame) == {}
-    assert questions(frame.rename(columns={"c": "PatientID"})) == {"PatientID": "group"}
+    for name in ("PatientID", "id"):
+        assert questions(frame.rename(columns={"c": name})) == {name: "group"}
 
 
 def test_a_name_can_show_the_time_in_a_shuffled_file():
     frame = timed(rng(), "hours", "drift", shuffled=True)
     assert questions(frame) == {}
     assert questions(frame.rename(columns={"c": "Time"})) == {"Time": "time"}
+
+
+@pytest.mark.parametrize("name", ["time", "futime", "OS_MONTHS", "Follow-up days"])
+@pytest.mark.parametrize("in_order", [False, True])
+def test_a_follow_up_time_is_dropped_and_is_no_clock(name, in_order):
+    event, censoring = rng(1).exponential(600, 600), rng(2).uniform(400, 700, 600)
+    frame = plain(rng(), 600).assign(c=np.minimum(event, censoring).round(), y=event < censoring)
+    frame = frame.sort_values("c") if in_order else frame
+    assert questions(frame.rename(columns={"c": name})) == {name: "drop"}
+
+
+def test_a_falling_rate_along_a_column_named_time_is_drift():
+    frame = timed(rng(), "hours", "drift")
+    assert questions(frame.assign(time=900 - frame.pop("c"))) == {"time": "time"}
+
+
+def test_a_time_that_says_nothing_of_the_label_is_no_follow_up():
+    assert questions(plain(rng()).assign(time=rng(1).exponential(900, 1500))) == {}
+
+
+@pytest.mark.parametrize("name", ["rownames", "Unnamed: 0", "column_0"])
+def test_saved_row_numbers_change_nothing(name):
+    assert questions(timed(rng(), "counter", "drift").rename(columns={"c": name})) == {}
+
+
+def test_a_counter_is_no_clock_in_a_file_sorted_by_person():
+    frame = people(rng(), 200, 5, "coded", in_blocks=True)
+    frame = frame.assign(share=frame.groupby("c").y.transform("mean")).sort_values(["share", "c"])
+    assert questions(frame.drop(columns="share").assign(d=range(1000))) == {"c": "group"}
+
+
+def test_months_without_a_leading_zero_are_tested_in_their_order():
+    frame = timed(rng(), "Stata's months", "drift")
+    (fold,) = prepared(frame, time="c").folds
+    assert fold.train.max() < fold.test.min()
 
 
 def test_time_with_group_tests_later_rows_of_other_people():

@@ -39,6 +39,7 @@ CASES = {
     "words": (["b", "A", "B ", "b", "?"], [1, 0, 1, 1, NAN]),
     "answers": (["yes", "Y", "no", "FALSE"], [1, 1, 0, 0]),
     "genotypes": (["AA", "Aa", "aa"], [0, 1, 2]),
+    "year last": (["Fri Jan 02 12:00:00 +0000 1970", "Sat Jan  3 00:00:00 1970"], [1.5, 2]),
     "codes": (["486", "V57", "250.01", "E849"], [1, 3, 0, 2]),
 }
 
@@ -103,3 +104,17 @@ def test_a_file_needs_no_target_and_rows_keep_their_positions(tmp_path):
     assert table.cells["b"].tolist() == ["x", "z", "x"]
     table.cells = table.cells[table.cells["b"] == "x"]
     assert table.positions.tolist() == [0, 2]
+
+
+def test_a_common_word_in_a_short_scale_is_a_level_and_a_rare_one_is_a_slip():
+    assert first(["K", "1", "2", "3"] * 20).reading.levels == ("1", "2", "3", "K")
+    with pytest.raises(UserError, match="'K' is not a number"):
+        first(["K", *["1", "2", "3"] * 20])
+
+
+def test_measurements_in_two_units_are_refused_and_seats_are_not():
+    weights = [f"{n} kg" for n in range(50, 90)] + [f"{n} lb" for n in range(130, 170)]
+    with pytest.raises(UserError, match="'130 lb' has another unit than '50 kg'"):
+        first(weights)
+    assert first(weights, categorical=["c"]).kind == "categorical"
+    assert first([f"{n}{side}" for n in range(40) for side in "AB"]).kind == "categorical"

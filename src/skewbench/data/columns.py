@@ -10,7 +10,7 @@ import pandas as pd
 from skewbench.arrays import Array
 from skewbench.data import dates, numerals
 from skewbench.data.cells import Distinct, is_verbatim, without_blanks
-from skewbench.data.mixed import shared_unit, why_levels
+from skewbench.data.mixed import refuse_mixed_units, shared_unit, why_levels
 from skewbench.data.readings import Reading, checked_numbers, checked_rows, read_levels
 from skewbench.data.table import Table
 from skewbench.errors import UserError
@@ -160,6 +160,7 @@ class ColumnReader:
         if not stated and not np.isnan(values).all() and _names_a_code(name, values):
             return self.categories(name, _CODE_NOTE)
         if not stated and (note := why_levels(found, values, at_limit, reading)) is not None:
+            refuse_mixed_units(found, where)
             return self.categories(name, note)
         notes = []
         if reading.seconds:

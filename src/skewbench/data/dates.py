@@ -39,6 +39,7 @@ _FORMS = [
     )
 ]
 _WITH_CLOCK = re.compile(r"(.+?\d)(?:,? +|[T:])(\d\d?:\d\d.*|\d\d? ?[AaPp][Mm]|\d\d\.\d\d\.\d\d)")
+_YEAR_LAST = re.compile(r"([A-Za-z ]+\d\d?) (\d\d:\d\d.*) (\d{4})")  # Wed Oct 10 20:19:24 UTC 2018
 _ZONES = {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
 _ZONES |= {"CET": 1, "CEST": 2, "BST": 1}
 _ISO = re.compile(r"\d{4}-\d\d-\d\d")
@@ -52,6 +53,8 @@ class DateParts(NamedTuple):
 
 
 def _split(text: str) -> tuple[str, str]:
+    if found := _YEAR_LAST.fullmatch(text):
+        return f"{found[1]} {found[3]}", found[2]
     found = _WITH_CLOCK.fullmatch(text)
     return (found[1], found[2]) if found else (text, "")
 

@@ -9,8 +9,10 @@ from skewbench.arrays import Array
 from skewbench.data import numerals
 from skewbench.data.cells import Distinct, are_answers
 from skewbench.data.readings import Reading
+from skewbench.errors import UserError
 
 _LETTERED_CODE = re.compile(r"(?!(USD|EUR|GBP|CHF|Rs?)\b|(USD|EUR|GBP|CHF|Rs?)\d)[A-Z].*\d.*")
+_MEASUREMENT = re.compile(r"[\d.,]+( [^\W\d]\S{0,11}|[a-z]{2,3})")  # not a seat such as 12A
 _END_OF_SCALE = re.compile(r"[<>≤≥]=? ?\d+|\d+ ?\+|\d*\D*more")
 
 
@@ -23,6 +25,20 @@ def shared_unit(texts: list[str]) -> str:
     # Beside 12%, a bare 0.12 may be in another unit.
     bare = [text for text in texts if numerals.looks_numeric(text) and not numerals.unit_of(text)]
     return "" if bare else unit
+
+
+def refuse_mixed_units(found: Distinct, where: str) -> None:
+    """Kilograms beside pounds are no levels, and only the user can convert them."""
+    texts = found.texts
+    if len(texts) <= 50 or not all(map(_MEASUREMENT.fullmatch, texts)):
+        return
+    units = [numerals.unit_of(text) for text in texts]
+    if 1 < len(set(units)) <= 3:
+        other = next(place for place, unit in enumerate(units) if unit != units[0])
+        raise UserError(
+            f"{where}, {found.first(other)} has another unit than {texts[0]!r}. "
+            "Write them all in one unit, or list the column under categorical or drop."
+        )
 
 
 def why_levels(found: Distinct, values: Array, at_limit: Array, reading: Reading) -> str | None:
@@ -43,6 +59,9 @@ def why_levels(found: Distinct, values: Array, at_limit: Array, reading: Reading
     is_short_scale = len(np.unique(exact)) <= 10 and not (exact[np.isfinite(exact)] % 1).any()
     if is_short_scale and all(map(_END_OF_SCALE.fullmatch, strays)):
         return "A scale with an open end."
+    # A slip is rare. Grades K, 1, 2 and 3 are all common.
+    if is_short_scale and found.counts[is_stray].min() >= max(10, 0.05 * found.counts.sum()):
+        return f"A scale with words in it, such as {strays[0][:40]!r}."
     codes = [text for text in strays if _LETTERED_CODE.fullmatch(text)]
     is_lettered = len(codes) >= 0.9 * len(strays) and found.counts[is_stray].sum() > 1
     if is_lettered and not (exact < 0).any():

@@ -13,7 +13,7 @@ from skewbench.data.screening import screen
 from skewbench.errors import UserError
 
 MOST_UNDATED = 0.1  # the share of rows that may be left out for having no time
-PERIOD = re.compile(r"\d{4}-(\d\d|Q\d|W\d\d)")
+PERIOD = re.compile(r"(?:19|20)\d\d(?:-|[-_ ]?[QWM])\d\d?", re.IGNORECASE)  # 2024Q1, 2024m3
 
 
 def assign_roles(
@@ -49,13 +49,14 @@ def as_times(column: Column) -> Array | None:
         return column.values
     levels = column.reading.levels
     if all(map(PERIOD.fullmatch, levels)):
-        return column.values
-    # A counter may be written with a prefix: T1, T2, T10.
-    prefix = levels[0].rstrip(string.digits)
-    if not all(level.startswith(prefix) and level[len(prefix) :].isdecimal() for level in levels):
-        return None
-    numbers = np.array([*(float(level[len(prefix) :]) for level in levels), np.nan])
-    return np.asarray(numbers[np.nan_to_num(column.values, nan=-1).astype(int)])
+        times = [100.0 * int(level[:4]) + int(re.split(r"\D", level)[-1]) for level in levels]
+    else:
+        # A counter may be written with a prefix: T1, T2, T10.
+        prefix = levels[0].rstrip(string.digits)
+        if not all(text.startswith(prefix) and text[len(prefix) :].isdecimal() for text in levels):
+            return None
+        times = [float(level[len(prefix) :]) for level in levels]
+    return np.asarray(np.append(times, np.nan)[np.nan_to_num(column.values, nan=-1).astype(int)])
 
 
 def _time_column(reader: ColumnReader, name: str) -> Column:

@@ -32,13 +32,13 @@ def is_long_code(values: Array, digits: int) -> bool:
 
 
 def is_calendar_number(values: Array) -> bool:
-    """Seconds or finer since 1970, or dates written as 20240131 or 202401."""
+    """Seconds or finer since 1970, or dates written as 202401, 20240131 or 20240131235959."""
     low, high = values.min(), values.max()
     for unit in (1, 1e3, 1e6, 1e9):
         if 6e8 * unit < low and high < 2.2e9 * unit and 3600 < (high - low) / unit < 8e8:
             return True
-    for unit in (1, 100):
+    for unit in (1, 1e2, 1e4, 1e6, 1e8):
         if 1970_00 * unit < low and high < 2070_00 * unit:
-            month, day = values // unit % 100, values % unit
+            month, day = values // unit % 100, values % unit * 100 // unit
             return bool(((month >= 1) & (month <= 12) & (day <= 31)).all())
     return False

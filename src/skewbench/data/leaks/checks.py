@@ -11,6 +11,7 @@ from skewbench.data.labels import Labels
 from skewbench.data.leaks.drift import find_drift
 from skewbench.data.leaks.entities import find_entities
 from skewbench.data.leaks.findings import Finding
+from skewbench.data.leaks.follow_up import cut_short
 from skewbench.data.leaks.outcomes import find_outcomes
 from skewbench.data.roles import as_times
 from skewbench.data.shapes import is_sorted
@@ -51,6 +52,7 @@ def find_leaks(table: Table, spec: Dataset, columns: list[Column], labels: Label
         replace(column, values=times)
         for column in suspects
         if (column.name not in leaking or is_sorted(column.values))
+        and not cut_short(column, y, labels.names)
         and (times := as_times(column)) is not None
     ]
     honest = [c for c in columns if c.name not in leaking and c.name not in keys]

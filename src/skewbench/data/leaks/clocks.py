@@ -10,7 +10,7 @@ from scipy.special import bdtrc
 from skewbench.arrays import Array
 from skewbench.data import shapes
 from skewbench.data.columns import Column
-from skewbench.data.roles import MOST_UNDATED
+from skewbench.data.roles import MOST_UNDATED, PERIOD
 
 _YEAR = 365  # dates are days since 1970
 # A name tells where the data cannot: in a shuffled file, a day number is like any quantity.
@@ -18,6 +18,8 @@ TIME_NAME = re.compile(
     r"(t|ts|time|timestamp|date|day|week|month|period|step)[\W_]*(index|idx|no|nr|num|number)?",
     re.IGNORECASE,
 )
+# R and pandas number the rows as they save them, however the table happened to be sorted.
+_ROW_NAMES = re.compile(r"row[\W_]?names|unnamed\W*\d+|column[\W_]?0", re.IGNORECASE)
 
 
 class Clock(IntEnum):
@@ -42,16 +44,14 @@ def clock_rank(column: Column, rare: Array, rows: Array) -> Clock | None:
     if column.kind == "date":
         if in_order:
             return Clock.SORTED_DATES
-        # Dates spread over a lifetime are births, and age is an ordinary predictor.
-        are_births = np.ptp(values) > 30 * _YEAR and values.min() < 5 * _YEAR
-        return None if are_births and not _has_bursts(values, rare) else Clock.DATES
-    if shapes.is_calendar_number(values) or _are_recent_years(values):
+        return None if are_births(values) and not _has_bursts(values, rare) else Clock.DATES
+    if shapes.is_calendar_number(values) or _are_recent_years(values) or _are_periods(column):
         return Clock.CALENDAR_NUMBERS
     if distinct < 10:
         return None
     if distinct > 0.95 * len(values) and is_counter(column.values):
-        return Clock.COUNTER
-    is_named = bool(TIME_NAME.fullmatch(column.name))
+        return None if _ROW_NAMES.fullmatch(column.name) else Clock.COUNTER
+    is_named = bool(TIME_NAME.fullmatch(column.name)) or _are_serial_days(values)
     if in_order:
         is_clock = is_named or _runs_like_a_clock(values) or _has_bursts(values, rare)
         return Clock.SORTED_NUMBERS if is_clock else None
@@ -60,6 +60,11 @@ def clock_rank(column: Column, rare: Array, rows: Array) -> Clock | None:
         is_clock = shapes.is_evenly_spread(values) and (is_named or _has_bursts(values, rare))
         return Clock.SHUFFLED_NUMBERS if is_clock else None
     return None
+
+
+def are_births(days: Array) -> bool:
+    """Dates spread over a lifetime, which tell an age and not when a row was recorded."""
+    return bool(np.ptp(days) > 30 * _YEAR and days.min() < 5 * _YEAR)
 
 
 def is_counter(values: Array) -> bool:
@@ -75,6 +80,16 @@ def periods_of(times: Array, count: int) -> Array:
 
 def _are_recent_years(values: Array) -> bool:
     return bool(1990 <= values.min() < 2070 and np.ptp(values) <= 15 and shapes.is_whole(values))
+
+
+def _are_serial_days(values: Array) -> bool:
+    """A spreadsheet's numbers for up to ten years of this century."""
+    return bool(36_526 <= values.min() < 55_000 and np.ptp(values) < 10 * _YEAR)
+
+
+def _are_periods(column: Column) -> bool:
+    levels = column.reading.levels if column.reading else ()
+    return bool(levels) and all(map(PERIOD.fullmatch, levels))
 
 
 def _runs_like_a_clock(values: Array) -> bool:

@@ -11,6 +11,7 @@ from skewbench.data import shapes
 from skewbench.data.columns import FEATURE_KINDS, Column
 from skewbench.data.leaks.clocks import clock_rank, is_counter, periods_of
 from skewbench.data.leaks.findings import Finding
+from skewbench.data.table import row_codes
 
 _FALSE_ALARMS = 0.001
 _MOST_ROWS_A_SIDE = 20_000
@@ -58,10 +59,12 @@ def _evidence(
     most_changes = len(counts) - 1 if clock.kind == "date" else 2 * len(counts) - 1
     if np.count_nonzero(np.diff(y[order])) <= most_changes:
         return ""
+    units = np.arange(len(order)) if groups is None else pd.factorize(groups[order])[0]
     strata = np.zeros(len(order), dtype=int)
     if clock.kind != "date" and is_counter(clock.values):
+        if units.max() < len(units) / 1.5 and (np.diff(units) >= 0).all():
+            return ""  # sorted by person
         strata = _sorted_by(features, order)
-    units = np.arange(len(order)) if groups is None else pd.factorize(groups[order])[0]
     level /= 2 * len(classes)
     for label in classes:
         rare = y[order] == label
@@ -78,15 +81,16 @@ def _evidence(
 
 
 def _sorted_by(features: list[Column], order: Array) -> Array:
-    """Strata of a feature that the file was sorted by before its rows were numbered."""
+    """Strata of the features that the file was sorted by before its rows were numbered."""
+    strata = [np.zeros(len(order), dtype=int)]
     for feature in features[:300]:
         values = np.nan_to_num(feature.values[order], nan=-1e300)
         changes = np.count_nonzero(np.diff(values))
         if feature.kind == "categorical" and 0 < changes < len(pd.unique(values)):
-            return np.asarray(pd.factorize(values)[0])
+            strata.append(pd.factorize(values)[0])
         if feature.kind == "numeric" and shapes.is_sorted(values):
-            return np.asarray(rankdata(values, method="min") * 30 // len(values))
-    return np.zeros(len(order), dtype=int)
+            strata.append(rankdata(values, method="min") * 30 // len(values))
+    return row_codes(strata)
 
 
 def _centred(values: Array, strata: Array) -> Array:

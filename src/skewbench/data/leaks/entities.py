@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 
 from skewbench.arrays import Array
-from skewbench.data import shapes
 from skewbench.data.columns import Column
 from skewbench.data.leaks.findings import Finding
 from skewbench.data.leaks.forms import Form, form_of
@@ -72,13 +71,11 @@ def find_entities(suspects: list[Column], columns: list[Column], y: Array) -> li
 def _candidates(suspects: list[Column], columns: list[Column], y: Array) -> list[Candidate]:
     found = []
     for column in suspects:
-        if column.kind == "date" or not shapes.is_whole(column.values):
-            continue
         repeats = Repeats(column, y, _whole_levels(column.values))
         if repeats.even_levels < 2.5 or len(repeats.rows) - repeats.levels < 10:
             continue
         form = form_of(column)
-        if form is not None:
+        if form is not None and (form != Form.MEASURED or _is_fingerprint(repeats)):
             found.append((repeats, form))
         # Trimmed as it grows, so that memory does not follow the number of columns.
         found.sort(key=lambda pair: (not _is_named(pair[0]), pair[1] < Form.CODE, pair[0].p_value))
@@ -90,7 +87,20 @@ def _candidates(suspects: list[Column], columns: list[Column], y: Array) -> list
 def _traits(repeats: Repeats, form: Form, others: list[Column]) -> list[Column]:
     traits = [c for c in others if c is not repeats.column and repeats.has_trait(c)]
     # One measurement often narrows down another, as an area does a width.
-    return [trait for trait in traits if form != Form.QUANTITY or repeats.fixes(trait)]
+    traits = [trait for trait in traits if form > Form.QUANTITY or repeats.fixes(trait)]
+    return [trait for trait in traits if not _is_recoding(trait, repeats)]
+
+
+def _is_recoding(other: Column, repeats: Repeats) -> bool:
+    """Whether it is the same few levels again, as a scale is given in words and in numbers."""
+    if repeats.levels > 10 or other.distinct != repeats.levels:
+        return False
+    return {form_of(other), form_of(repeats.column)} == {Form.WORD, Form.COUNTED}
+
+
+def _is_fingerprint(repeats: Repeats) -> bool:
+    """Where no column names the person, an exact height or a date of birth may stand in."""
+    return repeats.even_levels >= 15 and repeats.agreement >= 0.4 and not repeats.follows_the_value
 
 
 def _whole_levels(values: Array) -> Array:
@@ -98,13 +108,15 @@ def _whole_levels(values: Array) -> Array:
     if len(values) <= _MOST_ROWS:
         return np.arange(len(values))
     rng, share = np.random.default_rng(0), _MOST_ROWS / len(values)
-    codes, levels = pd.factorize(values, use_na_sentinel=False)
-    if len(levels) * share < 200:
-        return np.flatnonzero(rng.random(len(values)) < share)
-    return np.flatnonzero((rng.random(len(levels)) < share)[codes])
+    rows = np.flatnonzero(rng.random(len(values)) < share)
+    if len(pd.unique(values[rows])) * share < 200:
+        return rows
+    return np.flatnonzero(pd.util.hash_array(values) < share * 2.0**64)
 
 
 def _is_named(repeats: Repeats) -> bool:
+    if repeats.column.name.lower() == "id":
+        return True
     match = _PERSON.fullmatch(repeats.column.name)
     return bool(match and (match[2] or repeats.levels >= 20))
 
@@ -112,6 +124,8 @@ def _is_named(repeats: Repeats) -> bool:
 def _is_key(candidate: Candidate, repeats: Repeats, traits: list[Column], tried: int) -> bool:
     form = candidate.form
     signs = len(traits) + (repeats.p_value < 0.01)
+    if form == Form.MEASURED:
+        return repeats.p_value < _FALSE_ALARMS / tried and _is_fingerprint(repeats)
     if _is_named(candidate.repeats) or (form == Form.OPAQUE and signs):
         return True
     if signs >= 2 and form >= Form.COUNTED and _has_small_levels(repeats):
@@ -124,7 +138,8 @@ def _is_key(candidate: Candidate, repeats: Repeats, traits: list[Column], tried:
         return True
     if form == Form.WORD and measured >= 2 and _has_small_levels(repeats):
         return True
-    if len(traits) >= 2 and repeats.p_value < 0.01 and repeats.even_levels >= 3.5:
+    labels_agree = repeats.p_value < 0.01 and repeats.agreement >= 0.03
+    if len(traits) >= 2 and labels_agree and repeats.even_levels >= 3.5:
         return True
     return repeats.p_value < _FALSE_ALARMS / tried and _labels_tell(form, repeats, bool(traits))
 
@@ -158,9 +173,13 @@ def _is_further_key(candidate: Candidate, main: Repeats, y: Array, tried: int) -
     repeats, form = candidate.repeats, candidate.form
     if main.fixes(candidate.column):
         # Another name for the main key, or the owner of a few.
-        if repeats.levels >= 0.95 * main.levels and form != Form.QUANTITY:
+        if repeats.levels >= 0.95 * main.levels and form > Form.QUANTITY:
             return True
-        if form >= Form.COUNTED and repeats.levels >= max(15, main.levels / 5):
+        # An age is counted from 1 too, but has nothing of its own, and no file is in its order.
+        is_owner = form > Form.COUNTED or (
+            form == Form.COUNTED and (candidate.traits or repeats.in_blocks or _is_named(repeats))
+        )
+        if is_owner and repeats.levels >= max(15, main.levels / 5):
             return True
     elif repeats.fixes(main.column):
         return form >= Form.COUNTED or _is_key(candidate, repeats, [], tried)

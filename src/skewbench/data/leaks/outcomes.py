@@ -5,6 +5,7 @@ import numpy as np
 from skewbench.arrays import Array
 from skewbench.data.columns import Column
 from skewbench.data.leaks.findings import Finding
+from skewbench.data.leaks.follow_up import cut_short
 from skewbench.data.leaks.ranges import cut_off_tail, narrow_range
 from skewbench.data.leaks.tally import Tally, auc_alone, tally_sides
 
@@ -28,7 +29,7 @@ def find_outcomes(columns: list[Column], y: Array, names: list[str]) -> list[Fin
         if len(sample) < len(y) and (said or any(map(_pure_flag, tallies))):
             tallies = tally_sides(column.values, sides)
             said = _evidence(column, tallies)
-        if said:
+        if said := said or cut_short(column, y, names):
             evidence[column.name] = said
         for tally in filter(_pure_flag, tallies):
             flags[tally.label].append(column)
@@ -85,13 +86,13 @@ def _marked_values(tally: Tally, column: Column) -> str:
         usual = _shown(column, tally.values[(rows - hits).argmax()])
         return tally.describe(f"is other than {usual}", *unusual)
     for at in np.flatnonzero(hits >= tally.fewest_hits):
-        if ordered and len(rows) > 4:
-            # The top of a scale is no mark if the values next to it lean the same way.
-            near = [n for n in (at - 1, at + 1) if 0 <= n < len(rows)]
-            leaning = tally.class_rows / tally.all_rows + 0.15
-            if rows[near].sum() >= 10 and hits[near].sum() > leaning * rows[near].sum():
-                continue
-        if tally.gives_away(hits[at], rows[at]):
+        is_scale = ordered and len(rows) > 4
+        if is_scale and tally.leans_beside(at, at + 1, 15):
+            continue
+        holds_the_class = is_scale and hits[at] >= 0.9 * tally.class_rows
+        if tally.gives_away(hits[at], rows[at]) or (
+            holds_the_class and tally.nearly_separates(hits[at], rows[at])
+        ):
             return tally.describe(f"is {_shown(column, tally.values[at])}", hits[at], rows[at])
     if not ordered:
         # Several levels, such as reasons for a refund, may each hold a small part.
@@ -105,7 +106,7 @@ def _marked_values(tally: Tally, column: Column) -> str:
 def _shown(column: Column, value: float) -> str:
     if column.reading and column.reading.kind == "categorical":
         return repr(column.reading.levels[int(value)][:40])
-    return f"{value:.10g}"
+    return str(np.datetime64(int(value), "D")) if column.kind == "date" else f"{value:.10g}"
 
 
 def _unusual(tally: Tally) -> tuple[int, int]:

@@ -34,7 +34,8 @@ def narrow_range(tally: Tally, two_classes: bool) -> str:
         around = (rows[above] - rows[below] - inside) / inside
         at = (around - (hits[end] - hits[first]) / inside).argmin()
         counts = int(hits[end[at]] - hits[first[at]]), int(inside[at])
-        stands_out = around[at] < 0.5 or (two_classes and part == _PARTS[0])
+        stands_out = around[at] < 0.5 and not tally.leans_beside(below[at], above[at], counts[1])
+        stands_out = stands_out or (two_classes and part == _PARTS[0])
         if stands_out and (tally.gives_away(*counts) or tally.nearly_separates(*counts)):
             mark = f"is between {values[first[at]]:.6g} and {values[end[at] - 1]:.6g}"
             return tally.describe(mark, *counts)

@@ -74,15 +74,16 @@ class Repeats:
         weighted = self._excess / np.sqrt(self.sizes)
         across = (weighted[:, 1:] * weighted[:, :-1]).sum() / (len(self._counts) - 1)
         across /= self.agreement * np.sqrt(self.sizes[1:] * self.sizes[:-1]).sum()
-        if self.levels > 20:
-            return bool(across > 0.4)
-        # Among few values, like neighbours arise by chance, so look for a steady rise or fall.
         rates = self._excess[self._counts.sum(axis=1).argmax()] / self.sizes
         rising, falling = (
             isotonic_regression(rates, weights=self.sizes, increasing=way).x
             for way in (True, False)
         )
         steady = max(self.sizes @ rising**2, self.sizes @ falling**2) / (self.sizes @ rates**2)
+        if self.levels > 20:
+            # Chance makes a part of the differences between values, which no trend can explain.
+            return bool(across > 0.4 or steady > 0.5 * (1 - (self.levels - 1) / self._chi_squared))
+        # Among few values, like neighbours and a steady rise or fall both arise more easily.
         return bool(across > 0.6 or steady > 0.85)
 
     @property

@@ -51,6 +51,17 @@ class Tally:
         inside, outside = self.rates(hits, rows)
         return bool(hits >= _FEWEST_ROWS and inside >= 0.5 and inside >= _LEAST_RATIO * outside)
 
+    def leans_beside(self, first: int, end: int, rows: int) -> bool:
+        """Whether the nearest rows outside a run of values lean to the class as well.
+
+        They do beside the pure end of an honest predictor, and not beside a leak.
+        """
+        hits = seen = 0
+        for side in (np.arange(first)[::-1], np.arange(end, len(self.rows))):
+            near = side[: 1 + np.searchsorted(self.rows[side].cumsum(), rows)]
+            hits, seen = hits + self.hits[near].sum(), seen + self.rows[near].sum()
+        return bool(hits > (self.class_rows / self.all_rows + 0.2) * seen)
+
     def describe(self, mark: str, hits: int, rows: int) -> str:
         return (
             f"{mark} in {hits:,} of the {self.class_rows:,} rows of {self.label}, and in "
@@ -75,7 +86,7 @@ def auc_alone(tally: Tally, ordered: bool) -> float:
         return 0.5
     by_value = 0.5
     if ordered:
-        by_value = 0.5 + abs(_ranked_auc(hits, rows - hits) - 0.5)
+        by_value = 0.5 + abs(ranked_auc(hits, rows - hits) - 0.5)
         if len(rows) > 40:
             band = (np.cumsum(rows) - rows) * 40 // tally.all_rows
             band[-1] = 40
@@ -85,12 +96,12 @@ def auc_alone(tally: Tally, ordered: bool) -> float:
     scores = np.concatenate([hits - 1 + base, hits + base]) / np.tile(np.maximum(rows, 1), 2)
     rank = np.unique(scores, return_inverse=True)[1]
     size = rank.max() + 1
-    by_level = _ranked_auc(
+    by_level = ranked_auc(
         np.bincount(rank[: len(rows)], hits, size), np.bincount(rank[len(rows) :], others, size)
     )
     return max(by_value, by_level)
 
 
-def _ranked_auc(hits: Array, others: Array) -> float:
+def ranked_auc(hits: Array, others: Array) -> float:
     """From the counts of each side at rising scores."""
     return float(hits @ (np.cumsum(others) - others / 2) / (hits.sum() * others.sum()))
