@@ -180,3 +180,26 @@ def test_a_method_that_always_fails_keeps_its_row():
     effect = effect_of([np.nan] * 3, metric="brier")
     assert (effect.verdict, effect.datasets, effect.failed) == ("unclear", 0, 3)
     assert np.isnan(effect.difference)
+
+
+def test_rebalancing_as_a_whole_is_one_plain_test_of_the_methods_mean():
+    gains = 0.02 + SYMMETRIC
+    scores = {"none": 0.5, "smote": 0.5 + gains / 2, "enn": 0.5 + 1.5 * gains}
+    found = across(scores | {"always_majority": 0.1})
+    overall = one(found["overall"])
+    assert (overall.methods, overall.verdict, overall.wins) == (2, "better", 6)
+    assert overall.low == pytest.approx(stats.ttest_1samp(gains, 0).confidence_interval().low)
+    assert one(found["effects"], technique="smote").verdict == "unclear"
+
+
+def test_the_largest_bound_covers_the_largest_true_gain_among_many_methods():
+    rng, covered = np.random.default_rng(0), []
+    names = ["smote", "enn", "adasyn", "near_miss", "random_over", "random_under", "tomek_links"]
+    for _ in range(40):
+        scores = {name: 0.5 + rng.normal(0.02 - n / 100, 0.02, 6) for n, name in enumerate(names)}
+        effects = across({"none": 0.5} | scores)["effects"]
+        covered.append(effects.gain_at_most.max() >= 0.02)
+        assert (effects.gain_at_most <= effects.adjusted_high).all()
+        assert (effects.gain_at_most[effects.verdict == "unclear"] >= 0).all()
+    assert np.mean(covered) >= 0.9
+    assert effects.gain_at_most.max() == effects.high.max() < effects.adjusted_high.max()

@@ -3,7 +3,7 @@
 from typing import TypedDict
 
 from skewbench.stats.dataset_tables import Difference
-from skewbench.stats.table_format import AdjustedNumber, AdjustedVerdict, KeyText, Table
+from skewbench.stats.table_format import AdjustedNumber, AdjustedVerdict, KeyText, Table, Verdict
 
 
 class SourceRow(TypedDict, total=False):
@@ -32,6 +32,21 @@ class EffectRow(_AgainstBaseline, Difference, total=False):
     relative_high: float
     baseline_model: str
     among: str
+
+
+class OverallRow(TypedDict, total=False):
+    metric: KeyText
+    baseline: KeyText
+    methods: int
+    difference: float
+    low: float
+    high: float
+    verdict: Verdict
+    sources: int
+    wins: int
+    ties: int
+    losses: int
+    failed: int
 
 
 class RankRow(TypedDict, total=False):
@@ -70,6 +85,7 @@ class FriedmanRow(TypedDict, total=False):
 ACROSS_TABLES = [
     Table("sources", SourceRow, needs_all_datasets=True),
     Table("effects", EffectRow, needs_all_techniques=True, needs_all_datasets=True),
+    Table("overall", OverallRow, needs_all_techniques=True, needs_all_datasets=True),
     Table("ranks", RankRow, needs_all_techniques=True, needs_all_datasets=True),
     Table("friedman", FriedmanRow, needs_all_techniques=True, needs_all_datasets=True),
 ]

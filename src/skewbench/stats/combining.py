@@ -37,6 +37,7 @@ def across_tables(
             rankings = Ranking.of_each_model(grid)
             effects = Effects(study, grid, rankings)
             rows["effects"] += effects.rows()
+            rows["overall"] += effects.overall_rows()
             for ranking in rankings:
                 rows["ranks"] += ranking.rows(effects.verdicts_among(ranking))
                 rows["friedman"] += ranking.friedman_rows(study.level)

@@ -7,11 +7,12 @@ from typing import cast
 import numpy as np
 
 from skewbench.arrays import Array
-from skewbench.stats.across_tables import EffectRow
+from skewbench.stats.across_tables import EffectRow, OverallRow
 from skewbench.stats.pooling import Pooled
 from skewbench.stats.ranks import Ranking
 from skewbench.stats.score_grid import ScoreGrid
 from skewbench.stats.scoring import baseline_pairs
+from skewbench.study.methods import family_of
 from skewbench.study.metrics import METRICS
 from skewbench.study.schema import Study
 
@@ -50,6 +51,37 @@ class Effects:
                 "baseline": methods[theirs][0],
                 "baseline_model": methods[theirs][1],
                 "among": self.grid.among[ours],
+            }
+
+    def overall_rows(self) -> Iterator[OverallRow]:
+        """Rebalancing as a whole. That is one comparison, so few sources can settle it."""
+        grid, variants = self.grid, self.study.technique_variants()
+        is_treatment = np.isin(
+            self.techniques, [each.name for each in variants if family_of(each.use) != "baseline"]
+        )
+        pairs = self.planned[is_treatment[self.planned[:, 0]]]
+        for baseline in dict.fromkeys(self.techniques[pairs[:, 1]].tolist()):
+            ours, theirs = pairs[self.techniques[pairs[:, 1]] == baseline].T
+            differences = grid.scores[:, ours] - grid.scores[:, theirs]
+            doubts = np.where(np.isnan(differences), np.nan, self._doubts(ours, theirs))
+            differences, doubts = _mean_of_methods(differences), _mean_of_methods(doubts)
+            pooled = self._pooled(differences, doubts)
+            (low,), (high,) = self._bounded(pooled.interval())
+            gains = grid.by_source(differences).round(12) * self.metric.direction
+            verdict = "better" if pooled.mean[0] * self.metric.direction > 0 else "worse"
+            yield {
+                "metric": grid.metric,
+                "baseline": baseline,
+                "methods": len(ours),
+                "difference": pooled.mean[0],
+                "low": low,
+                "high": high,
+                "verdict": verdict if low > 0 or high < 0 else "unclear",
+                "sources": pooled.sources[0],
+                "wins": (gains > 0).sum(),
+                "ties": (gains == 0).sum(),
+                "losses": (gains < 0).sum(),
+                "failed": grid.failed[:, ours].sum(),
             }
 
     def verdicts_among(self, ranking: Ranking) -> Array:
@@ -138,13 +170,16 @@ class Effects:
         high = np.where(withheld, np.maximum(high, 0), high)
         is_close = is_close & (np.maximum(-low, high) <= margin) & ~ours_fails & ~theirs_fails
         differs = (low > 0) | (high < 0)
+        # The largest of the plain ends covers the largest true gain, so a bound is not adjusted.
+        plain = pooled.interval()
+        adjusted_gain, gain = (high, plain[1]) if direction > 0 else (0.0 - low, 0.0 - plain[0])
         return {
             "verdict": np.select(
                 [differs & ahead, differs, is_close], ["better", "worse", "equivalent"], "unclear"
             ),
             "adjusted_low": low,
             "adjusted_high": high,
-            "gain_at_most": high if direction > 0 else 0.0 - low,
+            "gain_at_most": np.minimum(adjusted_gain, np.maximum(gain, 0)),
             "p_value": np.maximum(pooled.p_value(family), withheld),
             "failed": (shared & grid.failed[:, pairs].any(axis=2)).sum(axis=0),
         }
@@ -174,6 +209,12 @@ class Effects:
     def _bounded(self, interval: tuple[Array, Array]) -> tuple[Array, Array]:
         widest = self.metric.bounds[1] - self.metric.bounds[0]
         return np.maximum(interval[0], -widest), np.minimum(interval[1], widest)
+
+
+def _mean_of_methods(values: Array) -> Array:
+    """Datasets x 1, over the methods that have a value there."""
+    counts = (~np.isnan(values)).sum(axis=1, keepdims=True)
+    return np.nansum(values, axis=1, keepdims=True) / np.where(counts, counts, np.nan)
 
 
 def _as_shares_of_the_baseline(relative: Pooled) -> Columns:
