@@ -167,10 +167,13 @@ def predictions(probabilities: Array) -> Predictions:
 def with_moved_threshold(runs: Runs, design: Design) -> Runs:
     """At the class shares, which is where tuning for balanced accuracy aims."""
     counts = np.bincount(design.y)
-    return [
-        [replace(run, classes=(run.scores / counts).argmax(axis=1)) for run in by_seed]
-        for by_seed in runs
-    ]
+
+    def moved(run: Predictions | None) -> Predictions:
+        assert run
+        assert run.scores is not None
+        return replace(run, classes=(run.scores / counts).argmax(axis=1))
+
+    return [[moved(run) for run in by_seed] for by_seed in runs]
 
 
 def true_scores(cell: Cell, models: list[Model], metrics: list[str], noise: float = 0) -> Array:

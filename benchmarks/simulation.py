@@ -25,6 +25,7 @@ from simulated_studies import (
     run_trial,
     with_moved_threshold,
 )
+from simulation_promises import broken_promises, overview, tables
 
 from skewbench.fitting.records import Key
 from skewbench.stats.comparing import difference_of
@@ -55,7 +56,6 @@ CELLS = [
     Cell("forward in time, 100", 120, in_time=True),
     Cell("5 folds, no signal, 100", 100, has_signal=False),
 ]
-TOO_FEW_FOR_WIDTH = "one split, 7"
 Record = dict[str, Any]
 
 
@@ -181,67 +181,6 @@ def run_cell(cell: Cell, draws: int, seed: int) -> pd.DataFrame:
     records = [record for rng in rngs for record in measure(run_trial(cell, rng))]
     print(f"done: {cell.name}", file=sys.stderr)
     return pd.DataFrame(records).assign(cell=cell.name)
-
-
-def tables(records: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    """A row for each cell. Coverage is by learner and metric; widths are by method and metric."""
-    of = dict(iter(records.astype({"hit": float}).groupby("what")))
-    made = {}
-    for what in ("score", "difference"):
-        covered = of[what].groupby(["cell", "model", "metric"], sort=False).hit.mean()
-        by_method = of[what].groupby(["cell", "model", "technique", "metric"], sort=False)
-        # The ideal interval knows the true spread of the errors. Where a score is all but
-        # constant, as precision is when nothing is flagged, there is no ideal to compare with.
-        ideal = 2 * 1.96 * by_method.error.apply(lambda errors: np.sqrt((errors**2).mean()))
-        made[f"Coverage of each {what}"] = covered.unstack(["model", "metric"])
-        made[f"Width of each {what}"] = (by_method.width.mean() / ideal).unstack(
-            ["model", "technique", "metric"]
-        )
-    if "false verdict" in of:
-        made["False verdicts"] = (
-            of["false verdict"].groupby(["cell", "metric"], sort=False).hit.mean().unstack()
-        )
-    if "across seeds" in of:
-        made["Coverage across seeds"] = (
-            of["across seeds"].groupby(["cell", "model"]).hit.mean().unstack()
-        )
-    columns = ["hit", "regret_holds", "error", "error_of_top", "shortfall", "shortfall_of_top"]
-    chosen = of["recommended"].astype({"regret_holds": float})
-    made["Recommendation"] = (
-        chosen.groupby(["model", "cell"], sort=False)[columns]
-        .mean()
-        .sort_index(level=0, sort_remaining=False)
-    )
-    return made
-
-
-def overview(made: dict[str, pd.DataFrame]) -> pd.DataFrame:
-    columns = {}
-    for what in ("score", "difference"):
-        covered = made[f"Coverage of each {what}"]
-        columns |= {f"{what}s": covered.mean(axis=1), f"lowest {what}": covered.min(axis=1)}
-        columns[f"{what} width"] = made[f"Width of each {what}"].mean(axis=1)
-    columns["false verdicts"] = made.get("False verdicts", pd.DataFrame()).max(axis=1)
-    columns["recommended"] = made["Recommendation"].hit.groupby("cell").min()
-    return pd.DataFrame(columns).reindex([c.name for c in CELLS]).dropna(how="all")
-
-
-def broken_promises(made: dict[str, pd.DataFrame]) -> list[str]:
-    cells, advice = overview(made), made["Recommendation"]
-    widths = cells.drop(index=TOO_FEW_FOR_WIDTH, errors="ignore")
-    kept = {
-        "scores cover 92%": cells["lowest score"].min() >= 0.92,
-        "differences cover 92%": cells["lowest difference"].min() >= 0.92,
-        "the recommended score covers 92%": advice.hit.min() >= 0.92,
-        "regret_high holds 92%": advice.regret_holds.min() >= 0.92,
-        "scores are at most 1.2 times the ideal width": widths["score width"].mean() <= 1.2,
-        "differences are at most 1.2 times the ideal width": widths["difference width"].mean()
-        <= 1.2,
-        "false verdicts in at most 6%": cells["false verdicts"].max() <= 0.06,
-        "the recommended method falls no shorter than the top score": advice.shortfall.mean()
-        <= advice.shortfall_of_top.mean(),
-    }
-    return [promise for promise, holds in kept.items() if not holds]
 
 
 def main() -> None:

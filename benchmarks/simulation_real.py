@@ -19,8 +19,12 @@ DATASETS = """abalone_19 ecoli_imu flare_f german_credit glass_6 haberman hypoth
 new_thyroid page_blocks_5 pc1 pima spectf vehicle_van yeast_me2"""
 TECHNIQUES = """always_majority class_weight random_under random_over smote borderline_smote
 near_miss tomek_links enn"""
-METRIC, LEARNED_ROC_AUC = "average_precision", 0.7
-DESIGNS = {"one split": {"seeds": 5}, "folds": {"seeds": 1, "split": {"folds": 5}}}
+METRIC = "average_precision"
+LEARNED = 0.1  # below this best score, one lucky row can be most of it
+DESIGNS: dict[str, dict[str, Any]] = {
+    "one split": {"seeds": 5},
+    "folds": {"seeds": 1, "split": {"folds": 5}},
+}
 
 
 def run(design: dict[str, Any]) -> Comparison:
@@ -39,15 +43,13 @@ def by_dataset(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
     lead, decisions = rows[rows.metric == METRIC], rows[rows.metric == "balanced_accuracy"]
     best = tables["best"]
     floor = best[(best.technique == "always_majority") & best.metric.str.endswith(METRIC)]
+    scores = tables["summary"].merge(floor[["dataset", "metric"]])
     return pd.DataFrame(
         {
             "width": (lead.high - lead.low).groupby(lead.dataset).median(),
             "verdicts": (decisions.verdict != "unclear").groupby(decisions.dataset).mean(),
             "floor": floor.set_index("dataset").standing,
-            "roc_auc": tables["summary"]
-            .query("metric == 'roc_auc'")
-            .groupby("dataset")["mean"]
-            .max(),
+            "best": scores.groupby("dataset")["mean"].max(),
         }
     )
 
@@ -56,7 +58,7 @@ def report(one: pd.DataFrame, folds: pd.DataFrame) -> list[str]:
     """Prints what was found, and returns the promises that it breaks."""
     print(pd.concat([one, folds], axis=1, keys=list(DESIGNS)).round(3).to_string())
     ratio = (folds.width / one.width).median()
-    tied = folds.index[(folds.roc_auc >= LEARNED_ROC_AUC) & (folds.floor != "behind")]
+    tied = folds.index[(folds.best >= LEARNED) & (folds.floor != "behind")]
     print(f"Width of a difference, folds against one split: {ratio:.2f}")
     print(f"Verdicts on balanced accuracy: {one.verdicts.mean():.0%}, {folds.verdicts.mean():.0%}")
     broken = [f"always_majority is tied with the best on {name}" for name in tied]

@@ -82,7 +82,7 @@ class OwnMetric:
             raise UserError(
                 f"metrics: {self.name} must give one number, not {type(value).__name__}."
             )
-        return float(value) if np.isfinite(value) else np.nan
+        return float(value) if np.isfinite(float(value)) else np.nan
 
 
 def _as_many_as(draws: int, drawn: Array) -> Array:

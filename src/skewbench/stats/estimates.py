@@ -57,14 +57,14 @@ def estimate(runs: Runs, statistics: Callable[[Predictions, int], Array]) -> dic
     They come as statistics x 2 x (1 + draws), the observed value first. One that some run lacks is
     left out: a slope that was infinite once has no fair mean.
     """
-    known: dict[tuple[int, str, str], Array] = {}
+    known: dict[tuple[int, tuple[str, str]], Array] = {}
     observed, by_seed = {}, []
     for seed, by_repeat in enumerate(zip(*runs, strict=True)):
         drawn = []
         for repeat, run in enumerate(by_repeat):
             if run is not None:
                 # Seeds that change nothing are scored once.
-                if (key := (repeat, *run.digests)) not in known:
+                if (key := (repeat, run.digests)) not in known:
                     known[key] = statistics(run, repeat)
                 observed[repeat, seed] = known[key][:, 0, 0]
                 drawn.append(known[key])
