@@ -197,3 +197,47 @@ def test_a_faulty_own_metric_is_named(tmp_path, name, said):
     y = np.array([0, 1])
     with pytest.raises(UserError, match=f"metrics: .*{said}"):
         Scorer(y, Predictions(y), Scoring(2, 1, folder=tmp_path)).observed([f"mine.py:{name}"])
+
+
+PLUG_INS = """
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.linear_model import LogisticRegression
+class Scoreless(ClassifierMixin, BaseEstimator):
+    def fit(self, X, y):
+        self.model_, self.classes_ = LogisticRegression().fit(X, y), np.unique(y)
+        return self
+    def predict(self, X):
+        return self.model_.predict(X)
+class FailsOnce(BaseEstimator):
+    def fit_resample(self, X, y):
+        assert len(y) % 2, "an even number of rows"
+        return X, y
+"""
+
+
+@pytest.mark.parametrize("classes", [2, 4])
+@pytest.mark.parametrize("keys", [{}, {"costs": COSTS, "capacity": 0.1}, {"metric": "brier"}])
+def test_awkward_models_and_a_failed_fold_give_sound_tables(tmp_path, classes, keys):
+    frame = cards(301).assign(fraud=lambda f: (f.a + f.b > 1.8) * 1)
+    if classes == 4:
+        frame.loc[frame.a < -0.5, "fraud"] = 2 + (frame.b > 0)
+    frame.to_csv(tmp_path / "d.csv", index=False)
+    (tmp_path / "mine.py").write_text(OWN + PLUG_INS)
+    tables = compared(
+        tmp_path,
+        datasets=[{"path": "d.csv", "target": "fraud", "slices": ["shop"], "keep": ["a", "b"]}],
+        split={"folds": 3},
+        models=["svm", "mine.py:Scoreless"],
+        techniques=["tuned_threshold", "always_majority", "mine.py:FailsOnce"],
+        **keys,
+    ).tables
+    failing = tables["summary"].query("technique == 'FailsOnce'")
+    assert (failing["mean"].isna().all(), set(failing.runs_ok)) == (True, {2})
+    for name in ("summary", "slices", "classes"):
+        rows = tables[name].dropna(subset="mean")
+        assert ((rows.low <= rows["mean"]) & (rows["mean"] <= rows.high)).all()
+    assert set(tables["best"].query("technique == 'FailsOnce'").standing) == {"unranked"}
+    advice = one(tables["recommendation"])
+    assert advice.technique in ("none", "tuned_threshold")
+    assert advice.low <= advice.mean <= advice.high

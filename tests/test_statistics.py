@@ -127,7 +127,7 @@ def test_verdicts(rows, ours, theirs, family, verdict):
     y = labels(rows, 3 * rows)
     result = gap([finding(y, ours)], [finding(y, theirs)], design(y), "recall", family)
     assert (result.verdict, result.difference) == (verdict, pytest.approx((ours - theirs) / rows))
-    assert result.gain_at_most == result.adjusted_high
+    assert result.gain_at_most == (result.adjusted_high if verdict == "worse" else result.high)
 
 
 def test_a_method_with_a_failed_seed_gets_no_verdict():
@@ -185,7 +185,7 @@ def test_directions_baselines_and_independence_from_other_techniques(split):
     for metric, verdict in (("recall", "better"), ("brier", "worse"), ("log_loss", "worse")):
         row = one(comparisons, technique="smote", baseline="none", metric=metric)
         assert (row.verdict, row.difference > 0) == (verdict, True)
-        assert row.gain_at_most == (row.adjusted_high if metric == "recall" else -row.adjusted_low)
+        assert row.gain_at_most == (row.high if metric == "recall" else -row.adjusted_low)
     own = one(comparisons, technique="always_majority", baseline="none", metric="roc_auc")
     assert (own.verdict, own.baseline_model) == ("worse", "logistic_regression")
     best = report["best"]

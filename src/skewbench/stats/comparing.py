@@ -48,8 +48,12 @@ class Comparison:
             verdict=_OPPOSITE.get(self.verdict, self.verdict),
             adjusted_low=0.0 - self.adjusted_high,
             adjusted_high=0.0 - self.adjusted_low,
-            gain_at_most=0.0 - self.adjusted_low if direction > 0 else self.adjusted_high,
-        )
+        ).with_bound(direction)
+
+    def with_bound(self, direction: int) -> "Comparison":
+        """The largest plain end covers the largest true gain, so only a loss needs adjusting."""
+        ends = (self.high, self.adjusted_high) if direction > 0 else (-self.low, -self.adjusted_low)
+        return replace(self, gain_at_most=float(np.minimum(np.maximum(ends[0], 0), ends[1])) + 0.0)
 
 
 def comparable(method: Evaluation, metric: str) -> bool:
@@ -108,8 +112,8 @@ def compare(
         verdict = "better" if spread.mean * about.direction > 0 else "worse"
     else:
         verdict = "equivalent" if max(-adjusted_low, adjusted_high) <= margin else "unclear"
-    gain = adjusted_high if about.direction > 0 else 0.0 - adjusted_low
-    return Comparison(spread.mean, low, high, verdict, adjusted_low, adjusted_high, margin, gain)
+    found = Comparison(spread.mean, low, high, verdict, adjusted_low, adjusted_high, margin)
+    return found.with_bound(about.direction)
 
 
 class Pairs:
