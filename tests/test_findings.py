@@ -101,7 +101,7 @@ def test_a_model_that_learns_nothing_is_not_advised(tmp_path):
     told = Told(
         tmp_path, datasets=[{"path": "d.csv", "target": "label"}], techniques=["always_majority"]
     )
-    assert told.lines[0] == "No method is shown to do better than flagging nothing."
+    assert told.lines[0] == "The best method is not shown to beat a model that learns nothing."
 
 
 def test_costs_give_a_method_its_threshold_and_what_it_finds_flags_and_saves():
@@ -145,6 +145,22 @@ def test_a_capacity_that_no_method_keeps():
     told = Told(datasets=[CLOUDS], capacity=0.001, techniques=["smote"])
     assert told.advice.reason == "over_capacity"
     assert told.lines[0] == "No method keeps within the capacity of 0.1% of rows."
+
+
+def test_methods_over_capacity_are_marked_and_come_last():
+    costs = {"false_negative": 50, "false_positive": 1}
+    told = Told(
+        datasets=[CLOUDS], capacity=0.1, costs=costs, techniques=["smote", "tuned_threshold"]
+    )
+    scores = told.tables["summary"].set_index(["technique", "metric"])["mean"]
+    assert scores["smote", "cost"] < scores["tuned_threshold", "cost"]
+    names = re.findall(r"^\| ([^|]+) \|", told.text.partition("Cost per row on d")[2], re.MULTILINE)
+    assert names[1] == "Logistic regression with a tuned threshold ★"
+    assert (
+        names[3]
+        == f"SMOTE with logistic regression (over capacity: flags {scores['smote', 'flagged']:.0%})"
+    )
+    assert "This leaves out 1 method over capacity." in told.text
 
 
 def test_most_fits_failed(tmp_path):

@@ -57,10 +57,6 @@ def fitted(text: str, width: int, lines: int = 2) -> str:
     text = "".join(c if c.isprintable() else " " for c in text)
     if len(text) <= width:
         return text
-    # Sweep variants differ at their end, so break before the bracket where that is enough.
-    head, bracket, tail = text.partition("[")
-    if lines > 1 and bracket and max(len(head), len(tail) + 1) <= width:
-        return f"{head}\n[{tail}"
     if len(wrapped := textwrap.wrap(text, width)) <= lines:
         return "\n".join(wrapped)
     room = width * lines - 1

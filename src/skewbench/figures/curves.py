@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from skewbench.arrays import Array
-from skewbench.figures.canvas import GREY, add_legend, fitted, new_figure, panels
+from skewbench.figures.canvas import GREY, PAGE, add_legend, fitted, new_figure, panels
 from skewbench.figures.palette import (
     ACCENT,
     FAMILY_COLOURS,
@@ -32,6 +32,7 @@ class NamedCurve:
     name: str
     family: str
     curve: Curve
+    calibration: Array  # a predicted and an observed risk for each bin; none without probabilities
 
 
 @dataclass(frozen=True)
@@ -50,8 +51,10 @@ def _unit_square(axes: Axes, x: str, y: str) -> None:
 
 
 def ranking_curves(title: str, methods: Sequence[NamedCurve], prevalence: float) -> Figure:
-    figure = new_figure(title, 1.75)
-    precision, roc = panels(figure, 2)
+    figure = new_figure(title, 2.1, PAGE)
+    precision, roc, risks = panels(figure, 3, 3)
+    _unit_square(risks, "predicted risk", "observed share of cases")
+    risks.plot([0, 1], [0, 1], **_REFERENCE)
     _unit_square(precision, "recall", "precision")
     _unit_square(roc, "false alarm rate", "recall")
     precision.plot([0, 1], [prevalence] * 2, **_REFERENCE)
@@ -65,8 +68,10 @@ def ranking_curves(title: str, methods: Sequence[NamedCurve], prevalence: float)
         steps = np.append(curve.precision[0], curve.precision)
         precision.plot(recall, steps, drawstyle="steps-pre", **style)
         roc.plot(np.append(0, curve.false_alarm_rate), recall, **style)
+        if len(method.calibration):
+            risks.plot(*method.calibration.T, marker="o", ms=1.5, **style)
         legend.append((method.name, style))
-    add_legend(figure, legend)
+    add_legend(figure, legend, 3)
     return figure
 
 
@@ -79,12 +84,12 @@ def _draw_bands(axes: Axes, bands: Sequence[Band], **marks: Any) -> list[tuple[s
     return legend
 
 
-def calibration(title: str, bands: Sequence[Band]) -> Figure:
+def calibration(title: str, band: Band) -> Figure:
     figure = new_figure(title, 2.3)
     axes = figure.add_subplot(xlabel="predicted risk", ylabel="observed share of cases")
-    top = 1.04 * max(max(band.x.max(), band.high.max()) for band in bands)
+    top = 1.04 * max(band.x.max(), band.high.max())
     axes.plot([0, top], [0, top], **_REFERENCE)
-    legend = _draw_bands(axes, bands, marker="o", ms=2.2)
+    legend = _draw_bands(axes, [band], marker="o", ms=2.2)
     axes.set(xlim=(-0.02 * top, top), ylim=(-0.02 * top, top))
     add_legend(figure, [*legend, ("perfect calibration", _REFERENCE)], 1)
     return figure
@@ -94,11 +99,13 @@ def decision_curve(title: str, bands: Sequence[Band], flag_all: Array) -> Figure
     figure = new_figure(title, 2.3)
     axes = figure.add_subplot(xlabel="risk at which one would act", ylabel="net benefit")
     nobody: dict[str, Any] = {"color": "black", "lw": 0.6}
-    axes.plot(bands[0].x, flag_all, **_REFERENCE)
+    axes.plot(bands[0].x, flag_all, zorder=3, **_REFERENCE)
     axes.axhline(0, **nobody)
     legend = _draw_bands(axes, bands)
     top = max(flag_all.max(), *(band.high.max() for band in bands), 1e-6)
-    axes.set(ylim=(-0.25 * top, 1.05 * top), xlim=(0, bands[0].x.max()))
+    # The axis ends soon after the last risk at which a model is of some use.
+    useful = max(band.x[band.y > 0.03 * top].max(initial=0.05) for band in bands)
+    axes.set(ylim=(-0.25 * top, 1.05 * top), xlim=(0, min(1.3 * useful, bands[0].x.max())))
     add_legend(figure, [*legend, ("flag every row", _REFERENCE), ("flag none", nobody)], 1)
     return figure
 

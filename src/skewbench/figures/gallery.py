@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 import pandas as pd
 
+from skewbench.arrays import Array
 from skewbench.data.prepared import Prepared
 from skewbench.figures import curves, verdicts
 from skewbench.figures.canvas import styled
@@ -16,7 +17,7 @@ from skewbench.figures.sketch import Sketch
 from skewbench.fitting.records import Fits, Key
 from skewbench.metrics.costs import RowCosts
 from skewbench.stats.curves import ScoredRows, curve_of, totals_by_threshold
-from skewbench.stats.lookup import Lookup, Results, Row, key_of
+from skewbench.stats.lookup import Lookup, Results, key_of
 from skewbench.stats.method_rows import pooled_runs
 from skewbench.stats.titles import UNTREATED, entry_title
 from skewbench.study.methods import FAMILIES
@@ -42,7 +43,7 @@ def dataset_figures(
         _differences(output, results)
         if results.recommended:
             _thresholds(output, results, data, fits[results.recommended])
-        _risk_curves(output, results)
+            _risk_curves(output, results, results.recommended)
         _importance(output, results)
         for model in results.models:
             _ranking_curves(output, results, model, data, fits)
@@ -57,7 +58,7 @@ def dataset_figures(
 def _scores(output: FigureFiles, results: Lookup) -> None:
     titles = results.titles
     metric = results.recommendation.metric if results.recommendation else results.lead
-    ranked = results.ranked(results.methods, metric)
+    ranked = results.ranked((k for k in results.methods if results.is_usable(k, metric)), metric)
     shown = [
         verdicts.Interval(
             titles.capital(titles.method(key)),
@@ -120,41 +121,42 @@ def _ranking_curves(
         if key in keys and (run := next(_scored_rows(results, data, fits[key]), None)):
             curve = curve_of(run)
             name = titles.techniques[key[0]] + ("" if key[1] == model else " (own model)")
-            methods.append(curves.NamedCurve(name, families[key[0]], curve))
+            bins = _columns(results, "calibration", key, "predicted", "observed")
+            methods.append(curves.NamedCurve(name, families[key[0]], curve, bins))
     if methods:
         share = results.card.test_minority_rows / results.card.test_rows
-        title = f"{results.name}: precision-recall and ROC curves, {titles.models[model]}"
+        title = (
+            f"{results.name}: precision-recall, ROC and calibration curves, {titles.models[model]}"
+        )
         output.add("curves", curves.ranking_curves(title, methods, share), model)
 
 
-def _risk_curves(output: FigureFiles, results: Lookup) -> None:
-    """For the recommended method, and for the best that differs from it in rebalancing or not."""
-    if not (chosen := results.recommended):
-        return
-    design = results.design
-    others = [k for k in results.methods_among(design.among(chosen)) if design.rebalances(k[0])]
-    rival = results.top(others, results.lead)
-    if design.rebalances(chosen[0]):
-        rival = (UNTREATED, design.among(chosen))
+def _columns(results: Lookup, table: str, key: Key, *names: str) -> Array:
+    """One method's rows of a table, by the named columns."""
+    rows = [
+        [getattr(row, name) for name in names] for row in results.rows[table] if key_of(row) == key
+    ]
+    return np.array(rows).reshape(-1, len(names))
 
-    def bands(table: str, *columns: str) -> tuple[list[curves.Band], list[Row]]:
-        found, first = [], []
-        for key in filter(None, [chosen, rival]):
-            rows = [row for row in results.rows[table] if key_of(row) == key]
-            if rows:
-                values = (np.array([getattr(row, name) for row in rows]) for name in columns)
-                found.append(curves.Band(results.titles.method(key), *values))
-                first = first or rows
-        return found, first
 
-    shown, _ = bands("calibration", "predicted", "observed", "low", "high")
-    if shown:
-        output.add("calibration", curves.calibration(f"{results.name}: calibration", shown))
-    shown, rows = bands("decision_curve", "threshold", "net_benefit", "low", "high")
-    if shown:
-        flag_all = np.array([row.flag_all for row in rows])
-        figure = curves.decision_curve(f"{results.name}: decision curve", shown, flag_all)
-        output.add("decision_curve", figure)
+def _risk_curves(output: FigureFiles, results: Lookup, chosen: Key) -> None:
+    titles, design = results.titles, results.design
+    bins = _columns(results, "calibration", chosen, "predicted", "observed", "low", "high")
+    if len(bins):
+        band = curves.Band(titles.method(chosen), *bins.T)
+        output.add("calibration", curves.calibration(f"{results.name}: calibration", band))
+    # The recommended method is set beside the best that differs from it in rebalancing or not.
+    others = results.methods_among(design.among(chosen))
+    others = [key for key in others if design.rebalances(key[0]) != design.rebalances(chosen[0])]
+    names = ("threshold", "net_benefit", "low", "high")
+    bands = [
+        curves.Band(titles.method(key), *rows.T)
+        for key in filter(None, [chosen, results.top(others, results.lead)])
+        if len(rows := _columns(results, "decision_curve", key, *names))
+    ]
+    if len(flag_all := _columns(results, "decision_curve", chosen, "flag_all").ravel()):
+        title = f"{results.name}: decision curve"
+        output.add("decision_curve", curves.decision_curve(title, bands, flag_all))
 
 
 def _importance(output: FigureFiles, results: Lookup) -> None:

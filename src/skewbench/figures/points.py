@@ -68,7 +68,7 @@ class Panel:
 
 def side_by_side(title: str, plane: Plane, shown: Sequence[Panel]) -> Figure:
     columns, letters = 2 if len(shown) <= 6 else 4, 50 if len(shown) == 1 else 26
-    headings = [f"{fitted(panel.name, letters)}\n{panel.remark}" for panel in shown]
+    headings = [f"{fitted(panel.name, letters, 3)}\n{panel.remark}" for panel in shown]
     lines = max(heading.count("\n") + 1 for heading in headings)
     side = 2.2 if len(shown) == 1 else 1.35
     height = 0.3 + -(-len(shown) // columns) * (side + 0.12 * lines)
@@ -85,7 +85,7 @@ def side_by_side(title: str, plane: Plane, shown: Sequence[Panel]) -> Figure:
             axes.set_ylabel(fitted(plane.axes[1], 24, 1))
         if n >= len(shown) - columns:
             axes.set_xlabel(fitted(plane.axes[0], 24, 1))
-    add_legend(figure, list(legend.items()), 2 if columns == 2 else min(len(legend), 5))
+    add_legend(figure, list(legend.items()), 2 if columns == 2 else 4)
     return figure
 
 
@@ -96,7 +96,12 @@ def _draw_regions(axes: Axes, plane: Plane, grid: Array) -> dict[str, dict[str, 
     for label in np.unique(grid)[1:]:
         axes.contour(grid == label, [0.5], colors="black", linewidths=0.5, extent=extent)
     patch = {"marker": "s", "ms": 6, "mec": "black", "mew": 0.5, "ls": ""}
-    return {"flagged as a case": patch | {"mfc": tuple(tints[plane.minority])}}
+    return {
+        "flagged as a case" if label == plane.minority else f"called class {name}": patch
+        | {"mfc": tuple(tints[label])}
+        for label, name in enumerate(plane.labels)
+        if label == plane.minority or len(plane.labels) > 2
+    }
 
 
 def _draw_dots(axes: Axes, plane: Plane, dots: Dots) -> dict[str, dict[str, Any]]:

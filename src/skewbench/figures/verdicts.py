@@ -34,7 +34,7 @@ class Interval:
 
 def _row_labels(names: Sequence[str], width: int = 26) -> tuple[list[str], float]:
     """With the height of a row."""
-    labels = [fitted(name, width) for name in names]
+    labels = [fitted(name, width, 3) for name in names]
     return labels, 0.025 + LINE * max(label.count("\n") + 1 for label in labels)
 
 
@@ -69,6 +69,9 @@ def intervals(
     for axes, (axis, shown) in zip(each_axes, by_axis.items(), strict=True):
         if line_at is not None:
             axes.axvline(line_at, color=GREY, lw=0.6)
+        if len(series) > 1:
+            across = axes.get_yaxis_transform()
+            axes.hlines(np.arange(0.5, len(rows) - 1), 0, 1, "#dddddd", lw=0.4, transform=across)
         for n, (name, style) in enumerate(styles.items()):
             own = [each for each in shown if each.series == name]
             y = np.array([rows.index(each.row) for each in own])

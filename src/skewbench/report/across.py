@@ -20,10 +20,9 @@ def _scale(effects: list[Row]) -> Scale:
     lows, highs = ([getattr(e, end) for e in effects] for end in ("adjusted_low", "adjusted_high"))
     if len(effects) < 10:
         return Scale.around([*lows, *highs], 0)
-    middles = [effect.difference for effect in effects]
     tenths = (quantiles(ends, n=10, method="inclusive") for ends in (lows, highs))
-    best = max(middles) if METRICS[effects[0].metric].direction > 0 else min(middles)
-    return Scale.around([next(tenths)[0], next(tenths)[-1], best], 0)
+    best = max(effects, key=lambda effect: METRICS[effect.metric].direction * effect.difference)
+    return Scale.around([next(tenths)[0], next(tenths)[-1], best.adjusted_low, best.adjusted_high], 0)
 
 
 def _bar(scale: Scale, effect: Row, model: str = "") -> Bar:

@@ -112,15 +112,22 @@ class Answer:
         return self.results.score(self.key, metric) if self.key else None
 
     def tally(self, metric: str) -> Tally:
-        return Tally(self.design, metric, self.results.gaps(metric), self.places(metric))
+        return self._tally(metric, self.results.gaps(metric))
+
+    def _tally(self, metric: str, gaps: Iterable[Row]) -> Tally:
+        usable = (gap for gap in gaps if self.results.is_usable(key_of(gap), metric))
+        return Tally(self.design, metric, usable, self.places(metric))
+
+    def top(self, metric: str) -> Key | None:
+        usable = (key for key in self.results.methods if self.results.is_usable(key, metric))
+        return self.results.top(usable, metric)
 
     def question(self, name: str) -> Tally:
         return self.tally(self.results.metric(self.design.questions[name]))
 
     @cached_property
     def beyond_threshold(self) -> Tally:
-        metric, rows = self.results.decision, self.results.rows["beyond_threshold"]
-        return Tally(self.design, metric, rows, self.places(metric))
+        return self._tally(self.results.decision, self.results.rows["beyond_threshold"])
 
     @cached_property
     def rivals(self) -> list[Row]:

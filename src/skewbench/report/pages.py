@@ -33,7 +33,7 @@ from skewbench.study.schema import Study
 MOST_PLAIN_SCORES = 12_000
 MOST_SCORES = 60_000
 _GALLERIES = {
-    "Precision-recall and ROC curves": ("curves",),
+    "Precision-recall, ROC and calibration curves": ("curves",),
     "Confusion matrices": ("confusion",),
     "Decision boundaries": ("boundaries",),
     "Training rows before and after": ("samples",),

@@ -37,7 +37,8 @@ def method_cell(say: Sentences, results: Lookup, key: Key, name: str = "") -> Ce
     """With whatever a reader must know to read its result."""
     failed = sum(run.status == "failed" for run in results.runs[key])
     notes = results.notes(key)
-    remark = say.notes.remark(failed, len(results.runs[key]), notes) if failed or notes else ""
+    flagged = results.score(key, "flagged") if key in results.over_capacity else None
+    remark = say.notes.remark(failed, len(results.runs[key]), notes, flagged)
     return Cell(results.titles.capital(name or results.titles.method(key)), remark=remark)
 
 
@@ -50,7 +51,8 @@ class ScoreSheets:
         """Best first. It has no lines where no method has the metric."""
         results, metric = self.results, self.results.metric(name)
         ranked, places = results.ranked(results.methods, metric), decimals(results, metric)
-        keys = list(dict.fromkeys([*ranked, *results.methods]))
+        usable = [key for key in ranked if results.is_usable(key, metric)]
+        keys = list(dict.fromkeys([*usable, *ranked, *results.methods]))
         scores = {key: row for key in keys if (row := results.score(key, metric))}
         chosen = scores.get(results.recommended) if results.recommended else None
         ends = (end for row in scores.values() for end in (row.low, row.mean, row.high))

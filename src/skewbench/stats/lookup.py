@@ -150,6 +150,17 @@ class Lookup:
         return {key_of(row): row for row in self.rows["best"] if row.metric == metric}
 
     @cached_property
+    def over_capacity(self) -> set[Key]:
+        """Methods with a score for their decisions, which only the capacity leaves unranked."""
+        standings = self.standings(self.decision)
+        scored = self.ranked(standings, self.decision)
+        return {key for key in scored if standings[key].standing == "unranked"}
+
+    def is_usable(self, key: Key, metric: str) -> bool:
+        """Decisions that flag more than the capacity could not be acted on."""
+        return METRICS[metric].kind != "decision" or key not in self.over_capacity
+
+    @cached_property
     def counts(self) -> dict[Key, Counts]:
         minority = self.card.minority_label
         cells: dict[Key, list[float]] = defaultdict(lambda: [0.0] * 4)
