@@ -183,6 +183,7 @@ def test_own_metrics_slices_and_a_sampler_that_went_the_wrong_way(tmp_path):
         metric="mine.py:found",
         alert_budget=0.02,
     )
+    assert "\\skew@{mine.py:found}" in told.pages["latex/numbers.tex"]
     assert "| My sampler with logistic regression (did not favour the minority) |" in told.text
     assert "did not favour the minority in my sampler with logistic regression" in told.lines[-1]
     row = one(

@@ -14,7 +14,7 @@ from skewbench.figures.canvas import COLUMN, GREY, PAGE, add_legend, fitted, new
 from skewbench.stats.smote_steps import Steps
 
 _NEW: dict[str, Any] = {"marker": "+", "ms": 2.8, "mew": 0.5, "ls": ""}
-_REMOVED: dict[str, Any] = {"marker": "x", "ms": 2.2, "mew": 0.35, "ls": "", "alpha": 0.45}
+_REMOVED: dict[str, Any] = {"marker": "x", "ms": 2.2, "mew": 0.35, "ls": "", "alpha": 0.55}
 
 
 @dataclass(frozen=True)

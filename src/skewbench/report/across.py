@@ -22,7 +22,9 @@ def _scale(effects: list[Row]) -> Scale:
         return Scale.around([*lows, *highs], 0)
     tenths = (quantiles(ends, n=10, method="inclusive") for ends in (lows, highs))
     best = max(effects, key=lambda effect: METRICS[effect.metric].direction * effect.difference)
-    return Scale.around([next(tenths)[0], next(tenths)[-1], best.adjusted_low, best.adjusted_high], 0)
+    return Scale.around(
+        [next(tenths)[0], next(tenths)[-1], best.adjusted_low, best.adjusted_high], 0
+    )
 
 
 def _bar(scale: Scale, effect: Row, model: str = "") -> Bar:

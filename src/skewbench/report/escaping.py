@@ -56,7 +56,7 @@ def _latex_letter(letter: str) -> str:
 def latex_key(name: str) -> Markup:
     """What stands for a name in a macro's arguments."""
     return Markup(
-        name if re.fullmatch(r"[\w.,:=+\[\]-]+( [\w.,:=+\[\]-]+)*", name, re.ASCII) else slug(name)
+        name if re.fullmatch(r"[\w.,=+\[\]-]+( [\w.,=+\[\]-]+)*", name, re.ASCII) else slug(name)
     )
 
 

@@ -30,7 +30,7 @@ class Evidence:
         ]
 
     def details(self) -> list[Sheet]:
-        sheets = [self._every_metric(), self._counts(), self.by_class(self.pair), self._gains()]
+        sheets = [self._every_metric(), self._counts(), self._by_class(self.pair), self._gains()]
         return [sheet for sheet in sheets if sheet.lines]
 
     def _name(self, key: Key) -> str:
@@ -65,7 +65,7 @@ class Evidence:
         title = "Found, missed and falsely flagged"
         return Sheet("counts", title, headings, lines, self.say.notes.counts())
 
-    def by_class(self, keys: list[Key]) -> Sheet:
+    def _by_class(self, keys: list[Key]) -> Sheet:
         rows = {(key_of(row), row.label, row.metric): row for row in self.results.rows["classes"]}
         metrics = ("precision", "recall", "f1")
         lines = [
@@ -77,6 +77,11 @@ class Evidence:
         headings = [Heading(capital(METRICS[metric].title)) for metric in metrics]
         headings = [_METHOD, Heading("Class", "text"), *headings]
         return Sheet("classes", "Each class", headings, lines, self.say.notes.classes())
+
+    def classes_of(self, key: Key) -> Sheet:
+        whole = self._by_class([key])
+        lines = [Line(line.cells[1:]) for line in whole.lines]
+        return Sheet(whole.kind, f"{self._name(key)}, by class", whole.headings[1:], lines)
 
     def _gains(self) -> Sheet:
         results = self.results

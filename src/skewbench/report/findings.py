@@ -141,9 +141,9 @@ class Answer:
 
     @property
     def floor_keeps_up(self) -> bool:
-        """No method is shown to beat one that learns nothing."""
+        """Even the plain interval does not put the best method ahead of one that learns nothing."""
         floors = [row for row in self.rivals if self.design.techniques[row.technique].is_floor]
-        return any(row.standing != "behind" for row in floors)
+        return any(row.standing == "best" or row.low <= 0 <= row.high for row in floors)
 
     @property
     def untreated(self) -> Key:

@@ -120,7 +120,7 @@ def _context(results: Results, figures: list[Listed], fingerprint: str) -> dict[
         "across": across,
         "datasets": datasets,
         "lesson": lesson,
-        "lesson_classes": lesson and Evidence(say, lesson.answer).by_class([lesson.plain]),
+        "lesson_classes": lesson and Evidence(say, lesson.answer).classes_of(lesson.plain),
         "overview_figures": [figure for figure in figures if not figure.dataset],
         "metrics": metrics,
         "opening_metric": design.opening_metric,

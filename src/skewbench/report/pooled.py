@@ -1,5 +1,6 @@
 """The facts behind the answer across datasets."""
 
+from collections import Counter
 from functools import cached_property
 
 from skewbench.report.findings import Answer, Tally
@@ -24,6 +25,12 @@ class Pooled:
         self.has_few_sources = self.sources < FEW_SOURCES
         self.failed_fits = sum(answer.failed_fits for answer in self.answers)
         self.fits = sum(answer.fits for answer in self.answers)
+
+    @cached_property
+    def models_by_use(self) -> list[str]:
+        """The one with the most methods first."""
+        keys = (key for dataset in self.results.datasets for key in dataset.methods)
+        return [model for model, _ in Counter(map(self.design.among, keys)).most_common()]
 
     def places(self, metric: str) -> int:
         untreated = (

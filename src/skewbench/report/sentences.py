@@ -76,7 +76,9 @@ class Sentences:
             "span": words.span,
             "cite": _cite,
         }
-        self.answer, self.across, self.lesson, self.captions, self.notes, self.methods = (
-            _Topic(environment, name)
-            for name in ("answer", "across", "lesson", "captions", "notes", "methods")
-        )
+        self._environment = environment
+
+    def __getattr__(self, name: str) -> _Topic:
+        topic = _Topic(self._environment, name)
+        setattr(self, name, topic)
+        return topic

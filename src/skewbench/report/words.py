@@ -10,12 +10,13 @@ from skewbench.study.metrics import METRICS
 
 
 def places_for(metric: str, values: Iterable[float]) -> int:
-    """Three decimals, or enough for two digits of a typical small loss."""
+    """Three decimals, more for two digits of a small loss, and fewer for a large cost."""
     about = METRICS[metric]
     if about.is_coefficient or (about.direction > 0 and not about.has_relative_margin):
         return 3
     typical = median([abs(value) for value in values] or [1])
-    return max(3, 1 - math.floor(math.log10(max(typical, 1e-6))))
+    size = math.floor(math.log10(max(typical, 1e-6)))
+    return max(3 - size, 1) if size > 0 else max(3, 1 - size)
 
 
 def decimals(results: Lookup, metric: str) -> int:
