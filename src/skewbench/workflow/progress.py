@@ -76,7 +76,7 @@ class Progress(logging.Filter):
         pause = _PLAIN_PAUSE if step > self._said_step else _LONGEST_SILENCE
         if not self.finished and len(self._rules) == 1:
             print(f"{self.title}: {self.planned.total():,} jobs to run.", file=sys.stderr)
-        elif 0 < share < 1 and now - self._said_at >= pause:
+        elif 0 < share < 0.99 and now - self._said_at >= pause:
             left = tqdm.format_interval((now - self._started) * (1 - share) / share)
             print(f"{self.title}: {share:.0%} done, about {left} left.", file=sys.stderr)
             self._said_at, self._said_step = now, step

@@ -103,7 +103,7 @@ def verify(
     except UserError as error:
         raise UserError(" ".join([str(error), *_method_changes(stored.manifest)])) from None
 
-    # Another release may have more tables, and word a page differently.
+    # Another release may have more tables and metrics, and word a page differently.
     same_release = same_method and stored.manifest["versions"] == new.manifest["versions"]
     found = Differences()
     for name in TABLES:
@@ -111,6 +111,8 @@ def verify(
         is_newer_table = not same_release and TABLES[name].path not in stored.manifest["outputs"]
         if old is None and (now is None or is_newer_table):
             continue
+        if not same_release and old is not None and now is not None and "metric" in old:
+            now = now[now.metric.isin(old.metric)]
         parts = [
             subset.part(name, TABLES[name].frame() if t is None else t, study) for t in (old, now)
         ]
