@@ -128,7 +128,7 @@ def _is_key(candidate: Candidate, repeats: Repeats, traits: list[Column], tried:
         return repeats.p_value < _FALSE_ALARMS / tried and _is_fingerprint(repeats)
     if _is_named(candidate.repeats) or (form == Form.OPAQUE and signs):
         return True
-    if signs >= 2 and form >= Form.COUNTED and _has_small_levels(repeats):
+    if signs >= 2 and (form >= Form.COUNTED or repeats.in_blocks) and _has_small_levels(repeats):
         return True
     if form >= Form.COUNTED and repeats.even_levels >= 7 and (len(traits) >= 3 or repeats.has_runs):
         return True
