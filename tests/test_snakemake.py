@@ -48,6 +48,15 @@ def test_a_dry_run_shows_readable_files_and_names_slow_samplers(tmp_path):
     assert "results/default" not in said
 
 
+def test_names_stay_text_in_paths_and_commands(tmp_path):
+    file = "a{b} 'c' $x*.csv"
+    claims().to_csv(tmp_path / file, index=False)
+    datasets = [{"name": "d {1}/x", "path": f"../{file}", "target": "label"}]
+    write_study(tmp_path / "sub", name="mon étude.v2", datasets=datasets, detail="overview")
+    skewbench(tmp_path, "run", "sub/study.yaml")
+    assert list(table(tmp_path / "reports/mon étude.v2", "datasets").dataset) == ["d {1}/x"]
+
+
 def test_predictions_open_with_numpy(built):
     with np.load(built / "results/s/predictions/blobs/1-of-1.npz") as stored:
         fits = json.loads(stored["facts.json"])

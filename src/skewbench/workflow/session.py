@@ -96,7 +96,9 @@ class Session:
     def files(self, dataset: str) -> list[str]:
         """The files that a dataset's entry names."""
         named = named_files(self._datasets[dataset])
-        return [os.path.relpath(self.plan.folder / name) for name in named]
+        paths = [os.path.relpath(self.plan.folder / name) for name in named]
+        # Snakemake would take braces for a wildcard. The job's receipt watches such a file too.
+        return [path for path in paths if "{" not in path]
 
     def parts(self, rule: str, dataset: str) -> list[str]:
         return self.plan.parts(rule, self._datasets[dataset].name)
