@@ -42,6 +42,7 @@ class OverallRow(TypedDict, total=False):
     low: float
     high: float
     verdict: Verdict
+    datasets: int
     sources: int
     wins: int
     ties: int

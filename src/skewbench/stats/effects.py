@@ -77,6 +77,7 @@ class Effects:
                 "low": low,
                 "high": high,
                 "verdict": verdict if low > 0 or high < 0 else "unclear",
+                "datasets": (~np.isnan(differences)).sum(),
                 "sources": pooled.sources[0],
                 "wins": (gains > 0).sum(),
                 "ties": (gains == 0).sum(),

@@ -89,7 +89,7 @@ def _predictions(
     rows, rng = data.X[fold.test], np.random.default_rng([fold.number, 1])
     columns = [-1, *np.repeat(range(rows.shape[1]), shuffles)]
     step = max(1, _CELLS_AT_ONCE // (len(rows) * data.card.encoded_columns))
-    found = []
+    found: list[Predictions] = []
     for start in range(0, len(columns), step):
         batch = columns[start : start + step]
         copies = np.tile(rows, (len(batch), 1, 1))

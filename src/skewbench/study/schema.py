@@ -245,7 +245,7 @@ class Estimator(Entry):
         if not isinstance(given, str | dict | BaseModel) and _is_plugin_object(given):
             given = {"use": given}
         if isinstance(given, dict) and _is_plugin_object(thing := given.get("use")):
-            named = thing if hasattr(thing, "__qualname__") else type(thing)
+            named: Any = thing if hasattr(thing, "__qualname__") else type(thing)
             use = f"{named.__module__}:{named.__name__}"
             given = given | {"use": use, "instance": Instance(thing)}
         return super().expand(given)

@@ -147,7 +147,8 @@ def open_model(path: Path, trust: bool = False) -> tuple[ImbalancedClassifier, D
 def _assemble(about: Description, members: dict[str, bytes], trust: bool) -> ImbalancedClassifier:
     layout, options = about.layout, about.raw_options
     columns = Encoder(layout) if options is None else NamedColumns(layout, **options)
-    vars(columns).update(unpack("skops", members["columns.skops"], trust))
+    for name, learned in unpack("skops", members["columns.skops"], trust).items():
+        setattr(columns, name, learned)
     model = unpack(about.packing, members[f"model.{about.packing}"], trust)
     if about.reversed_classes:
         model = Reversed(model)

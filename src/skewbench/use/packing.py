@@ -1,11 +1,14 @@
 """Fitted objects to bytes and back, without code wherever the object allows it."""
 
+import pickle
 import sys
 import sysconfig
 import warnings
 from pathlib import Path
+from types import ModuleType
 from typing import Any, Literal
 
+import cloudpickle
 import skops.io
 
 from skewbench import PACKAGE
@@ -66,28 +69,14 @@ def unpack(packing: Packing, content: bytes, trust: bool) -> Any:
     # The file's own check rows tell whether another version of a library changed the scores.
     with warnings.catch_warnings(action="ignore"):
         if packing == "pickle":
-            import pickle
-
             return pickle.loads(content)
         return skops.io.loads(content, trusted=_TRUSTED)
 
 
 def _pickled(thing: Any) -> bytes:
     """With the code of the user's own files, which will not be there when the model is opened."""
-    import cloudpickle
-
-    libraries = [PACKAGE, *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))]
-    own = [
-        module
-        for name, module in list(sys.modules.items())
-        if name != "__main__"
-        and name not in cloudpickle.list_registry_pickle_by_value()
-        and (file := str(vars(module).get("__file__", "") if hasattr(module, "__dict__") else ""))
-        and file.endswith(".py")
-        and module.__name__ == name
-        and not {"site-packages", "dist-packages"} & set(Path(file).parts)
-        and not any(Path(file).is_relative_to(folder) for folder in libraries)
-    ]
+    registered = cloudpickle.list_registry_pickle_by_value()
+    own = [m for n, m in list(sys.modules.items()) if n not in registered and _is_users(n, m)]
     for module in own:
         cloudpickle.register_pickle_by_value(module)
     try:
@@ -95,3 +84,12 @@ def _pickled(thing: Any) -> bytes:
     finally:
         for module in own:
             cloudpickle.unregister_pickle_by_value(module)
+
+
+def _is_users(name: str, module: Any) -> bool:
+    about = vars(module) if isinstance(module, ModuleType) else {}
+    file = Path(about.get("__file__") or "")
+    is_library = {"site-packages", "dist-packages"} & set(file.parts) or any(
+        map(file.is_relative_to, (PACKAGE, sysconfig.get_path("stdlib")))
+    )
+    return file.suffix == ".py" and about.get("__name__") == name and not is_library
