@@ -85,7 +85,7 @@ def _marked_values(tally: Tally, column: Column) -> str:
     if tally.gives_away(*unusual):
         usual = _shown(column, tally.values[(rows - hits).argmax()])
         return tally.describe(f"is other than {usual}", *unusual)
-    for at in np.flatnonzero(hits >= tally.fewest_hits):
+    for at in np.flatnonzero(hits >= tally.fewest_hits).tolist():
         is_scale = ordered and len(rows) > 4
         if is_scale and tally.leans_beside(at, at + 1, 15):
             continue
