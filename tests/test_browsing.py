@@ -5,7 +5,7 @@ import subprocess
 from threading import Timer
 
 import pytest
-from helpers import program
+from helpers import one, program
 from in_memory import compared
 
 from reports import numbers, pages_of, rows_of
@@ -56,10 +56,12 @@ def test_the_headline_ranks_and_figures_follow_the_metric(made, file, visit):
     effects = effects.query("baseline == 'none'").sort_values("difference", ascending=False)
     wins = len(effects.query("verdict == 'better' and technique != 'tuned_threshold'"))
     assert wins > 1
-    some = "All" if wins == 6 else f"{wins} of"
+    mean = one(made.tables["overall"], metric="balanced_accuracy", baseline="none")
     assert page.locator(".headline:visible").inner_text() == (
-        f"{some} 6 rebalanced methods improve balanced accuracy across datasets."
+        f"On average, rebalancing improves balanced accuracy by {mean.difference:.3f}."
     )
+    some = "all" if wins == 6 else f"{wins} of"
+    assert f"{some} 6 rebalanced methods are shown to gain" in page.inner_text(".support:visible")
     shown = [numbers(row[1]) for row in rows_of(page.locator(".effects:visible"))]
     expected = effects[["difference", "adjusted_low", "adjusted_high"]].to_numpy()
     assert shown == [pytest.approx(row, abs=0.000501) for row in expected]
@@ -70,6 +72,17 @@ def test_the_headline_ranks_and_figures_follow_the_metric(made, file, visit):
     )
     assert "balanced accuracy" in page.locator(".grid caption:visible").first.inner_text()
     assert "average precision" not in page.inner_text("#answer") + page.inner_text("#ranks")
+
+
+def test_the_pooled_answer_claims_no_more_than_its_tables(made):
+    lines = answer_lines(made.study, made.cards, made.tables)
+    mean = one(made.tables["overall"], metric="average_precision", baseline="none")
+    assert mean.verdict == "unclear"
+    assert lines[0] == (
+        "Rebalancing is not shown to improve average precision: "
+        f"the mean gain is at most {mean.high:.3f}."
+    )
+    assert numbers(lines[1]) == pytest.approx([mean.difference, mean.low, mean.high], abs=0.000501)
 
 
 def test_a_link_a_reload_and_back_show_the_same(file, visit):

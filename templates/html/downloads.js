@@ -133,7 +133,11 @@ function asSvg(sheet) {
         const stroke = colourOf(bar) ?? (row.matches(".chosen") ? "#5d3a9b" : "#555");
         const arrows = [[".off-left", `M${low + 5} ${y - 3}l-5 3l5 3`], [".off-right", `M${high - 5} ${y - 3}l5 3l-5 3`]];
         const ends = arrows.map(([selector, arrow]) => (bar.matches(selector) ? arrow : "")).join("");
-        add("path", { d: `M${low} ${y}H${high}${ends}`, stroke, fill: "none", "stroke-width": 1.5 });
+        add("path", { d: `M${low} ${y}H${high}${ends}`, stroke, fill: "none" });
+        for (const inner of bar.children) {
+          const [from, to] = ["--a", "--b"].map((name) => x(inner.style.getPropertyValue(name)));
+          add("path", { d: `M${from} ${y}H${to}`, stroke, "stroke-width": 3 });
+        }
         if (middle === x(0) || middle === x(100)) return;
         add("circle", { cx: middle, cy: y, r: 3, stroke, fill: bar.matches(".unclear, .equivalent") ? "white" : stroke });
       }),

@@ -49,6 +49,7 @@ def gap_intervals(
                 gap.adjusted_high,
                 titles.models[design.among(key_of(gap))],
                 gap.verdict in ("better", "worse"),
+                (gap.low, gap.high),
             )
             for gap in rows
         ]

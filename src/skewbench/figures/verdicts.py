@@ -30,6 +30,7 @@ class Interval:
     high: float
     series: str = ""
     is_marked: bool = False  # it is drawn filled
+    inner: tuple[float, float] | None = None  # a narrower interval, which is drawn thick
 
 
 def _row_labels(names: Sequence[str], width: int = 26) -> tuple[list[str], float]:
@@ -76,7 +77,9 @@ def intervals(
             own = [each for each in shown if each.series == name]
             y = np.array([rows.index(each.row) for each in own])
             y = y + 0.75 * ((n + 0.5) / len(series) - 0.5)
-            axes.hlines(y, [e.low for e in own], [e.high for e in own], style["color"], lw=0.8)
+            axes.hlines(y, [e.low for e in own], [e.high for e in own], style["color"], lw=0.5)
+            thick = np.array([e.inner or (e.low, e.high) for e in own]).reshape(-1, 2)
+            axes.hlines(y, *thick.T, style["color"], lw=1.3)
             x, marked = np.array([e.value for e in own]), np.array([e.is_marked for e in own], bool)
             axes.plot(x[marked], y[marked], **style)
             axes.plot(x[~marked], y[~marked], mfc="white", **style)

@@ -1,5 +1,6 @@
 """The tables that span datasets."""
 
+from dataclasses import replace
 from statistics import quantiles
 
 from skewbench.report.findings import Answer
@@ -16,21 +17,20 @@ _UNFOLDED = 10  # methods
 
 
 def _scale(effects: list[Row]) -> Scale:
-    """One ruinous technique must not squeeze the others, so its bar may run off the end."""
-    lows, highs = ([getattr(e, end) for e in effects] for end in ("adjusted_low", "adjusted_high"))
+    """It holds most plain intervals. A few wide ones must not squeeze the rest, and may run off."""
+    lows, highs = [effect.low for effect in effects], [effect.high for effect in effects]
     if len(effects) < 10:
-        return Scale.around([*lows, *highs], 0)
-    tenths = (quantiles(ends, n=10, method="inclusive") for ends in (lows, highs))
+        return Scale.around([end for e in effects for end in (e.adjusted_low, e.adjusted_high)], 0)
+    low, high = (quantiles(ends, n=10, method="inclusive") for ends in (lows, highs))
     best = max(effects, key=lambda effect: METRICS[effect.metric].direction * effect.difference)
-    return Scale.around(
-        [next(tenths)[0], next(tenths)[-1], best.adjusted_low, best.adjusted_high], 0
-    )
+    spare = 0.15 * (high[-1] - low[0])
+    return Scale.around([low[0] - spare, high[-1] + spare, best.difference], 0)
 
 
 def _bar(scale: Scale, effect: Row, model: str = "") -> Bar:
-    return scale.bar(
-        effect.adjusted_low, effect.difference, effect.adjusted_high, effect.verdict, model
-    )
+    ends = effect.adjusted_low, effect.difference, effect.adjusted_high
+    inner = scale.place(effect.low), scale.place(effect.high)
+    return replace(scale.bar(*ends, effect.verdict, model), inner=inner)
 
 
 class Across:
@@ -44,6 +44,7 @@ class Across:
     def picture(self) -> Sheet:
         """A column for each of the three questions, and in each cell a bar for each model."""
         design, headings, columns = self.design, [Heading("Technique", "text")], []
+        means = [Cell(self.say.across.all_methods())]
         for metric in design.questions.values():
             rows = [
                 e
@@ -51,12 +52,14 @@ class Across:
                 if not design.techniques[e.technique].is_floor
             ]
             if rows:
-                scale = _scale(rows)
+                scale, mean = _scale(rows), self.results.overall(metric)
+                bar = mean and scale.bar(mean.low, mean.difference, mean.high, mean.verdict)
+                means.append(Cell(bars=(replace(bar, inner=(bar.low, bar.high)),) if bar else ()))
                 headings.append(Heading(self.say.across.axis(metric), "plot", scale))
                 columns.append(
                     [(e.technique, _bar(scale, e, design.among(key_of(e)))) for e in rows]
                 )
-        lines = []
+        lines = [Line(means, is_marked=True)] if any(cell.bars for cell in means) else []
         for technique in design.techniques:
             bars = [tuple(bar for name, bar in column if name == technique) for column in columns]
             if any(bars):
@@ -131,7 +134,8 @@ class Across:
             }
             for answer in self.pooled.answers
         }
-        names = [name for name in self.design.techniques if any(name in g for g in gaps.values())]
+        learners = (name for name, entry in self.design.techniques.items() if not entry.is_floor)
+        names = [name for name in learners if any(name in each for each in gaps.values())]
         sizes = sorted(abs(gap.difference) for each in gaps.values() for gap in each.values())
         # One ruinous technique must not wash out all other differences.
         reach = sizes[int(0.85 * len(sizes))] if sizes else 0
@@ -147,7 +151,7 @@ class Across:
         lines = [
             Line([_dataset(answer), *(cell(own.get(name)) for name in names)])
             for answer, own in gaps.items()
-            if own
+            if own and names
         ]
         headings = [Heading("Dataset", "text"), *(Heading(self._technique(n).text) for n in names)]
         title = (

@@ -30,8 +30,13 @@ class Tally:
         )
         self.better = [gap for gap in self.gaps if gap.verdict == "better"]
         self.worse = [gap for gap in reversed(self.gaps) if gap.verdict == "worse"]
-        self.bound = max((gap.gain_at_most for gap in self.gaps), default=math.nan)
-        self.gain_is_ruled_out = all(gap.gain_at_most <= gap.margin for gap in self.gaps)
+        # Across datasets, a method that ran on few of them would widen the bound for all.
+        sources = [getattr(gap, "sources", 1) for gap in self.gaps]
+        most = max(sources, default=0)
+        self.seldom = [gap for gap, n in zip(self.gaps, sources, strict=True) if n < most / 2]
+        usual = [gap for gap, n in zip(self.gaps, sources, strict=True) if n >= most / 2]
+        self.bound = max((gap.gain_at_most for gap in usual), default=math.nan)
+        self.gain_is_ruled_out = all(gap.gain_at_most <= gap.margin for gap in usual)
         self._titles = design.titles
 
     def named(self, gaps: list[Row]) -> list[str]:

@@ -53,7 +53,8 @@ class Pooled:
         return self.tally(self.design.questions[name])
 
     @cached_property
-    def beyond_threshold(self) -> Tally | None:
-        moved = [name for name, t in self.design.techniques.items() if t.only_moves_threshold]
-        tallies = (self.tally(self.design.questions["decisions"], name) for name in moved)
-        return next((tally for tally in tallies if tally.gaps), None)
+    def tuned(self) -> str | None:
+        """The technique that only moves the threshold, if others were set against it."""
+        moved = (name for name, t in self.design.techniques.items() if t.only_moves_threshold)
+        metric = self.design.questions["decisions"]
+        return next((name for name in moved if self.tally(metric, name).gaps), None)

@@ -50,7 +50,6 @@ class Protocol:
         self.plain_models = sorted({titles.models[pooled.design.among(key)] for key in own})
         self.baselines = [titles.as_baseline(name) for name in study.all_baselines]
         self.has_macro_lead = any(dataset.lead != study.metric for dataset in datasets)
-        self.has_several_splits = any(card.folds * card.repeats > 1 for card in self.cards)
         self.has_calibration_curve = any(dataset.rows["calibration"] for dataset in datasets)
         self.has_decision_curve = any(dataset.rows["decision_curve"] for dataset in datasets)
         self.draws, self.versions = DRAWS, versions(*NUMERICAL.values())

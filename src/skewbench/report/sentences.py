@@ -74,6 +74,7 @@ class Sentences:
             "level": f"{100 * design.study.level:g}%",
             "version": __version__,
             "span": words.span,
+            "says_nothing": words.says_nothing,
             "cite": _cite,
         }
         self._environment = environment

@@ -25,7 +25,7 @@ class Slider:
             titles |= {"spent": "Cost", "saved": "Saving"}
         step = max(len(self.stops) // _LINES, 1)
         lines = [
-            Line([Cell(stop[name]) for name in titles], is_recommended=position == self.start)
+            Line([Cell(stop[name]) for name in titles], is_marked=position == self.start)
             for position, stop in enumerate(self.stops)
             if (position - self.start) % step == 0
         ]

@@ -17,6 +17,7 @@ class Bar:
     high: int
     look: str = ""  # a verdict
     model: str = ""  # where a cell has a bar for each
+    inner: tuple[int, int] | None = None  # a narrower interval, which is drawn thick
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,7 @@ class Heading:
 class Line:
     cells: list[Cell]
     model: str = ""
-    is_recommended: bool = False
+    is_marked: bool = False  # the recommended method, or the mean of all
     is_folded: bool = False  # the page shows it only when asked
 
 

@@ -26,6 +26,8 @@ def answer_lines(
         lines = [part(answer) for part in parts]
     else:
         lines = [say.across.opening(pooled)]
+        if not pooled.has_few_sources:
+            lines += [say.across.in_brief(pooled, name) for name in pooled.design.questions]
         if len(cards) <= _MOST_DATASETS:
-            lines += [f"{each.name}: {say.answer.headline(each)}" for each in pooled.answers]
+            lines += [say.answer.in_brief(answer) for answer in pooled.answers]
     return [printable(line) for line in lines if line]

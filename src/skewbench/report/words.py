@@ -36,6 +36,12 @@ def upper_bound(value: float, places: int = 3) -> str:
     return number(max(value, 10**-places) if value > 0 else value, places)
 
 
+def says_nothing(bound: float, metric: str) -> bool:
+    """No gain can be larger than the metric's whole range anyway."""
+    low, high = METRICS[metric].bounds
+    return bound >= high - low
+
+
 def span(low: float, high: float, places: int = 3) -> str:
     return "" if math.isnan(low) else f"{number(low, places)} to {number(high, places)}"
 

@@ -213,6 +213,11 @@ class Results:
         }
         return [found[key] for key in self.design.in_order(found)]
 
+    def overall(self, metric: str, baseline: str = UNTREATED) -> Row | None:
+        """The mean effect of all the methods that rebalance."""
+        rows = (row for row in self.rows["overall"] if not math.isnan(row.low))
+        return next((r for r in rows if (r.metric, r.baseline) == (metric, baseline)), None)
+
     def ranks(self, metric: str, model: str) -> list[Row]:
         """Best first."""
         rows = [row for row in self.rows["ranks"] if (row.metric, row.among) == (metric, model)]
