@@ -17,6 +17,7 @@ from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
+import skewbench
 from skewbench.errors import UserError
 from skewbench.fitting.estimator import ImbalancedClassifier
 from skewbench.study.methods import TECHNIQUES
@@ -156,3 +157,34 @@ def test_missing_indicators_let_a_model_learn_from_a_gap(tmp_path):
         scores = fit_one(data).predictions.scores[:, 1]
         found.append(roc_auc_score(data.y[data.folds[0].test], scores))
     assert found[0] < 0.6 < 0.68 < found[1]
+
+
+def test_one_class_against_the_rest_is_scored_the_right_way_round():
+    frame = X.assign(kind=np.where(Y == "fraud", "fraud", np.resize(["a", "b"], len(Y))))
+    keys = {"models": "logistic_regression", "techniques": [], "seeds": 1, "progress": False}
+    model = skewbench.compare(frame, target="kind", minority="fraud", **keys).estimator()
+    two = np.where(Y == "fraud", "fraud", "not fraud")
+    found = cross_val_score(model, X, two, cv=2, scoring="roc_auc")
+    expected = cross_val_score(ImbalancedClassifier(), X, Y, cv=2, scoring="roc_auc")
+    assert found == pytest.approx(expected)
+    assert model.score(X, frame.kind) == (model.predict(X) == two).mean()
+
+
+def test_fitted_again_it_keeps_to_the_studys_groups_and_reads_its_costs():
+    frame = DATA.assign(person=np.arange(len(Y)) % 40, loss=[f"${n}.50" for n in range(len(Y))])
+    costs = {"false_negative": "loss", "false_positive": 5}
+    keys = {"models": "logistic_regression", "techniques": "tuned_threshold", "seeds": 1}
+    results = skewbench.compare(
+        frame, target="label", group="person", drop=["loss"], costs=costs, progress=False, **keys
+    )
+    model = results.estimator(technique="tuned_threshold")
+    assert clone(model).fit(frame, Y).choice_ == model.choice_
+    assert clone(model).fit(frame.drop(columns="person"), Y).choice_ != model.choice_
+
+
+def test_arrays_of_another_shape_are_refused():
+    numbers = X[["amount", "age"]].to_numpy()
+    with pytest.raises(UserError, match="100 values for 300 rows"):
+        ImbalancedClassifier().fit(numbers, Y[:100])
+    with pytest.raises(UserError, match="3 columns are more"):
+        ImbalancedClassifier().fit(numbers, Y).predict(np.c_[np.arange(300), numbers])

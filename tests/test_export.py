@@ -216,3 +216,82 @@ def test_a_threshold_that_flags_nothing_survives_saving(tmp_path):
     results.export(tmp_path / "m.model", technique="tuned_threshold")
     model = skewbench.load_model(tmp_path / "m.model")
     assert (model.choice_.threshold.value, set(model.predict(NEW))) == (np.inf, {"genuine"})
+
+
+def given_back(model, file, output="out.csv", **keys):
+    output = file.with_name(output)
+    predict_file(model, file, output, keys, trust=False)
+    if output.suffix == ".parquet":
+        return pd.read_parquet(output, dtype_backend="pyarrow")
+    return pd.read_csv(output, dtype=str, keep_default_na=False)
+
+
+def test_cells_come_back_as_they_were_written(exported, tmp_path):
+    rows = pd.concat([NEW[:3]] * 200, ignore_index=True).assign(
+        amount=["11.20", "NA", "5"] * 200,
+        account=[str(10**14 + n) for n in range(600)],
+        branch=["12", "007", *["12"] * 598],  # too rare for a sample of the rows to show
+    )
+    rows = rows.astype(str)
+    rows.to_csv(tmp_path / "n.csv", index=False)
+    pd.testing.assert_frame_equal(given_back(exported[0], tmp_path / "n.csv")[rows.columns], rows)
+    typed = given_back(exported[0], tmp_path / "n.csv", "out.parquet")
+    assert (typed.account[1], typed.branch[1]) == (10**14 + 1, "007")
+
+
+def test_typed_cells_come_back_as_they_were(exported, tmp_path):
+    rows = NEW[1:3].assign(amount=[11.27, 0.5], account=pd.array([10**14, None]))
+    rows.to_excel(tmp_path / "n.xlsx", index=False)
+    rows.to_stata(tmp_path / "n.dta", write_index=False)
+    times = pd.date_range("2024", periods=2, tz="Asia/Tokyo")
+    rows.assign(at=times, tags=[[1], [2]], kind=pd.Categorical(["=a", "b"])).to_parquet(
+        tmp_path / "n.parquet"
+    )
+    for name in ("n.xlsx", "n.dta", "n.parquet"):
+        found = given_back(exported[0], tmp_path / name)
+        assert [*found.amount, *found.account] == ["11.27", "0.5", str(10**14), ""]
+    assert found.kind[0] == "'=a"
+    given = pd.read_parquet(tmp_path / "n.parquet", dtype_backend="pyarrow").reset_index(drop=True)
+    found = given_back(exported[0], tmp_path / "n.parquet", "out.parquet")
+    pd.testing.assert_frame_equal(found[given.columns], given)
+
+
+@pytest.mark.parametrize("name", ["n.csv", "n.xlsx"])
+def test_an_empty_row_and_a_merchant_named_total_are_rows_but_a_sum_is_not(
+    exported, tmp_path, name
+):
+    rows = NEW[["region", "amount", "age", "day"]][1:6].reset_index(drop=True)
+    rows = rows.drop(index=2).reindex(range(5))
+    rows.loc[4, "region"] = "Total"
+    summed = rows.copy()
+    summed.loc[4, "amount"] = rows.amount[:4].sum()
+    expected = exported[1].estimator(technique="adjusted").predict_proba(rows)[:, 0]
+    for frame, count in ((rows, 5), (summed, 4)):
+        (frame.to_csv if name == "n.csv" else frame.to_excel)(tmp_path / name, index=False)
+        found = given_back(exported[0], tmp_path / name).score.astype(float)
+        assert found.tolist() == pytest.approx(expected[:count])
+
+
+def test_what_is_set_about_numbers_dates_and_gaps_is_used(exported, tmp_path):
+    (tmp_path / "n.csv").write_text("amount;age;region;day\n1,234;-999;north;03/02/2024\n")
+    found = given_back(exported[0], tmp_path / "n.csv", decimal=",", day_first=True, missing=[-999])
+    meant = [{"amount": 1.234, "age": np.nan, "region": "north", "day": "2024-02-03"}]
+    method = exported[1].estimator(technique="adjusted")
+    assert float(found.score[0]) == pytest.approx(method.predict_proba(meant)[0, 0], rel=1e-9)
+    with pytest.raises(skewbench.UserError, match="drop says nothing"):
+        given_back(exported[0], tmp_path / "n.csv", drop=["age"])
+
+
+@pytest.mark.parametrize("pair", [("10", "9"), ("True", "False"), (True, False), (0.5, 1.5)])
+def test_labels_keep_their_type_and_scikit_learns_order(tmp_path, pair):
+    y = pd.Series(np.where(DATA.label == "fraud", *pair))
+    results = compared(data=DATA.assign(label=y))
+    rows = results.predictions()
+    assert rows.label.tolist() == y[rows.row].tolist()
+    results.export(tmp_path / "m.model")
+    for model in (results.estimator(), skewbench.load_model(tmp_path / "m.model")):
+        assert model.classes_.tolist() == sorted(pair)
+        assert (model.predict(DATA) == y).mean() > 0.8
+        assert (model.classes_[model.predict_proba(DATA).argmax(1)] == model.predict(DATA)).all()
+    DATA.to_csv(tmp_path / "n.csv", index=False)
+    assert set(given_back(tmp_path / "m.model", tmp_path / "n.csv").decision) == set(map(str, pair))

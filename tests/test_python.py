@@ -141,3 +141,35 @@ def test_a_report_of_the_first_format_opens_whole():
         assert len(found.tables[file.stem]) == len(expected)
         assert set(expected) <= set(found.tables[file.stem])
     assert found.summary["mean"].equals(pd.read_csv(report / "tables" / "summary.csv")["mean"])
+
+
+def test_a_number_is_a_name_where_columns_are_numbered():
+    frame = claims()[["amount", "age", "region", "label"]].set_axis([3, 2, 1, 0], axis=1)
+    for labels in ({"target": 0}, {"y": frame[0]}):
+        found = skewbench.compare(frame, **labels, drop=[2], techniques=[], **SMALL)
+        kinds = dict(zip(found.columns.column, found.columns.kind, strict=True))
+        assert kinds == {"x3": "numeric", "x2": "dropped", "x1": "categorical", "x0": "target"}
+
+
+def top_five(y, score, decision):
+    return y[np.argsort(-score)[:5]].mean()
+
+
+def test_functions_named_objects_and_values_for_each_row():
+    frame, model = claims(), LogisticRegression()
+    loss, site = np.arange(1.0, 301), np.arange(300) // 100
+    costs = {"false_negative": loss, "false_positive": 5}
+    keys = {"costs": costs, "split": {"by": site}, "metrics": [top_five], "seeds": range(1)}
+    found = skewbench.compare(frame, "label", models={"mine": model}, techniques=[], **keys)
+    rows, means = found.predictions(model="mine"), found.summary.set_index("metric")["mean"]
+    is_fraud, flagged = (rows[name].to_numpy() == "fraud" for name in ("label", "decision"))
+    assert rows.fold.tolist() == site[rows.row].tolist()
+    paid = np.where(is_fraud, ~flagged * loss[rows.row], flagged * 5)
+    assert means["cost"] == pytest.approx(paid.mean())
+    own = means.filter(like="top_five").item()
+    assert own == pytest.approx(top_five(is_fraud, rows.score.to_numpy(), flagged))
+    assert (costs["false_negative"] is loss, list(frame)) == (True, list(claims()))
+    model.set_params(C=1e-6)
+    fitted = found.estimator()
+    assert fitted.pipeline_["model"].C == 1
+    assert set(fitted.feature_names_in_) == {"amount", "age", "region"}

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import chain, islice
 
 import numpy as np
@@ -90,7 +91,7 @@ def table_from_cells(cells: pd.DataFrame, header: Header, where: str) -> Table:
     if named and (again := _repeats_names(cells, names)).any():
         notes.append(f"{again.sum()} repeat(s) of the header were skipped.")
         cells = cells[~again]
-    if len(cells) and _ends_in_totals(cells):
+    if len(cells) and _ends_in_totals(cells) and (not header.as_written or _adds_up(cells)):
         notes.append(f"Row {cells.index[-1]} was skipped as a row of totals.")
         cells = cells.iloc[:-1]
     if cells.empty:
@@ -99,6 +100,15 @@ def table_from_cells(cells: pd.DataFrame, header: Header, where: str) -> Table:
     if header.has_row_names:
         table.left_out[table.cells.columns[0]] = "Row names: the header has no name for them."
     return table
+
+
+def with_empty_rows(table: Table, numbers: list[int]) -> Table:
+    """Whoever sets the scores beside the file's rows counts the empty ones too."""
+    if not numbers:
+        return table
+    cells = table.cells.reindex(table.cells.index.union(numbers), fill_value="")
+    note = f"Rows that are empty, and scored as if every cell were missing: {len(numbers):,}."
+    return replace(table, cells=cells, notes=[*table.notes, note])
 
 
 def _filled(column: pd.Series) -> Array:
@@ -128,3 +138,15 @@ def _ends_in_totals(cells: pd.DataFrame) -> bool:
     column = next(column for _, column in cells.items() if _filled(column.iloc[-1:])[0])
     cell = column.iloc[-1]
     return bool(_TOTAL.fullmatch(str(cell).casefold())) and (column == cell).sum() == 1
+
+
+def _adds_up(cells: pd.DataFrame) -> bool:
+    """Whether the last row holds a column's sum. Total is also the name of a merchant."""
+    for _, column in cells.items():
+        # Marks for decimals and thousands aside, 1.234,50 is written like the cells above it.
+        for texts in (column, column.str.replace(r"[^\d-]", "", regex=True)):
+            numbers = pd.to_numeric(texts, errors="coerce")
+            above, last = numbers.iloc[:-1], numbers.iloc[-1]
+            if (above.abs() > 0).sum() > 1 and np.isclose(above.sum(), last, rtol=1e-4):
+                return True
+    return False

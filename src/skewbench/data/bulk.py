@@ -40,7 +40,8 @@ def read_bulk(
     if content.find(b'"', start) >= 0 and spaced_quote.search(content, start):
         return None
     width, rows = len(header.names), content.count(b"\n", start, end) + 1
-    sample = _sample(content, start, end, separator, width) if decimal != "," else []
+    stays_text = decimal == "," or header.as_written
+    sample = [] if stays_text else _sample(content, start, end, separator, width)
     numeric = {n for n, text in enumerate(sample) if text.strip() and _NUMBERS.fullmatch(text)}
     fractional = {place for place in numeric if _DECIMAL_POINT.search(sample[place])}
     numeric -= {place for place in numeric - fractional if "." in sample[place]}

@@ -10,7 +10,13 @@ from itertools import chain, islice, pairwise
 import clevercsv
 import pandas as pd
 
-from skewbench.data.body import fit_width, table_from_cells, table_from_rows, text_frame
+from skewbench.data.body import (
+    fit_width,
+    table_from_cells,
+    table_from_rows,
+    text_frame,
+    with_empty_rows,
+)
 from skewbench.data.bulk import read_bulk
 from skewbench.data.header import LOOK_AHEAD, Row, find_header, no_rows, usual_width
 from skewbench.data.numerals import looks_numeric
@@ -29,7 +35,8 @@ def read_delimited(content: bytes, where: str, spec: Dataset) -> Table:
     """`content` is UTF-8."""
     content = content.removesuffix(b"\x1a")  # the end-of-file mark of DOS programs
     separator = spec.separator or sniff_separator(content, where)
-    rows = _rows(content, separator, where)
+    empty: dict[int, int] = {}
+    rows = _rows(content, separator, where, empty)
     head = dict(islice(rows, 3))
     if not head:
         raise no_rows(where)
@@ -41,12 +48,16 @@ def read_delimited(content: bytes, where: str, spec: Dataset) -> Table:
         table = table_from_cells(cells, header, where)
         table.decimal_marks = decimal_marks
         return table
-    return table_from_rows(chain(head.items(), rows), header, where)
+    table = table_from_rows(chain(head.items(), rows), header, where)
+    if header.as_written:
+        full = [number for number, width in empty.items() if width == len(header.names)]
+        table = with_empty_rows(table, [number for number in full if number >= header.first_row])
+    return table
 
 
 def read_grid(text: str, separator: str, where: str) -> pd.DataFrame:
     """Every row as text, for a file whose layout is known."""
-    rows = dict(_rows(text.encode(), separator, where))
+    rows = dict(_rows(text.encode(), separator, where, {}))
     width = usual_width(rows)
     fitted = ((n, fit_width(row, width, f"{where}, row {n}")) for n, row in rows.items())
     return text_frame(fitted, width)
@@ -85,7 +96,8 @@ def _by_spaces(lines: list[str]) -> bool:
     return len(widths) == 1 and widths != {1}
 
 
-def _rows(content: bytes, separator: str, where: str) -> Iterator[Row]:
+def _rows(content: bytes, separator: str, where: str, empty: dict[int, int]) -> Iterator[Row]:
+    """The filled rows. `empty` gets the others' numbers, with how many cells each has."""
     lines: Iterable[str] = io.TextIOWrapper(io.BytesIO(content), "utf-8", newline=None)
     if separator == " ":
         lines = (line.replace("\t", " ").strip() for line in lines)
@@ -102,6 +114,8 @@ def _rows(content: bytes, separator: str, where: str) -> Iterator[Row]:
         if any(row):
             yield number, row
             previous = row
+        else:
+            empty[number] = len(row)
         number = reader.line_num + 1
 
 

@@ -21,7 +21,7 @@ from skewbench import limits
 from skewbench.data.arff import is_arff, read_arff
 from skewbench.data.delimited import read_delimited
 from skewbench.data.header import LOOK_AHEAD, has_target, no_rows
-from skewbench.data.table import Table, check_width, from_frame
+from skewbench.data.table import FileToScore, Table, check_width, from_frame
 from skewbench.data.workbooks import read_workbook
 from skewbench.errors import UserError, describe
 from skewbench.study.schema import Dataset
@@ -134,9 +134,15 @@ def _may_hold_target(archive: zipfile.ZipFile, member: zipfile.ZipInfo, spec: Da
 
 def _read_parquet(file: IO[bytes], where: str, spec: Dataset) -> Table:
     check_width(len(pyarrow.parquet.read_schema(file)), where, spec)
-    frame = pd.read_parquet(file)
+    table = from_frame(_with_named_index(pd.read_parquet(file)), where)
+    if isinstance(spec, FileToScore):
+        table.written = _with_named_index(pd.read_parquet(file, dtype_backend="pyarrow"))
+    return table
+
+
+def _with_named_index(frame: pd.DataFrame) -> pd.DataFrame:
     named = [name for name in frame.index.names if name is not None and name not in frame.columns]
-    return from_frame(frame.reset_index(named) if named else frame, where)
+    return frame.reset_index(named) if named else frame
 
 
 def _read_statistical(file: IO[bytes], suffix: str, where: str, spec: Dataset) -> Table:
@@ -158,4 +164,6 @@ def _read_statistical(file: IO[bytes], suffix: str, where: str, spec: Dataset) -
             )
     table = from_frame(frame, where)
     table.notes += notes
+    if isinstance(spec, FileToScore):
+        table.written = frame.convert_dtypes()
     return table

@@ -9,11 +9,13 @@ from scipy import sparse
 
 from skewbench.arrays import Array
 from skewbench.data.columns import FEATURE_KINDS, ColumnReader
+from skewbench.data.extras import read_amounts
 from skewbench.data.labels import read_labels
 from skewbench.data.numerals import looks_numeric
 from skewbench.data.prepare import layout_of
 from skewbench.data.prepared import Layout
 from skewbench.data.readings import Reading, read_again
+from skewbench.data.roles import as_times
 from skewbench.data.screening import screen
 from skewbench.data.table import distinct_names, from_frame, name_key
 from skewbench.errors import UserError
@@ -77,21 +79,42 @@ def _refuse_retyped(cells: pd.Series, codes: Array, reading: Reading, where: str
         )
 
 
+def read_roles(
+    frame: pd.DataFrame, group: str | None, time: str | None, costs: list[str]
+) -> tuple[Array | None, Array | None, dict[str, Array]]:
+    """The groups and the times, where the frame has those columns, and what costs name."""
+    keys = {name_key(name) for name in (group, time, *costs) if name}
+    table = from_frame(frame[[name for name in frame if name_key(name) in keys]], "X")
+    reader = ColumnReader(table, _DEFAULTS)
+    return (
+        reader.categories(group).values if group and group in frame else None,
+        as_times(reader.read(time)) if time and time in frame else None,
+        {name: read_amounts(reader, name) for name in costs},
+    )
+
+
 def class_numbers(y: pd.Series, layout: Layout) -> Array:
     labels = layout.labels
     codes = read_again(y, Reading("y", "categorical", tuple(labels), verbatim=True), "y")
-    if labels[0] == f"not {labels[1]}":  # one class against the rest
+    if _is_against_the_rest(labels):
         codes[codes == 2] = 0
     if (unknown := ~(codes < len(labels))).any():
         raise UserError(f"y: {y.iloc[unknown.argmax()]!r} is none of the labels {labels}.")
     return codes.astype(np.int64)
 
 
+def _is_against_the_rest(labels: list[str]) -> bool:
+    return labels[0] == f"not {labels[1]}"
+
+
 def typed_labels(layout: Layout, y: pd.Series | None = None) -> Array:
     """The labels as `y` has them, or else as pandas would read them from a file."""
     labels = layout.labels
-    if y is not None and y.nunique() == len(labels):
-        return np.asarray(y.groupby(class_numbers(y, layout)).first())
+    if y is not None and y.nunique() == len(labels) and not _is_against_the_rest(labels):
+        own = pd.Series(y.groupby(class_numbers(y, layout)).first().tolist())
+        is_plain = pd.api.types.infer_dtype(own) in ("string", "integer", "floating", "boolean")
+        if is_plain and len(own) == len(labels):
+            return own.to_numpy()
     if labels == ["False", "True"]:
         return np.array([False, True])
     if all(re.fullmatch(r"-?(0|[1-9]\d{0,17})", label) for label in labels):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from skewbench.data.cells import is_blank
 from skewbench.data.numerals import looks_numeric
-from skewbench.data.table import as_position, check_width, name_key
+from skewbench.data.table import FileToScore, as_position, check_width, name_key
 from skewbench.errors import UserError
 from skewbench.study.schema import Dataset
 
@@ -22,6 +22,7 @@ class Header:
     first_row: int  # no data stand above it
     notes: list[str]
     has_row_names: bool = False
+    as_written: bool = False  # the rows are those of a FileToScore
 
 
 def has_target(row: list[str], spec: Dataset) -> bool:
@@ -54,15 +55,16 @@ def find_header(rows: Rows, where: str, spec: Dataset) -> Header:
     notes = []
     if above := sum(number < line for number in rows):
         notes.append(f"{above} row(s) above the table were skipped.")
+    as_written = isinstance(spec, FileToScore)
     if not named:
-        return Header([""] * width, line, notes)
+        return Header([""] * width, line, notes, as_written=as_written)
     if isinstance(spec.target, str) and rows[line].count(spec.target) > 1:
         raise UserError(f"{where}: two columns are named {spec.target!r}. Give a position.")
     first_row, below = line + 1, [number for number in rows if number > line]
     if len(below) > 2 and _is_second_header(padded[below[0]], [padded[n] for n in below[1:]]):
         notes.append(f"Row {below[0]} was skipped as a second header.")
         first_row = below[0] + 1
-    return Header(padded[line], first_row, notes, has_row_names)
+    return Header(padded[line], first_row, notes, has_row_names, as_written)
 
 
 def _is_numbers(row: list[str], width: int) -> bool:

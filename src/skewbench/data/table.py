@@ -32,6 +32,10 @@ def check_width(columns: int, where: str, spec: Dataset) -> None:
         )
 
 
+class FileToScore(Dataset):
+    """A file whose rows are given back, so that every cell must stay as it was written."""
+
+
 @dataclass
 class Table:
     # Text, floats, or categories that the file spells out. The index is the row as editors count.
@@ -44,6 +48,7 @@ class Table:
     date_formats: dict[str, str] = field(default_factory=dict)  # declared by the file
     decimal_marks: set[str] = field(default_factory=set)  # seen in text that is numbers by now
     file_starts: list[int] = field(default_factory=lambda: [0])  # a test file's rows come second
+    written: pd.DataFrame | None = None  # of a FileToScore, where `cells` would change a value
 
     def __post_init__(self) -> None:
         self._rows_as_read = self.cells.index

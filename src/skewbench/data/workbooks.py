@@ -6,10 +6,11 @@ import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
+import numpy as np
 from python_calamine import CalamineWorkbook
 
 from skewbench import limits
-from skewbench.data.body import table_from_rows
+from skewbench.data.body import table_from_rows, with_empty_rows
 from skewbench.data.cells import as_text
 from skewbench.data.header import LOOK_AHEAD, Rows, find_header, has_target, no_rows
 from skewbench.data.table import Table
@@ -36,9 +37,19 @@ def read_workbook(content: bytes, where: str, spec: Dataset) -> Table:
     rows = _without_empty_columns(sheets[name])
     header = find_header(dict(islice(rows.items(), LOOK_AHEAD)), where, spec)
     table = table_from_rows(rows.items(), header, where)
+    if header.as_written:
+        spanned = range(header.first_row, table.cells.index[-1])
+        table = with_empty_rows(table, [number for number in spanned if number not in rows])
+        table.written = table.cells.map(_without_exponent)
     if len(book) > 1:
         table.notes.insert(0, f"The data were read from the sheet {name!r}.")
     return table
+
+
+def _without_exponent(cell: str) -> str:
+    """A number as the sheet shows it, and not as `as_text` spells it for reading."""
+    is_spelled = re.fullmatch(r"-?\d\.\d+e[+-]\d\d+", cell)
+    return np.format_float_positional(float(cell), trim="-") if is_spelled else cell
 
 
 def _is_mostly_empty(content: bytes, where: str) -> bool:

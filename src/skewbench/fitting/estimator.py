@@ -10,10 +10,18 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from skewbench.arrays import Array
-from skewbench.data.frames import as_frame, class_numbers, infer_layout, read_rows, typed_labels
+from skewbench.data.frames import (
+    as_frame,
+    class_numbers,
+    infer_layout,
+    read_roles,
+    read_rows,
+    typed_labels,
+)
 from skewbench.data.prepared import Layout, Prepared
 from skewbench.data.splits import Fold, InnerFold, Rows, inner_folds
 from skewbench.data.units import group_codes
+from skewbench.errors import UserError
 from skewbench.fitting.confining import confined
 from skewbench.fitting.predicting import predict
 from skewbench.fitting.recipe import Recipe
@@ -36,10 +44,15 @@ class ImbalancedClassifier(ClassifierMixin, BaseEstimator):
     folder : str
         Where `file.py:Name` is looked for.
     random_state : int
+    group, time : str, optional
+        Columns that `fit` takes its `groups` and `time` from, where X has them.
 
     Attributes
     ----------
     classes_ : ndarray of shape (n_classes,)
+        Sorted, as scikit-learn's scorers assume.
+    labels_ : ndarray of shape (n_classes,)
+        The same in the study's order, which `pipeline_` and `choice_` count by.
     pipeline_ : sklearn.pipeline.Pipeline
         The encoding and the model, over numbers and level codes.
     choice_ : Choice
@@ -59,6 +72,8 @@ class ImbalancedClassifier(ClassifierMixin, BaseEstimator):
         layout: Layout | None = None,
         folder: str = ".",
         random_state: int = 0,
+        group: str | None = None,
+        time: str | None = None,
     ) -> None:
         self.technique = technique
         self.model = model
@@ -66,22 +81,32 @@ class ImbalancedClassifier(ClassifierMixin, BaseEstimator):
         self.layout = layout
         self.folder = folder
         self.random_state = random_state
+        self.group = group
+        self.time = time
 
     def fit(self, X: Any, y: Any, groups: Any = None, time: Any = None) -> Self:
         """X is rows x columns. Inner folds keep `groups` together, and run forward in `time`."""
         frame, given = as_frame(X), pd.Series(np.ravel(y))
-        layout = self.layout or infer_layout(frame, given)
+        for name, values in (("y", given), ("groups", groups), ("time", time)):
+            if values is not None and len(values) != len(frame):
+                raise UserError(f"{name}: {len(values):,} values for {len(frame):,} rows.")
+        roles = [name for name in (self.group, self.time) if name and name in frame]
+        layout = self.layout or infer_layout(frame.drop(columns=roles), given)
         numbers = class_numbers(given, layout)
+        if not (counts := np.bincount(numbers, minlength=layout.classes)).all():
+            raise UserError(f"y: no row has the label {layout.labels[counts.argmin()]!r}.")
+        costs = self.study.cost_columns if self.study else []
+        own_groups, own_times, amounts = read_roles(frame, self.group, self.time, costs)
+        groups = own_groups if groups is None else groups
+        time = own_times if time is None else time
         units = np.arange(len(numbers))
         if groups is not None:
             units = group_codes(pd.Series(np.ravel(groups)).rank(method="dense").to_numpy())
         moments = None if time is None else pd.Series(np.ravel(time)).rank().to_numpy()
         rows = Rows(numbers, units, moments)
-        costs = self.study.cost_columns if self.study else []
-        amounts = {name: frame[name].to_numpy(float) for name in costs}
         inner = inner_folds(rows, self.random_state)
         self._fit(read_rows(frame, layout), rows, layout, amounts, np.arange(len(numbers)), inner)
-        self.classes_ = typed_labels(layout, given)
+        self.labels_, self.columns_ = typed_labels(layout, given), list(frame.columns)
         return self
 
     def fit_prepared(self, data: Prepared, fold: Fold | None = None) -> Self:
@@ -90,7 +115,8 @@ class ImbalancedClassifier(ClassifierMixin, BaseEstimator):
         train = fold.train if fold else np.arange(len(data.y))
         inner = data.inner_folds(fold, seed) if fold else data.final_folds(seed)
         self._fit(data.X, data.rows, layout, data.amounts, train, inner)
-        self.classes_ = typed_labels(layout)
+        self.labels_ = typed_labels(layout)
+        self.columns_ = [column.column for column in data.card.columns]
         return self
 
     def _fit(
@@ -120,6 +146,10 @@ class ImbalancedClassifier(ClassifierMixin, BaseEstimator):
             self.pipeline_ = training(train).fit(Recipe.of(technique, model, self.choice_, seed))[0]
 
     @property
+    def classes_(self) -> Array:
+        return np.sort(self.labels_)
+
+    @property
     def feature_names_in_(self) -> Array:
         return np.array([each.name for each in self.pipeline_["columns"].layout.readings], object)
 
@@ -128,9 +158,13 @@ class ImbalancedClassifier(ClassifierMixin, BaseEstimator):
         return len(self.feature_names_in_)
 
     def predictions(self, X: Any) -> Predictions:
-        """Scores and decisions in one pass, with the classes as positions in `classes_`."""
+        """Scores and decisions in one pass, with the classes as positions in `labels_`."""
         check_is_fitted(self)
-        return self.predictions_of_rows(read_rows(as_frame(X), self.pipeline_["columns"].layout))
+        frame = as_frame(X)
+        rows, last = read_rows(frame, self.pipeline_["columns"].layout), f"x{frame.shape[1] - 1}"
+        if not hasattr(X, "columns") and last in frame and last not in self.columns_:
+            raise UserError(f"X: {frame.shape[1]} columns are more than the model was fitted to.")
+        return self.predictions_of_rows(rows)
 
     @confined()
     def predictions_of_rows(self, rows: Array) -> Predictions:
@@ -140,7 +174,16 @@ class ImbalancedClassifier(ClassifierMixin, BaseEstimator):
     def predict(self, X: Any) -> Array:
         """The decided label of each row. Columns are found by name, and others are ignored."""
         decided = self.predictions(X).classes
-        return self.classes_[decided]
+        return self.labels_[decided]
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Accuracy, with y read as in `fit`: against the rest, every other label is the rest."""
+        decided = self.predictions(X).classes
+        true = class_numbers(pd.Series(np.ravel(y)), self.pipeline_["columns"].layout)
+        return float(np.average(decided == true, weights=sample_weight))
+
+    def _scores(self, X: Any) -> Array:
+        return np.asarray(self.predictions(X).scores)[:, np.argsort(self.labels_)]
 
     def _gives_probabilities(self) -> bool:
         if not hasattr(self, "pipeline_"):
@@ -150,7 +193,7 @@ class ImbalancedClassifier(ClassifierMixin, BaseEstimator):
     @available_if(_gives_probabilities)
     def predict_proba(self, X: Any) -> Array:
         """Rows x classes, in the order of `classes_`."""
-        return np.asarray(self.predictions(X).scores)
+        return self._scores(X)
 
     def _gives_margins(self) -> bool:
         return not self._gives_probabilities() and hasattr(
@@ -160,5 +203,5 @@ class ImbalancedClassifier(ClassifierMixin, BaseEstimator):
     @available_if(_gives_margins)
     def decision_function(self, X: Any) -> Array:
         """For a model with no probabilities; with two classes, the margin of the second."""
-        scores = np.asarray(self.predictions(X).scores)
+        scores = self._scores(X)
         return scores[:, 1] if len(self.classes_) == 2 else scores

@@ -2,19 +2,17 @@
 
 import contextlib
 import io
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
-from pydantic_core import PydanticSerializationError
 from tqdm.auto import tqdm
 
+from skewbench.arrays import Array
 from skewbench.comparison import Comparison, run_comparison
-from skewbench.data.frames import as_frame
+from skewbench.data.frames import typed_labels
 from skewbench.data.leaks.findings import UndecidedColumnsError
 from skewbench.data.prepare import prepare_table
 from skewbench.data.prepared import Prepared
@@ -23,19 +21,20 @@ from skewbench.errors import UserError
 from skewbench.fitting.fitter import Cell
 from skewbench.fitting.records import Fits, Key
 from skewbench.stats.combining import table_files
-from skewbench.study.load import check_study
-from skewbench.study.schema import IN_MEMORY, Dataset, Study, Technique
+from skewbench.study.schema import IN_MEMORY, Dataset, Study
+from skewbench.use.arguments import checked_study, table_of
 from skewbench.use.results import Results
 
 _DATASET_KEYS = Dataset.model_fields.keys() - Study.model_fields.keys()
 
 
 class ComputedResults(Results):
-    def __init__(self, comparison: Comparison, log: str) -> None:
+    def __init__(self, comparison: Comparison, log: str, labels: Mapping[str, Array]) -> None:
         self._comparison, self.study, self.cards = comparison, comparison.study, comparison.cards
         self.study_folder = comparison.folder
         self.tables = {name: table.copy() for name, table in comparison.tables.items()}
         self.log = log  # the libraries' warnings, and the tracebacks of failed fits
+        self._given_labels = labels
 
     @cached_property
     def _files(self) -> dict[str, bytes]:
@@ -46,6 +45,9 @@ class ComputedResults(Results):
         from skewbench.workflow.manifest import report_fingerprint
 
         return report_fingerprint(self._files)
+
+    def _labels(self, data: Prepared) -> Array:
+        return self._given_labels.get(data.name, super()._labels(data))
 
     def _prepared(self, dataset: str) -> Prepared:
         return self._comparison.data[dataset]
@@ -74,7 +76,8 @@ def compare(data: Any = None, y: Any = None, *, progress: bool = True, **keys: A
     **keys
         Any key of a study, such as `split`, `seeds` or `costs`, or of its dataset, such as
         `target`, `group` or `drop`. `techniques` and `models` also take estimator objects, which
-        are copied and seeded for each fit. `group` and `time` also take one value a row.
+        are copied and seeded for each fit. `metrics` also takes functions. `group`, `time`,
+        `split`'s `by` and each cost also take one value a row.
 
     Examples
     --------
@@ -86,71 +89,31 @@ def compare(data: Any = None, y: Any = None, *, progress: bool = True, **keys: A
     """
     entry = {key: keys.pop(key) for key in _DATASET_KEYS & keys.keys()}
     keys = {"name": "comparison"} | keys
-    for section in keys.keys() & {"techniques", "models"}:
-        keys[section] = _distinctly_named(keys[section])
+    if isinstance(y, str) and "target" not in entry:
+        entry["target"], y = y, None
     if (data is None) != ("datasets" in keys) or (data is None and entry):
         raise UserError("give either data, with its keys, or datasets.")
     frame = None
     if isinstance(data, str | Path):
+        if y is not None:
+            raise UserError("a file holds its own labels: name their column with target.")
         keys["datasets"] = [entry | {"path": str(data)}]
     elif data is not None:
-        frame = _with_columns(as_frame(data), y, entry)
+        frame = table_of(data, y, entry, keys)
         keys["datasets"] = [entry | {"name": keys["name"], "path": IN_MEMORY}]
-    study = _checked(keys)
+    study = checked_study(keys)
     given = {} if frame is None else {study.datasets[0].name: _prepare(frame, study)}
     with (
         contextlib.closing(_Bar(progress)) as bar,
         contextlib.redirect_stderr(io.StringIO()) as log,
     ):
         comparison = run_comparison(study, Path.cwd(), given, bar.over)
-    return ComputedResults(comparison, log.getvalue())
-
-
-def _checked(keys: dict[str, Any]) -> Study:
-    """Checking passes the study through JSON, so the objects are put back afterwards."""
-    try:
-        study = check_study(keys, "compare")
-    except PydanticSerializationError:
-        raise UserError(
-            "params, sweep and tune take numbers, text, lists and mappings. For anything else, "
-            "give the estimator as an object."
-        ) from None
-    given = Study.model_validate(keys)
-    for section in ("techniques", "models"):
-        entries = zip(getattr(study, section), getattr(given, section), strict=True)
-        whole = [entry.model_copy(update={"instance": same.instance}) for entry, same in entries]
-        study = study.model_copy(update={section: whole})
-    return study
-
-
-def _with_columns(frame: pd.DataFrame, y: Any, entry: dict[str, Any]) -> pd.DataFrame:
-    """Labels, groups and times that are given a row become columns, and `entry` names them."""
-    if (y is None) == ("target" not in entry):
-        raise UserError("give the labels either as y, or as the column target.")
-    given = {"target": y, "group": entry.get("group"), "time": entry.get("time")}
-    for key, values in given.items():
-        if np.ndim(values):
-            column = _one_a_row(values, frame, key)
-            name = getattr(values, "name", None)
-            if not (name in frame and frame[name].equals(column)):
-                name = name if isinstance(name, str) else "y" if key == "target" else key
-                while name in frame:
-                    name += "_"
-            frame, entry[key] = frame.assign(**{str(name): column.array}), name
-    return frame
-
-
-def _one_a_row(values: Any, frame: pd.DataFrame, key: str) -> pd.Series:
-    """By position, as in scikit-learn; but not where the indexes show that to be a mistake."""
-    if np.size(values) != len(frame):
-        raise UserError(f"{key}: {np.size(values):,} values for {len(frame):,} rows.")
-    if not isinstance(values, pd.Series):
-        return pd.Series(np.ravel(values), frame.index)
-    indexes = frame.index, values.index
-    was_reset = any(index.equals(pd.RangeIndex(len(frame))) for index in indexes)
-    if not was_reset and not indexes[0].equals(indexes[1]):
-        raise UserError(f"{key}: its index is not that of the rows. Align the two, or reset both.")
-    return values.set_axis(frame.index)
+    labels = {}
+    if frame is not None:
+        ((name, rows),) = given.items()
+        target = next(column.column for column in rows.card.columns if column.kind == "target")
+        labels[name] = typed_labels(rows.layout, frame[target].iloc[rows.positions])
+    return ComputedResults(comparison, log.getvalue(), labels)
 
 
 def _prepare(frame: pd.DataFrame, study: Study) -> Prepared:
@@ -165,20 +128,6 @@ def _prepare(frame: pd.DataFrame, study: Study) -> Prepared:
             safe["drop"] = [*spec.drop, *safe["drop"]]
         arguments = ", ".join(f"{key}={value!r}" for key, value in safe.items())
         raise UserError(f"{stop}\nThe safe choice is compare(..., {arguments}).") from None
-
-
-def _distinctly_named(given: Any) -> list[Any]:
-    """Two objects of one class are told apart by their parameters, or else by a number."""
-    entries = list(given) if isinstance(given, list | tuple) else [given]
-    objects = {n: each for n, each in enumerate(entries) if not isinstance(each, str | dict)}
-    names = {n: Technique.expand(each)["name"] for n, each in objects.items()}
-    shown = {n: " ".join(repr(each).split()) for n, each in objects.items()}
-    for n, each in objects.items():
-        if Counter(names.values())[names[n]] > 1:
-            is_telling = Counter(shown.values())[shown[n]] == 1 and " at 0x" not in shown[n]
-            name = shown[n] if is_telling and len(shown[n]) <= 80 else f"{names[n]} {n + 1}"
-            entries[n] = {"name": name, "use": each}
-    return entries
 
 
 class _Bar:

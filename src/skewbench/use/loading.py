@@ -48,4 +48,6 @@ def load(report: str | Path, study_folder: str | Path | None = None) -> Results:
     >>> results = skewbench.load("reports/quick")
     >>> results.summary.query("metric == 'average_precision'")
     """
-    return StoredResults(Path(report).absolute(), Path(study_folder) if study_folder else None)
+    path = Path(report).absolute()
+    folder = path.parent if path.name == "index.html" else path  # as `run` and `write` name it
+    return StoredResults(folder, Path(study_folder) if study_folder else None)

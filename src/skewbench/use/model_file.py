@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn.pipeline import Pipeline
 
 from skewbench import __version__
@@ -63,6 +64,7 @@ class Description:
     # Made-up rows, as numbers and level codes, with what the model gave them when it was saved.
     check_rows: list[list[float | None]]
     check_scores: list[list[float]]
+    labels: list[bool | int | float | str] | None = None  # the layout's, in the user's own type
 
     def __repr__(self) -> str:
         origin, cut = self.origin, self.choice.threshold
@@ -97,6 +99,7 @@ def save_model(
         packing,
         np.where(np.isnan(rows), None, rows).tolist(),  # type: ignore[call-overload]
         _scores(estimator, rows).tolist(),
+        estimator.labels_.tolist(),
     )
     learned = {name: value for name, value in vars(columns).items() if name.endswith("_")}
     with replacing(path) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as bundle:
@@ -157,7 +160,8 @@ def _assemble(about: Description, members: dict[str, bytes], trust: bool) -> Imb
         origin.technique, origin.model, layout=layout, random_state=origin.seed
     )
     estimator.pipeline_ = Pipeline([("columns", columns), ("model", model)])
-    estimator.choice_, estimator.classes_ = about.choice, typed_labels(layout)
+    estimator.choice_, estimator.columns_ = about.choice, origin.file_columns
+    estimator.labels_ = pd.Series(about.labels or typed_labels(layout)).to_numpy()
     return estimator
 
 

@@ -5,31 +5,32 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 import pandas as pd
 
-from skewbench.data.frames import typed_labels
+from skewbench.arrays import Array
 from skewbench.data.prepared import Layout, Prepared
 from skewbench.fitting.records import Fits
 from skewbench.metrics.scorer import Predictions
 
 
-def method_predictions(data: Prepared, seeds: list[int], fits: Fits) -> Iterator[pd.DataFrame]:
+def method_predictions(
+    data: Prepared, labels: Array, seeds: list[int], fits: Fits
+) -> Iterator[pd.DataFrame]:
     """A frame for each fit that succeeded, in the file's order."""
-    labels = typed_labels(data.layout)
     for fold, by_seed in zip(data.folds, fits, strict=True):
         order = np.argsort(fold.test)
         for seed, fit in zip(seeds, by_seed, strict=True):
             if fit.predictions:
                 columns = {"row": data.positions[fold.test], "label": labels[data.y[fold.test]]}
-                columns |= scored_columns(fit.predictions, data.layout)
+                columns |= scored_columns(fit.predictions, data.layout, labels)
                 fixed = {"repeat": fold.repeat, "fold": fold.number, "seed": seed}
                 yield pd.DataFrame(fixed | {name: each[order] for name, each in columns.items()})
 
 
-def scored_columns(predictions: Predictions, layout: Layout) -> Mapping[str, np.ndarray]:
+def scored_columns(predictions: Predictions, layout: Layout, labels: Array) -> Mapping[str, Array]:
     """`score` is the minority's. With more than two classes, each class's follows."""
     scores = predictions.scores
     if scores is None:
         scores = np.full((len(predictions.classes), layout.classes), np.nan)
-    decisions = typed_labels(layout)[predictions.classes]
+    decisions = labels[predictions.classes]
     by_class = dict(zip(class_score_names(layout.labels), scores.T, strict=False))
     return {"score": scores[:, layout.minority], "decision": decisions, **by_class}
 

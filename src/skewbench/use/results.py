@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from skewbench.arrays import Array
 from skewbench.data.card import Card
 from skewbench.data.frames import typed_labels
 from skewbench.data.prepared import Prepared
@@ -51,6 +52,9 @@ class Results(ABC):
     @abstractmethod
     def write(self, folder: str | Path) -> Path:
         """Write the report to this folder, and return the path of its index.html."""
+
+    def _labels(self, data: Prepared) -> Array:
+        return typed_labels(data.layout)
 
     @property
     def data_files(self) -> list[Path]:
@@ -99,10 +103,11 @@ class Results(ABC):
         fitted = list(self._fitted(sorted(set(chosen.dataset))))
         layouts = [data.layout for data, _ in fitted]
         by_class = {name: None for each in layouts for name in class_score_names(each.labels)}
-        mixed_labels = len({typed_labels(layout).dtype for layout in layouts}) > 1
+        mixed_labels = len({self._labels(data).dtype for data, _ in fitted}) > 1
         for data, fits in fitted:
+            labels, seeds = self._labels(data), self.study.seeds
             for names in chosen[chosen.dataset == data.name].itertuples(index=False):
-                for part in method_predictions(data, self.study.seeds, fits[tuple(names[1:])]):
+                for part in method_predictions(data, labels, seeds, fits[tuple(names[1:])]):
                     if mixed_labels:
                         part = part.astype({"label": "str", "decision": "str"})
                     columns = [*_NAMES, *(name for name in part if name not in by_class), *by_class]
@@ -147,14 +152,23 @@ class Results(ABC):
 
     def _refit(self, dataset: str, *key: str) -> tuple[ImbalancedClassifier, Prepared]:
         data, folder = self._prepared(dataset), self.study_folder
+        roles = {column.kind: column.column for column in data.card.columns}
         estimator = ImbalancedClassifier(
-            *self.study.method(*key), self.study, data.layout, str(folder), self.study.seeds[0]
+            *self.study.method(*key),
+            self.study,
+            data.layout,
+            str(folder),
+            self.study.seeds[0],
+            group=roles.get("group") if data.protocol.split.groups == "new" else None,
+            time=roles.get("time"),
         )
         try:
             with located(" with ".join(key)):
-                return estimator.fit_prepared(data), data
+                estimator.fit_prepared(data)
         except (NotApplicable, Unusable) as error:
             raise UserError(f"{' with '.join(key)} cannot be fitted: {error}") from None
+        estimator.labels_ = self._labels(data)
+        return estimator, data
 
     def _methods(self, *names: str | None) -> pd.DataFrame:
         methods = self.tables["runs"][_NAMES].drop_duplicates()

@@ -52,8 +52,10 @@ def _inert(table: pa.Table) -> pa.Table:
     def stopped(texts: pa.ChunkedArray) -> pa.ChunkedArray:
         return pc.replace_substring_regex(texts, _FORMULA, r"'\1")
 
-    columns = [
-        stopped(column) if column.type in (pa.string(), pa.large_string()) else column
-        for column in table.columns
-    ]
+    def written(column: pa.ChunkedArray) -> pa.ChunkedArray:
+        if column.type == pa.bool_():  # Arrow's own `true` is not the user's label
+            return pc.if_else(column, "True", "False")
+        return stopped(column) if column.type in (pa.string(), pa.large_string()) else column
+
+    columns = list(map(written, table.columns))
     return pa.table(columns, names=stopped(pa.array(table.column_names)).to_pylist())
