@@ -93,15 +93,25 @@ def test_too_little_data():
     )
 
 
-def test_a_model_that_learns_nothing_is_not_advised(tmp_path):
+@pytest.mark.parametrize(
+    "keys", [{"techniques": ["always_majority"]}, {"techniques": ["smote"]}, {"metric": "brier"}]
+)
+def test_a_model_that_learns_nothing_is_not_advised(tmp_path, keys):
     frame = claims()
-    frame.assign(label=np.random.default_rng(0).permutation(frame.label)).to_csv(
-        tmp_path / "d.csv", index=False
+    frame["label"] = np.random.default_rng(0).permutation(frame.label)
+    frame.to_csv(tmp_path / "d.csv", index=False)
+    told = Told(tmp_path, datasets=[{"path": "d.csv", "target": "label"}], **keys)
+    assert told.lines[0] == "No method can be recommended with confidence."
+    assert told.lines[1].startswith("The leader is not shown to beat a model that learns nothing.")
+
+
+def test_scores_that_are_no_risks_are_said_to_be_none():
+    costs = {"false_negative": 20, "false_positive": 1}
+    told = Told(datasets=[CLOUDS], costs=costs, techniques=["class_weight"])
+    risk = one(told.tables["summary"], technique=told.advice.technique, metric="mean_predicted")
+    assert told.lines[3].startswith(
+        f"Its scores are not risks: they average {risk.mean:.0%}, where"
     )
-    told = Told(
-        tmp_path, datasets=[{"path": "d.csv", "target": "label"}], techniques=["always_majority"]
-    )
-    assert told.lines[0] == "The best method is not shown to beat a model that learns nothing."
 
 
 def test_costs_give_a_method_its_threshold_and_what_it_finds_flags_and_saves():
@@ -111,7 +121,8 @@ def test_costs_give_a_method_its_threshold_and_what_it_finds_flags_and_saves():
         costs={"false_negative": 20, "false_positive": 1},
         techniques=["tuned_threshold", "smote"],
     )
-    advice, (headline, support, in_use) = told.advice, told.lines
+    advice, (headline, support, in_use, driver) = told.advice, told.lines
+    assert driver.startswith("It leans most on amount")
     assert headline == (
         "Use logistic regression with a tuned threshold, "
         f"and flag scores above {advice.threshold:.3g}."
@@ -132,6 +143,7 @@ def test_costs_give_a_method_its_threshold_and_what_it_finds_flags_and_saves():
     for said in (
         "713 people or other groups, with 100 events",
         "amount (53)",
+        "rows were grouped by customer",
         "calibration slope was",
     ):
         assert said in told.pages["methods.md"]

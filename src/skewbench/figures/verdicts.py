@@ -79,7 +79,7 @@ def intervals(
             y = y + 0.75 * ((n + 0.5) / len(series) - 0.5)
             axes.hlines(y, [e.low for e in own], [e.high for e in own], style["color"], lw=0.5)
             thick = np.array([e.inner or (e.low, e.high) for e in own]).reshape(-1, 2)
-            axes.hlines(y, *thick.T, style["color"], lw=1.3)
+            axes.hlines(y, thick[:, 0], thick[:, 1], style["color"], lw=1.3)
             x, marked = np.array([e.value for e in own]), np.array([e.is_marked for e in own], bool)
             axes.plot(x[marked], y[marked], **style)
             axes.plot(x[~marked], y[~marked], mfc="white", **style)

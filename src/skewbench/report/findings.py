@@ -66,15 +66,15 @@ class Answer:
         self.anchor = f"dataset-{slug(self.name)}"
         columns = self.card.columns
         # Where the study names no target, its column has only a made-up name.
-        named = [
-            c.column for c in columns if c.kind == "target" and results.entry.target is not None
-        ]
-        self.target = next(iter(named), "")
+        self.target = "" if results.entry.target is None else self.column("target")
         self.left_out = [column for column in columns if column.kind in LEFT_OUT_KINDS]
         self.share = self.card.test_minority_rows / self.card.test_rows
         self.has_few_cases = self.card.test_minority_rows < FEW_CASES
         statuses = Counter(run.status for run in results.rows["runs"])
         self.failed_fits, self.fits = statuses["failed"], statuses["failed"] + statuses["ok"]
+
+    def column(self, kind: str) -> str:
+        return next((each.column for each in self.card.columns if each.kind == kind), "")
 
     def has(self, column: str) -> bool:
         """Whether the recommendation has a value there."""
@@ -148,7 +148,23 @@ class Answer:
     def floor_keeps_up(self) -> bool:
         """Even the plain interval does not put the best method ahead of one that learns nothing."""
         floors = [row for row in self.rivals if self.design.techniques[row.technique].is_floor]
-        return any(row.standing == "best" or row.low <= 0 <= row.high for row in floors)
+        if floors or not self.row:
+            return any(row.standing == "best" or row.low <= 0 <= row.high for row in floors)
+        # The study has no such method, but what it would score is known.
+        if METRICS[self.row.metric].kind == "probability" and self.loses_to_one_risk:
+            return True
+        order = self.score(self.results.metric("roc_auc"))
+        return order is not None and order.low <= 0.5
+
+    @property
+    def loses_to_one_risk(self) -> bool:
+        """Giving every row the share of cases as its risk has as good a Brier score."""
+        brier = self.score("brier") if self.results.is_binary else None
+        return brier is not None and brier.mean >= self.share * (1 - self.share)
+
+    @property
+    def leans_on_one_column(self) -> bool:
+        return any(row.low > 0 and row.share > 1 / 3 for row in self.drivers[:1])
 
     @property
     def untreated(self) -> Key:

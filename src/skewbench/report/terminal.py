@@ -22,8 +22,8 @@ def answer_lines(
     say = Sentences(pooled.design)
     if len(cards) == 1:
         (answer,) = pooled.answers
-        parts = (say.answer.headline, say.answer.support, say.answer.in_use, say.answer.caution)
-        lines = [part(answer) for part in parts]
+        macros = ("headline", "support", "in_use", "before_use", "caution")
+        lines = [getattr(say.answer, macro)(answer) for macro in macros]
     else:
         lines = [say.across.opening(pooled)]
         if not pooled.has_few_sources:
