@@ -130,9 +130,14 @@ class Session:
         return {"mem_mb": asking(resources.memory_mb), "runtime": asking(resources.minutes)}
 
     def priority(self, wildcards: Any) -> int:
-        """The largest dataset goes first, so that the run does not end with one busy core."""
+        """The largest dataset goes first, so that the run does not end with one busy core.
+
+        Its parts go in order, as the earlier ones hold the inner fits that later ones tune on.
+        """
         self._start()
-        return self.plan.sizes[self._datasets[wildcards.dataset].name].values.bit_length()
+        size = self.plan.sizes[self._datasets[wildcards.dataset].name].values.bit_length()
+        part = int(wildcards.get("part", "0").partition("-")[0])
+        return 1000 * (size + 1) - part
 
     # Starting and ending. Neither is a hook, as a module and --no-hooks run none.
 
