@@ -259,3 +259,17 @@ def test_thresholds_calibration_and_tuning_do_what_theory_says(tmp_path):
         0,
         pytest.approx(run["tuned_threshold"].cost - run["none"].cost),
     )
+
+
+def test_no_built_in_method_writes_to_the_rows_that_it_is_lent(tmp_path):
+    data = read_frame(tmp_path, claims())
+    models = [SMALL_XGBOOST, SMALL_CATBOOST, *sorted(MODELS.keys() - {"xgboost", "catboost"})]
+    for technique, model in [
+        *((t, SMALL_XGBOOST) for t in TECHNIQUES),
+        *(("none", m) for m in models),
+    ]:
+        fitter, cell = fitter_and_cell(data, technique, model)
+        rows = fitter.training(data.folds[0].train).encoded.X
+        before = rows.copy()
+        assert fitter.fit(cell).facts.status == "ok"
+        assert np.array_equal(rows, before)

@@ -10,8 +10,13 @@ from sklearn.pipeline import Pipeline
 
 from skewbench.errors import UserError, suggest
 from skewbench.fitting.notes import Note
+from skewbench.study.methods import MODELS, TECHNIQUES
 
 _BOOSTERS = ("gbtree", "dart", "gblinear")
+_CAREFUL = {
+    (method.target.partition(":")[0].partition(".")[0], method.target.partition(":")[2])
+    for method in (*MODELS.values(), *TECHNIQUES.values())
+}
 
 
 def library_of(thing: Any) -> str:
@@ -19,6 +24,18 @@ def library_of(thing: Any) -> str:
     known = ("xgboost", "lightgbm", "catboost")
     packages = (kind.__module__.partition(".")[0] for kind in type(thing).__mro__)
     return next((package for package in packages if package in known), "")
+
+
+def guarded(X: Any, user: Any) -> Any:
+    """A copy, so that code that writes in place cannot alter what others see.
+
+    The built-in methods' classes do not, and a copy of large data costs time and memory.
+    """
+    return (
+        X
+        if (type(user).__module__.partition(".")[0], type(user).__name__) in _CAREFUL
+        else X.copy()
+    )
 
 
 def last_step(model: Any) -> tuple[Any, str]:

@@ -16,7 +16,7 @@ from skewbench.data.prepared import Layout
 from skewbench.fitting.encoding import Encoder
 from skewbench.fitting.failures import NotApplicable, Unusable
 from skewbench.fitting.lean_smote import LeanSMOTEN, LeanSMOTENC
-from skewbench.fitting.libraries import ignored
+from skewbench.fitting.libraries import guarded, ignored
 from skewbench.fitting.notes import Note
 
 _SLOW_MINORITY_ROWS = 5000
@@ -78,11 +78,10 @@ def chosen_rows(before: Sample, after: Sample) -> Array:
 
 
 def _call(sampler: Any, before: Sample) -> Sample:
-    # Copies, so that a sampler that writes in place cannot alter what others see.
-    returned = sampler.fit_resample(before.X.copy(), before.y.copy())
+    returned = sampler.fit_resample(guarded(before.X, sampler), before.y.copy())
     try:
         X, y = returned
-        X = np.array(X.toarray() if sparse.issparse(X) else X, dtype=float)
+        X = guarded(np.asarray(X.toarray() if sparse.issparse(X) else X, dtype=float), sampler)
         y = np.array(y)
     except (TypeError, ValueError):
         raise Unusable("fit_resample must return X and y, as arrays of numbers.") from None

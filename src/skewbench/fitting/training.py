@@ -89,7 +89,7 @@ class Training:
             X = columns.transform(self.X[chosen_rows(self.encoded, sample)])
             setup.fit_arguments |= libraries.declare_categories(model, X)
         else:
-            X = sample.X.copy()  # so that a model that writes in place cannot alter what others see
+            X = libraries.guarded(sample.X, model)
             setup.notes += _drop_column_positions(model)
         fitted = Reversed(model) if is_reversed else model
         notes = _fit_with_notes(fitted, X, sample.y.copy(), setup.fit_arguments)
