@@ -188,3 +188,16 @@ def test_arrays_of_another_shape_are_refused():
         ImbalancedClassifier().fit(numbers, Y[:100])
     with pytest.raises(UserError, match="3 columns are more"):
         ImbalancedClassifier().fit(numbers, Y).predict(np.c_[np.arange(300), numbers])
+
+
+def test_a_raw_model_finds_numbered_and_boolean_levels_as_the_user_has_them():
+    class Rule:
+        def fit(self, X, y):
+            return self
+
+        def predict(self, X):
+            return ((X.grade == 2) & (X.old == 1)).to_numpy(int)
+
+    frame = X.assign(grade=pd.Categorical(np.arange(len(X)) % 4), old=X.age > X.age.median())
+    model = ImbalancedClassifier(model={"use": Rule(), "raw": True}).fit(frame, Y == "fraud")
+    assert model.predict(frame).tolist() == ((frame.grade == 2) & frame.old).tolist()

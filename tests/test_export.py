@@ -295,3 +295,39 @@ def test_labels_keep_their_type_and_scikit_learns_order(tmp_path, pair):
         assert (model.classes_[model.predict_proba(DATA).argmax(1)] == model.predict(DATA)).all()
     DATA.to_csv(tmp_path / "n.csv", index=False)
     assert set(given_back(tmp_path / "m.model", tmp_path / "n.csv").decision) == set(map(str, pair))
+
+
+def test_other_spellings_are_read_where_certain_and_doubts_are_told(tmp_path):
+    rng = np.random.default_rng(0)
+    share = rng.integers(100, size=300)
+    data = DATA.assign(flag=rng.integers(2, size=300), used=[f"{n}%" for n in share])
+    compared(data=data).export(model := tmp_path / "m.model")
+    method = skewbench.load_model(model)
+    days = pd.to_datetime(data.day)
+    for respelt in (
+        data.assign(flag=np.where(data.flag, "TRUE", "FALSE"), day=days.dt.strftime("%d/%m/%Y")),
+        data.assign(flag=np.where(data.flag, "yes", "no"), day=days.dt.strftime("%m/%d/%Y")),
+        data.assign(used=share),
+    ):
+        assert method.predict_proba(respelt).tolist() == method.predict_proba(data).tolist()
+    for doubtful, said in (
+        ({"used": share / 100}, "could be fractions"),
+        ({"day": "03/02/2024"}, "day first or month first"),
+        ({"age": "yes"}, "not a number"),
+    ):
+        with pytest.raises(skewbench.UserError, match=said):
+            method.predict(data.assign(**doubtful))
+    data.assign(flag=data.flag + 1, age=None).to_csv(tmp_path / "n.csv", index=False)
+    said = predict_file(model, tmp_path / "n.csv", tmp_path / "out.csv", {}, False)
+    assert f"Rows with a level of 'flag' that the model never met: {data.flag.sum()}." in said
+    assert "The column 'age' is empty in every row." in said
+
+
+@pytest.mark.parametrize("name", ["xgboost", "lightgbm", "catboost", "hist_gradient_boosting"])
+def test_raw_boosters_keep_numbered_and_boolean_levels(tmp_path, name):
+    grade = pd.Categorical(np.random.default_rng(0).choice([-1, 7, 10**12], 300))
+    data = DATA.assign(grade=grade, old=(DATA.age > 40).astype("boolean").mask(DATA.age > 60))
+    results = compared(model=small(name, raw=True), data=data)
+    results.export(tmp_path / "m.model")
+    found = skewbench.load_model(tmp_path / "m.model").predict_proba(data)
+    assert found.tolist() == results.estimator().predict_proba(data).tolist()

@@ -125,6 +125,15 @@ def spelling(value: object) -> str:
     return text
 
 
+def typed_texts(levels: list[str]) -> Array:
+    """Levels as booleans or whole numbers, where writing those gives the same texts."""
+    if levels == ["False", "True"]:
+        return np.array([False, True])
+    if all(re.fullmatch(r"0|-?[1-9][0-9]{0,17}", level) for level in levels):
+        return np.array([int(level) for level in levels])
+    return np.array(levels, dtype=object)
+
+
 def level_key(value: object) -> str:
     return spelling(value).casefold().removesuffix(".")
 

@@ -1,6 +1,7 @@
 """Rows and labels that a caller holds in memory, to numbers and back."""
 
-import re
+from collections.abc import Collection
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,9 @@ import pandas as pd
 from scipy import sparse
 
 from skewbench.arrays import Array
+from skewbench.data.cells import are_answers, level_codes, text_or_floats, typed_texts
 from skewbench.data.columns import FEATURE_KINDS, ColumnReader
+from skewbench.data.dates import date_parts, find_day_order
 from skewbench.data.extras import read_amounts
 from skewbench.data.labels import read_labels
 from skewbench.data.numerals import looks_numeric
@@ -40,8 +43,13 @@ def infer_layout(frame: pd.DataFrame, y: pd.Series) -> Layout:
     return layout_of(features, labels.names, labels.minority, _DEFAULTS, inspect=True)
 
 
-def read_rows(frame: pd.DataFrame, layout: Layout, where: str = "X") -> Array:
-    """The layout's columns, found by name, as the study read them. All faults are told at once."""
+def read_rows(
+    frame: pd.DataFrame, layout: Layout, where: str = "X", flags: Collection[int] = ()
+) -> Array:
+    """The layout's columns, found by name, as the study read them. All faults are told at once.
+
+    `flags` are the positions of the numeric columns that held only 0 and 1.
+    """
     by_key = {name_key(name): name for name in frame.columns}
     names = [r.name if r.name in frame else by_key.get(name_key(r.name)) for r in layout.readings]
     if absent := [r.name for r, name in zip(layout.readings, names, strict=True) if name is None]:
@@ -52,13 +60,40 @@ def read_rows(frame: pd.DataFrame, layout: Layout, where: str = "X") -> Array:
     rows, faults = np.empty((len(frame), len(names)), order="F"), []
     for position, (name, reading) in enumerate(zip(names, layout.readings, strict=True)):
         try:
-            rows[:, position] = read_again(frame[name], reading, where)
+            rows[:, position] = _read_column(frame[name], reading, where, position in flags)
+            _refuse_fractions(frame[name], rows[:, position], reading, where)
             _refuse_retyped(frame[name], rows[:, position], reading, where)
         except UserError as error:
             faults.append(str(error))
     if faults:
         raise UserError("\n".join(faults))
     return rows
+
+
+def _read_column(cells: pd.Series, reading: Reading, where: str, is_flag: bool) -> Array:
+    """Also in a spelling that the training rows did not have, where its meaning is certain."""
+    try:
+        return read_again(cells, reading, where)
+    except UserError:
+        found = reading.distinct(text_or_floats(cells))
+        if is_flag and are_answers(found.texts):
+            return found.spread(level_codes(found.texts, ["0", "1"], case_matters=False))
+        if reading.kind != "date" or reading.day_first is not None:
+            raise
+    parts = [date_parts(text) for text in found.texts]
+    day_first = find_day_order(found, parts, f"{where}, column {reading.name!r}")
+    return read_again(cells, replace(reading, day_first=day_first), where)
+
+
+def _refuse_fractions(cells: pd.Series, values: Array, reading: Reading, where: str) -> None:
+    """A spreadsheet holds 25% as 0.25, where the text 25% was read as 25."""
+    if reading.unit != "%" or (np.abs(values) > 1).any() or not (values % 1 > 0).any():
+        return
+    if not cells.astype("str").str.contains("%").any():
+        raise UserError(
+            f"{where}, column {reading.name!r}: the model learned from percentages, and these "
+            "could be fractions. Write them with %, as in 25%."
+        )
 
 
 def _refuse_retyped(cells: pd.Series, codes: Array, reading: Reading, where: str) -> None:
@@ -115,8 +150,4 @@ def typed_labels(layout: Layout, y: pd.Series | None = None) -> Array:
         is_plain = pd.api.types.infer_dtype(own) in ("string", "integer", "floating", "boolean")
         if is_plain and len(own) == len(labels):
             return own.to_numpy()
-    if labels == ["False", "True"]:
-        return np.array([False, True])
-    if all(re.fullmatch(r"-?(0|[1-9]\d{0,17})", label) for label in labels):
-        return np.array([int(label) for label in labels])
-    return np.array(labels, dtype=object)
+    return typed_texts(labels)

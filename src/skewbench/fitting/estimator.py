@@ -157,11 +157,19 @@ class ImbalancedClassifier(ClassifierMixin, BaseEstimator):
     def n_features_in_(self) -> int:
         return len(self.feature_names_in_)
 
+    @property
+    def flags_(self) -> list[int]:
+        """The positions of the numeric columns that were encoded as flags of 0 and 1."""
+        columns = self.pipeline_["columns"]
+        encoded = getattr(columns, "categorical_", [])
+        return [each for each in encoded if columns.layout.readings[each].kind == "numeric"]
+
     def predictions(self, X: Any) -> Predictions:
         """Scores and decisions in one pass, with the classes as positions in `labels_`."""
         check_is_fitted(self)
         frame = as_frame(X)
-        rows, last = read_rows(frame, self.pipeline_["columns"].layout), f"x{frame.shape[1] - 1}"
+        rows = read_rows(frame, self.pipeline_["columns"].layout, flags=self.flags_)
+        last = f"x{frame.shape[1] - 1}"
         if not hasattr(X, "columns") and last in frame and last not in self.columns_:
             raise UserError(f"X: {frame.shape[1]} columns are more than the model was fitted to.")
         return self.predictions_of_rows(rows)

@@ -9,6 +9,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.ensemble import HistGradientBoostingClassifier
 
 from skewbench.arrays import Array
+from skewbench.data.cells import typed_texts
 from skewbench.data.prepared import Layout
 from skewbench.fitting.libraries import library_of
 
@@ -22,11 +23,13 @@ class NamedColumns(TransformerMixin, BaseEstimator):
         plain_names: bool = False,
         missing_as_level: bool = False,
         most_levels: int | None = None,
+        typed_levels: bool = False,
     ) -> None:
         self.layout = layout
         self.plain_names = plain_names
         self.missing_as_level = missing_as_level
         self.most_levels = most_levels
+        self.typed_levels = typed_levels
 
     @classmethod
     def for_model(cls, layout: Layout, model: Any) -> Self:
@@ -38,6 +41,7 @@ class NamedColumns(TransformerMixin, BaseEstimator):
             plain_names=library in ("xgboost", "lightgbm"),
             missing_as_level=library == "catboost",
             most_levels=model.max_bins if is_binned else None,
+            typed_levels=library != "catboost",  # whose missing level is text
         )
 
     def fit(self, X: Array, y: Array | None = None) -> Self:
@@ -63,6 +67,16 @@ class NamedColumns(TransformerMixin, BaseEstimator):
                 if self.missing_as_level:
                     codes, levels = codes + 1, ["", *levels]
                 columns[name] = pd.Categorical.from_codes(codes, levels)
+                if self.typed_levels:
+                    columns[name] = _typed(columns[name], reading.levels)
             else:
                 columns[name] = values
         return pd.DataFrame(columns)
+
+
+def _typed(column: pd.Categorical, levels: tuple[str, ...]) -> pd.Categorical | Array:
+    """As pandas would read them, or a model's own `X.grade == 1` would never hold."""
+    typed = typed_texts(list(levels))
+    if typed.dtype == bool:  # as numbers, so that a gap can stay one
+        return np.where(column.isna(), np.nan, column == "True")
+    return column.rename_categories(int) if typed.dtype.kind == "i" else column

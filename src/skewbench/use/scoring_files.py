@@ -1,11 +1,14 @@
 """`skewbench predict`: an exported model on a new data file."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from skewbench.arrays import Array
 from skewbench.data.formats import read_file
 from skewbench.data.frames import read_rows
 from skewbench.data.prepared import Layout
@@ -28,14 +31,10 @@ def predict_file(
     estimator, about = open_model(model, trust)
     spec = _entry(file, about, keys)
     table, layout = _read(file, about, spec), _as_told(about.layout, spec)
-    rows = read_rows(table.cells, layout, table.where)
+    rows = read_rows(table.cells, layout, table.where, estimator.flags_)
     predictions = estimator.predictions_of_rows(rows)
     added, notes = scored_columns(predictions, layout, estimator.labels_), list(table.notes)
-    for position, reading in enumerate(layout.readings):
-        if reading.levels and (new := int((rows[:, position] == len(reading.levels)).sum())):
-            notes.append(
-                f"Rows with a level of {reading.name!r} that the model never met: {new:,}."
-            )
+    notes += _surprises(rows, layout, estimator.flags_)
     renamed = {name: f"{name} (input)" for name in added if name in table.cells}
     notes += [f"The file's own column {old!r} is kept as {new!r}." for old, new in renamed.items()]
     given = _as_written(table, typed=output.suffix.lower() == ".parquet")
@@ -46,6 +45,15 @@ def predict_file(
         f"Wrote {output}: {flagged:,} of {len(rows):,} rows ({flagged / len(rows):.1%}) have the "
         f"decision {layout.labels[layout.minority]!r}.",
     ]
+
+
+def _surprises(rows: Array, layout: Layout, flags: list[int]) -> Iterator[str]:
+    for position, (reading, values) in enumerate(zip(layout.readings, rows.T, strict=True)):
+        present, known = values[~np.isnan(values)], 2 if position in flags else len(reading.levels)
+        if not len(present):
+            yield f"The column {reading.name!r} is empty in every row."
+        elif known and (new := int((~np.isin(present, range(known))).sum())):
+            yield f"Rows with a level of {reading.name!r} that the model never met: {new:,}."
 
 
 def _entry(file: Path, about: Description, keys: dict[str, Any]) -> FileToScore:
