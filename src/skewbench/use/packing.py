@@ -90,6 +90,6 @@ def _is_users(name: str, module: Any) -> bool:
     about = vars(module) if isinstance(module, ModuleType) else {}
     file = Path(about.get("__file__") or "")
     is_library = {"site-packages", "dist-packages"} & set(file.parts) or any(
-        map(file.is_relative_to, (PACKAGE, sysconfig.get_path("stdlib")))
+        file.is_relative_to(str(root)) for root in (PACKAGE, sysconfig.get_path("stdlib"))
     )
     return file.suffix == ".py" and about.get("__name__") == name and not is_library

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from skewbench.arrays import Array
+from skewbench.data.cells import is_verbatim
 from skewbench.data.formats import read_file
 from skewbench.data.frames import read_rows
 from skewbench.data.prepared import Layout
@@ -100,6 +101,7 @@ def _as_written(table: Table, typed: bool) -> pd.DataFrame:
         if typed and is_text and column.str.fullmatch(_PLAIN_NUMBER).all():
             column = pd.to_numeric(column.mask(column == ""), dtype_backend="numpy_nullable")
         elif not (typed or is_text or column.dtype.kind in "iuf"):
-            column = cells  # Arrow writes no lists to CSV, and `_inert` looks at plain text only
+            # Arrow writes no lists to CSV, and formulas are stopped in plain text only.
+            column = cells.astype("str") if is_verbatim(cells) else cells
         columns[name] = column.array
     return pd.DataFrame(columns)
