@@ -273,3 +273,14 @@ def test_no_built_in_method_writes_to_the_rows_that_it_is_lent(tmp_path):
         before = rows.copy()
         assert fitter.fit(cell).facts.status == "ok"
         assert np.array_equal(rows, before)
+
+
+def test_a_given_threshold_cuts_probabilities_of_two_classes():
+    cut = {"name": "cut", "use": "none", "threshold": 0.1}
+    found = compared(
+        datasets=["blobs", "blobs3"], models=["logistic_regression", "svm"], techniques=[cut]
+    )
+    predictions = found.fits["blobs"]["cut", "logistic_regression"][0][0].predictions
+    assert (predictions.classes == 0).tolist() == (predictions.scores[:, 0] >= 0.1).tolist()
+    statuses = found.tables["runs"].query("technique == 'cut'").status.tolist()
+    assert statuses == ["ok", *["not_applicable"] * 3]

@@ -50,6 +50,7 @@ def test_clinical(tmp_path):
     report = tmp_path / "reports" / "admissions"
     risks = pd.read_csv(tmp_path / "risks.csv")
     assert (len(risks), 0.03 < risks.score.mean() < 0.2) == (50, True)
+    assert risks.decision.eq("yes").tolist() == (risks.score >= 0.1).tolist()
     smote = table(report, "calibration").query("technique == 'smote' and model != 'xgboost'")
     assert (smote.predicted > smote.observed).all()
     assert set(table(report, "slices").column) == {"sex", "ward"}

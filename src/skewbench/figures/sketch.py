@@ -29,8 +29,7 @@ _MOST_ROWS = 50_000  # past this, doing a fit again would cost more than its pic
 class Sketcher:
     def __init__(self, data: Prepared, folder: Path) -> None:
         self.data, train = data, data.folds[0].train
-        units = data.rows.units[train]
-        self.training = Training(data.X[train], data.y[train], units, data.layout, folder)
+        self.training = Training(data.X, data.rows, train, data.layout, folder)
 
     def sketch(self, cell: Cell, scored: Fit) -> Sketch:
         """Empty where there is nothing to draw, or the fit does not come out as it was scored."""

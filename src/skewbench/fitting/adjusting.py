@@ -8,6 +8,7 @@ from scipy.special import expit, softmax
 from sklearn.linear_model import LogisticRegression
 
 from skewbench.arrays import Array
+from skewbench.fitting.failures import NotApplicable
 from skewbench.metrics import decisions
 from skewbench.metrics.scorer import Predictions, Scorer, Scoring
 from skewbench.study.metrics import METRICS
@@ -61,6 +62,7 @@ class Threshold:
     value: float
     minority: int
     shares: list[float]
+    is_a_risk: bool = False  # the study gave it, so it means nothing on another scale
 
     @classmethod
     def learn(cls, held_out: Predictions, y: Array, scoring: Scoring, metric: str) -> Self:
@@ -84,6 +86,8 @@ class Threshold:
         return cls(float(candidates[best[len(best) // 2]]), minority, shares)
 
     def apply(self, predictions: Predictions) -> Predictions:
+        if self.is_a_risk and not predictions.are_probabilities:
+            raise NotApplicable("This model gives no probabilities to cut: add calibrate: true.")
         scores, shares = predictions.scores, np.array(self.shares)
         assert scores is not None
         if len(shares) == 2:

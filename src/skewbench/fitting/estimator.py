@@ -132,7 +132,7 @@ class ImbalancedClassifier(ClassifierMixin, BaseEstimator):
         technique = Technique.model_validate(self.technique)
 
         def training(chosen: Array) -> Training:
-            return Training(X[chosen], rows.y[chosen], rows.units[chosen], layout, folder)
+            return Training(X, rows, chosen, layout, folder)
 
         def held_out(recipe: Recipe, fold: InnerFold) -> Predictions:
             return predict(training(fold.train).fit(recipe)[0], X[fold.held])

@@ -101,8 +101,7 @@ class Fitter:
             room = _CACHED_BYTES - len(rows) * data.card.encoded_columns * 8
             while self._trainings and len(self._trainings) * self._bytes_each > room:
                 del self._trainings[next(iter(self._trainings))]
-            units = data.rows.units[rows]
-            training = Training(data.X[rows], data.y[rows], units, data.layout, self.folder)
+            training = Training(data.X, data.rows, rows, data.layout, self.folder)
         self._trainings[key] = training
         return training
 

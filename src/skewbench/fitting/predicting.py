@@ -8,6 +8,7 @@ from sklearn.pipeline import Pipeline
 
 from skewbench.arrays import Array
 from skewbench.fitting.failures import Unusable
+from skewbench.fitting.libraries import guarded
 from skewbench.metrics.scorer import Predictions
 
 
@@ -19,9 +20,9 @@ def predict(pipeline: Pipeline, rows: Array) -> Predictions:
 def predictions_of(model: Any, X: Any, classes: int) -> Predictions:
     scores, are_probabilities = None, hasattr(model, "predict_proba")
     if are_probabilities:
-        scores = np.array(model.predict_proba(X.copy()), dtype=float)
+        scores = np.array(model.predict_proba(guarded(X, model)), dtype=float)
     elif hasattr(model, "decision_function"):
-        scores = np.array(model.decision_function(X.copy()), dtype=float)
+        scores = np.array(model.decision_function(guarded(X, model)), dtype=float)
         scores = np.column_stack([-scores, scores]) if scores.ndim == 1 else scores
     if scores is not None:
         _check_scores(scores, (len(X), classes), are_probabilities)

@@ -14,6 +14,7 @@ from sklearn.pipeline import Pipeline
 
 from skewbench.arrays import Array
 from skewbench.data.prepared import Layout
+from skewbench.data.splits import Rows
 from skewbench.errors import UserError
 from skewbench.fitting import libraries
 from skewbench.fitting.building import build, ignored_parameters, is_classifier
@@ -33,17 +34,26 @@ from skewbench.study.schema import Estimator, Model, Technique, settings
 class Training:
     """Rows to fit on, with the encoding and the latest resampling, which their fits share."""
 
-    X: Array
-    y: Array
-    units: Array
+    all_X: Array
+    all_rows: Rows
+    chosen: Array  # nothing here reads any other row
     layout: Layout
     folder: Path  # where plug-ins are found
     _resampled: dict[str, Sample] = field(default_factory=dict)
 
+    @property
+    def X(self) -> Array:
+        """Not kept, as it is as large as the encoding and seldom needed again."""
+        return self.all_X[self.chosen]
+
+    @cached_property
+    def y(self) -> Array:
+        return self.all_rows.y[self.chosen]
+
     @cached_property
     def _encoding(self) -> tuple[Encoder, Sample]:
-        encoder = Encoder(self.layout)
-        return encoder, Sample(encoder.fit_transform(self.X, self.y, self.units), self.y)
+        encoder, units = Encoder(self.layout), self.all_rows.units[self.chosen]
+        return encoder, Sample(encoder.fit_transform(self.X, self.y, units), self.y)
 
     @property
     def encoder(self) -> Encoder:

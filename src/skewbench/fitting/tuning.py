@@ -47,7 +47,7 @@ class Tuner:
     def choose(
         self, technique: Technique, model: Model | None, seed: int
     ) -> tuple[Choice, list[Note]]:
-        grid = candidates(technique, model)
+        grid = [self._with_given_cut(choice, technique) for choice in candidates(technique, model)]
         if not needs_inner_folds(technique, model):
             return grid[0], []
         folds = self.inner_folds()
@@ -74,6 +74,14 @@ class Tuner:
             said = f"{len(errors)} of {len(grid)} settings failed: {reason_for(errors[0])}"
             notes.append(Note("settings_failed", said))
         return max(trials, key=lambda trial: trial[0])[1], notes
+
+    def _with_given_cut(self, choice: Choice, technique: Technique) -> Choice:
+        if not technique.threshold:
+            return choice
+        if self.layout.classes > 2:
+            raise NotApplicable("A given threshold needs two classes: use tune_threshold.")
+        given = Threshold(technique.threshold, self.layout.minority, [0.5, 0.5], is_a_risk=True)
+        return replace(choice, threshold=given)
 
     def _scoring(self, held: Array) -> Scoring:
         amounts = {name: values[held] for name, values in self.amounts.items()}

@@ -24,7 +24,12 @@ _IN_PRACTICE = ("recall", "precision", "flagged", "saving")
 def _simplicity(technique: Technique) -> tuple[int, ...]:
     family = family_of(technique.use)
     rank = _PLAINEST_FIRST.index(family) if family in _PLAINEST_FIRST else len(_PLAINEST_FIRST)
-    steps = technique.moves_threshold + technique.calibrate + bool(technique.tune)
+    steps = (
+        technique.moves_threshold
+        + bool(technique.threshold)
+        + technique.calibrate
+        + bool(technique.tune)
+    )
     return rank, steps, technique.name != "none"
 
 
@@ -105,7 +110,7 @@ class Standings:
     @cached_property
     def _chooser(self) -> Chooser:
         techniques = {key: self._techniques[key[0]] for key in self.pairs.methods}
-        tuned = {key for key, technique in techniques.items() if technique.moves_threshold}
+        tuned = {key for key, t in techniques.items() if t.moves_threshold or t.threshold}
         return Chooser(self.pairs, {key: _simplicity(t) for key, t in techniques.items()}, tuned)
 
     def _rivals(self, metric: str) -> list[Key]:
@@ -128,9 +133,8 @@ class Standings:
         share = interval_of(self.pairs.methods[key], "flagged", self.pairs.design, self.study.level)
         if not share:
             return False
-        return (
-            share["low"] if key in self._chooser.tuned else share["mean"]
-        ) <= self.study.capacity
+        is_tuned = self._techniques[key[0]].moves_threshold
+        return (share["low"] if is_tuned else share["mean"]) <= self.study.capacity
 
 
 def _threshold(fits: Fits, minority: int) -> float:

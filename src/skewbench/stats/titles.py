@@ -36,6 +36,7 @@ class Titles:
         self.techniques = _variant_titles(study.techniques)
         self.models = _variant_titles(study.models)
         self._thresholds = {t.name: t for t in study.technique_variants() if t.only_moves_threshold}
+        self._cuts = {t.name for t in study.techniques if t.threshold and t.use == UNTREATED}
         entries: list[Estimator] = [*study.techniques, *study.models]
         self._keys = tuple(entry.name for entry in entries if entry_title(entry) == entry.name)
 
@@ -45,7 +46,7 @@ class Titles:
             return self.techniques[technique]
         if technique == UNTREATED:
             return f"{self.models[model]} without rebalancing"
-        if technique in self._thresholds:
+        if technique in self._thresholds or technique in self._cuts:
             return f"{self.models[model]} with {self.as_baseline(technique)}"
         return f"{self.techniques[technique]} with {self.models[model]}"
 

@@ -328,6 +328,13 @@ class Technique(Estimator):
     against: Name | None = None
     calibrate: bool = False
     tune_threshold: bool = False
+    threshold: Share | None = None
+
+    @model_validator(mode="after")
+    def _one_threshold(self) -> Self:
+        if self.threshold and self.moves_threshold:
+            raise ValueError("a threshold is either given or tuned; keep one")
+        return self
 
     @property
     def moves_threshold(self) -> bool:
