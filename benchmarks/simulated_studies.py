@@ -20,8 +20,9 @@ from skewbench.metrics.costs import RowCosts
 from skewbench.metrics.scorer import Predictions, Scorer, Scoring
 from skewbench.stats.design import Design
 from skewbench.stats.estimates import Runs
+from skewbench.study.entries import Split
 from skewbench.study.metrics import metrics_for
-from skewbench.study.schema import Costs, Split
+from skewbench.study.schema import Costs
 
 MINORITY, NOISY_METHODS = 1, 8
 _CLASS_SHARES = {2: np.array([15, 1]) / 16, 3: np.array([13, 1, 2]) / 16}

@@ -35,10 +35,11 @@ from skewbench.stats.intervals import seed_interval
 from skewbench.stats.method_rows import interval_of
 from skewbench.stats.scoring import baseline_pairs, pairs_of
 from skewbench.stats.standings import Standings
+from skewbench.study.entries import Split
 from skewbench.study.load import check_study
 from skewbench.study.methods import OWN_MODEL
 from skewbench.study.metrics import METRICS, leading
-from skewbench.study.schema import Split, Study
+from skewbench.study.schema import Study
 
 CELLS = [
     Cell("one split, 7", 24, Split(), with_noisy_methods=True),

@@ -15,7 +15,7 @@ import tuned_loop
 from measuring import measure, run_study
 
 from skewbench.data.prepare import prepare
-from skewbench.study.schema import Dataset
+from skewbench.study.entries import Dataset
 
 
 def users_own(name: str, kind: Any, params: dict[str, int]) -> dict[str, Any]:

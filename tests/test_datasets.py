@@ -6,8 +6,8 @@ from skewbench.data.prepare import prepare
 from skewbench.errors import UserError
 from skewbench.report.references import REFERENCES
 from skewbench.study.datasets import REAL
+from skewbench.study.entries import Dataset
 from skewbench.study.methods import MODELS, TECHNIQUES
-from skewbench.study.schema import Dataset
 
 # Columns, categorical columns, missing cells and the rows of each class.
 COUNTS = {

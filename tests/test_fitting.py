@@ -18,8 +18,9 @@ from skewbench.fitting.adjusting import Threshold
 from skewbench.fitting.recipe import Recipe
 from skewbench.metrics.costs import RowCosts
 from skewbench.metrics.scorer import Predictions, Scoring
+from skewbench.study.entries import Model, Technique
 from skewbench.study.methods import MODELS, TECHNIQUES
-from skewbench.study.schema import Costs, Model, Technique
+from skewbench.study.schema import Costs
 
 OVERSAMPLERS = [n for n, m in TECHNIQUES.items() if m.family in ("oversampling", "both")]
 SMALL_XGBOOST = {"name": "xgboost", "params": {"n_estimators": 5}}

@@ -16,7 +16,7 @@ from skewbench.data import delimited, workbooks
 from skewbench.data.columns import ColumnReader
 from skewbench.data.origins import load_table
 from skewbench.errors import UserError
-from skewbench.study.schema import Dataset
+from skewbench.study.entries import Dataset
 from skewbench.text import decode
 
 

@@ -12,7 +12,7 @@ from skewbench.data.columns import ColumnReader
 from skewbench.data.labels import read_labels
 from skewbench.data.origins import load_table
 from skewbench.errors import UserError
-from skewbench.study.schema import Dataset
+from skewbench.study.entries import Dataset
 
 ATTRIBUTES = {"row": "numeric", "x": "numeric", "flag": "{0,1}", "zone": "{NA,EU}", "y": "{no,yes}"}
 DENSE = "1,0.5,1,NA,no\n2,?,0,EU,yes\n3,2.5,0,NA,no\n"

@@ -12,7 +12,7 @@ from skewbench.data.formats import read_file
 from skewbench.data.readings import Reading, read_again
 from skewbench.data.table import from_frame
 from skewbench.errors import UserError
-from skewbench.study.schema import Dataset
+from skewbench.study.entries import Dataset
 
 NAN = np.nan
 

@@ -8,7 +8,7 @@ from helpers import ROOT, one, run_study, table
 
 from skewbench.data.generated import generate
 from skewbench.fitting.building import build
-from skewbench.study.schema import Technique
+from skewbench.study.entries import Technique
 
 pytest_plugins = ["browsers"]
 

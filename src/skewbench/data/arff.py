@@ -16,7 +16,7 @@ from skewbench.data.cells import BLANKS, Distinct, level_codes
 from skewbench.data.header import Row, no_rows
 from skewbench.data.table import Table, check_width, distinct_names, name_key
 from skewbench.errors import UserError
-from skewbench.study.schema import Dataset
+from skewbench.study.entries import Dataset
 
 _ATTRIBUTE = re.compile(r"""@attribute\s+('(?:\\.|[^'])*'|"(?:\\.|[^"])*"|[^\s{]+)\s*(.*)""", re.I)
 _NEEDS_LEXER = re.compile(r"""['"%]""")

@@ -14,7 +14,7 @@ from skewbench.data.mixed import refuse_mixed_units, shared_unit, why_levels
 from skewbench.data.readings import Reading, checked_numbers, checked_rows, read_levels
 from skewbench.data.table import Table
 from skewbench.errors import UserError
-from skewbench.study.schema import Dataset
+from skewbench.study.entries import Dataset
 
 FEATURE_KINDS = ("numeric", "date", "categorical")
 LEFT_OUT_KINDS = ("dropped", "empty", "constant", "identifier")

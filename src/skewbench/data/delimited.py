@@ -22,7 +22,7 @@ from skewbench.data.header import LOOK_AHEAD, Row, find_header, no_rows, usual_w
 from skewbench.data.numerals import looks_numeric
 from skewbench.data.table import Table, check_width
 from skewbench.errors import UserError
-from skewbench.study.schema import Dataset
+from skewbench.study.entries import Dataset
 
 _SEPARATORS = [",", ";", "\t", "|"]
 

@@ -24,7 +24,7 @@ from skewbench.data.header import LOOK_AHEAD, has_target, no_rows
 from skewbench.data.table import FileToScore, Table, check_width, from_frame
 from skewbench.data.workbooks import read_workbook
 from skewbench.errors import UserError, describe
-from skewbench.study.schema import Dataset
+from skewbench.study.entries import Dataset
 from skewbench.text import text_and_encoding
 
 _COMPRESSED: dict[str, Callable[[Path], Any]] = {

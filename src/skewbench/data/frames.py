@@ -22,7 +22,7 @@ from skewbench.data.roles import as_times
 from skewbench.data.screening import screen
 from skewbench.data.table import distinct_names, from_frame, name_key
 from skewbench.errors import UserError
-from skewbench.study.schema import Dataset
+from skewbench.study.entries import Dataset
 
 _DEFAULTS = Dataset(name="X", path="X", target=0)
 

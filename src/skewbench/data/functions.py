@@ -9,7 +9,7 @@ import numpy as np
 
 from skewbench.errors import UserError, describe
 from skewbench.study import plugins
-from skewbench.study.schema import Dataset
+from skewbench.study.entries import Dataset
 
 
 def call_function(spec: Dataset, folder: Path) -> tuple[Any, Any]:

@@ -9,7 +9,7 @@ from sklearn.datasets import make_blobs, make_classification
 from skewbench import limits
 from skewbench.arrays import Array
 from skewbench.errors import UserError
-from skewbench.study.schema import Section
+from skewbench.study.fields import Section
 
 
 class Family(Section):

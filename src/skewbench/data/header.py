@@ -9,7 +9,7 @@ from skewbench.data.cells import is_blank
 from skewbench.data.numerals import looks_numeric
 from skewbench.data.table import FileToScore, as_position, check_width, name_key
 from skewbench.errors import UserError
-from skewbench.study.schema import Dataset
+from skewbench.study.entries import Dataset
 
 LOOK_AHEAD = 200
 Row = tuple[int, list[str]]  # its number as an editor counts it, and its cells

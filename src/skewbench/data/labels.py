@@ -11,7 +11,7 @@ from skewbench.data.cells import level_key
 from skewbench.data.numerals import looks_numeric
 from skewbench.data.readings import Reading, read_levels
 from skewbench.errors import UserError, suggest
-from skewbench.study.schema import Dataset
+from skewbench.study.entries import Dataset
 
 _SAME_ANSWER = ({"true", "yes", "1"}, {"false", "no", "0"})
 

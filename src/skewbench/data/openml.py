@@ -8,7 +8,7 @@ from sklearn.datasets import fetch_openml
 
 from skewbench.data.table import Table, check_width, distinct_names, from_frame
 from skewbench.errors import UserError
-from skewbench.study.schema import Dataset
+from skewbench.study.entries import Dataset
 
 
 def read_openml(spec: Dataset) -> tuple[Table, str]:

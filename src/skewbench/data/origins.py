@@ -23,7 +23,7 @@ from skewbench.data.table import Table, from_frame
 from skewbench.errors import UserError, describe
 from skewbench.files import digest
 from skewbench.study.datasets import GENERATED, REAL, RealDataset
-from skewbench.study.schema import Dataset
+from skewbench.study.entries import Dataset
 
 
 def load_table(spec: Dataset, folder: Path) -> tuple[Table, str, int]:

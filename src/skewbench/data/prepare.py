@@ -23,7 +23,7 @@ from skewbench.data.splitting import split_rows
 from skewbench.data.table import Table
 from skewbench.errors import UserError
 from skewbench.study.datasets import GENERATED, REAL
-from skewbench.study.schema import Dataset
+from skewbench.study.entries import Dataset
 
 
 class SplitError(UserError):

@@ -14,7 +14,7 @@ from skewbench.data.readings import Reading
 from skewbench.data.splits import PROTOCOLS, Fold, InnerFold, Protocol, Rows
 from skewbench.files import fingerprint
 from skewbench.records import from_json, to_json
-from skewbench.study.schema import Split
+from skewbench.study.entries import Split
 
 MOST_LEVELS = 50
 

@@ -13,7 +13,7 @@ from skewbench import limits
 from skewbench.arrays import Array
 from skewbench.data.units import count_repeats, random_places
 from skewbench.errors import UserError
-from skewbench.study.schema import Split
+from skewbench.study.entries import Split
 
 Pair = tuple[Array, Array]  # the rows to train on, and the rows held out
 INNER_FOLDS = 5

@@ -8,7 +8,7 @@ from skewbench.arrays import Array
 from skewbench.data.splits import Fold, Protocol, Rows
 from skewbench.data.units import find_copies, group_codes, join_units
 from skewbench.errors import UserError
-from skewbench.study.schema import Split
+from skewbench.study.entries import Split
 
 
 @dataclass(frozen=True)

@@ -21,8 +21,8 @@ from skewbench.data.prepared import Prepared
 from skewbench.data.starter_text import choice_lines, split_lines, study_text
 from skewbench.data.table import Table
 from skewbench.errors import UserError
+from skewbench.study.entries import Dataset
 from skewbench.study.load import check_study
-from skewbench.study.schema import Dataset
 from skewbench.study.sources import sources_of
 
 _ENOUGH_TO_TEST = 100  # minority rows

@@ -12,7 +12,7 @@ from skewbench import limits
 from skewbench.arrays import Array
 from skewbench.data.cells import text_or_floats
 from skewbench.errors import UserError, suggest
-from skewbench.study.schema import Dataset
+from skewbench.study.entries import Dataset
 
 
 def name_key(name: object) -> str:

@@ -15,7 +15,7 @@ from skewbench.data.cells import as_text
 from skewbench.data.header import LOOK_AHEAD, Rows, find_header, has_target, no_rows
 from skewbench.data.table import Table
 from skewbench.errors import UserError, suggest
-from skewbench.study.schema import Dataset
+from skewbench.study.entries import Dataset
 
 Sheets = dict[str, Iterable[Sequence[object]]]  # each sheet's rows, loaded when they are asked for
 

@@ -20,9 +20,10 @@ from skewbench.stats.curves import ScoredRows, curve_of, totals_by_threshold
 from skewbench.stats.lookup import Lookup, Results, key_of
 from skewbench.stats.method_rows import pooled_runs
 from skewbench.stats.titles import UNTREATED, entry_title
+from skewbench.study.entries import Estimator, settings
 from skewbench.study.methods import FAMILIES
 from skewbench.study.metrics import METRICS
-from skewbench.study.schema import Estimator, Study, settings
+from skewbench.study.schema import Study
 
 _MOST_ROWS = 12  # of a figure that lists methods or columns
 

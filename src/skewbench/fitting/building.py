@@ -13,7 +13,7 @@ from skewbench.errors import UserError, suggest
 from skewbench.fitting.libraries import ignored, use_one_thread
 from skewbench.fitting.notes import Note
 from skewbench.study import plugins
-from skewbench.study.schema import Estimator
+from skewbench.study.entries import Estimator
 
 
 def build(entry: Estimator, folder: Path, seed: int) -> Any:

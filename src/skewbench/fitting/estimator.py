@@ -28,7 +28,8 @@ from skewbench.fitting.recipe import Recipe
 from skewbench.fitting.training import Training, brings_its_model
 from skewbench.fitting.tuning import Tuner
 from skewbench.metrics.scorer import Predictions
-from skewbench.study.schema import Model, Study, Technique
+from skewbench.study.entries import Model, Technique
+from skewbench.study.schema import Study
 
 
 class ImbalancedClassifier(ClassifierMixin, BaseEstimator):

@@ -25,8 +25,9 @@ from skewbench.fitting.records import Fit, FitFacts, Key, Seconds
 from skewbench.fitting.training import Training, brings_its_model
 from skewbench.fitting.tuning import Tuner, candidates, needs_inner_folds
 from skewbench.metrics.scorer import Predictions
+from skewbench.study.entries import Model, Technique
 from skewbench.study.methods import OWN_MODEL
-from skewbench.study.schema import Model, Study, Technique
+from skewbench.study.schema import Study
 
 _CACHED_BYTES = 50_000_000  # of training rows whose encoding is kept for the next fit
 

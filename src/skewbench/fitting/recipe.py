@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from skewbench.fitting.choices import Choice
+from skewbench.study.entries import Model, Technique
 from skewbench.study.methods import TECHNIQUES
-from skewbench.study.schema import Model, Technique
 
 _UNTREATED = Technique(name="none")
 

@@ -27,7 +27,7 @@ from skewbench.fitting.recipe import Recipe
 from skewbench.fitting.resampling import Sample, chosen_rows, resample
 from skewbench.fitting.treatments import Setup, Treatment, treatment_of
 from skewbench.fitting.weighting import move_weights_to_trees, own_parameter
-from skewbench.study.schema import Estimator, Model, Technique, settings
+from skewbench.study.entries import Estimator, Model, Technique, settings
 
 
 @dataclass

@@ -15,8 +15,9 @@ from skewbench.fitting.failures import NotApplicable, Unusable, is_the_machines_
 from skewbench.fitting.notes import Note
 from skewbench.fitting.recipe import Recipe
 from skewbench.metrics.scorer import Predictions, Scorer, Scoring
+from skewbench.study.entries import Model, Technique, settings
 from skewbench.study.metrics import METRICS, leading
-from skewbench.study.schema import Model, Study, Technique, settings
+from skewbench.study.schema import Study
 
 
 def candidates(technique: Technique, model: Model | None) -> list[Choice]:

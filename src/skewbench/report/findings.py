@@ -12,8 +12,8 @@ from skewbench.fitting.records import Key
 from skewbench.report.words import decimals, listed
 from skewbench.stats.lookup import Lookup, Methods, Row, key_of
 from skewbench.stats.titles import UNTREATED
+from skewbench.study.entries import IN_MEMORY
 from skewbench.study.metrics import METRICS
-from skewbench.study.schema import IN_MEMORY
 
 FEW_CASES = 20  # with fewer, one case moves recall by over five points
 

@@ -8,8 +8,8 @@ from skewbench.fitting.records import Key
 from skewbench.report.findings import Answer
 from skewbench.stats.lookup import key_of
 from skewbench.stats.titles import UNTREATED
+from skewbench.study.entries import Technique
 from skewbench.study.methods import OWN_MODEL
-from skewbench.study.schema import Technique
 
 _HARDLY = 0.02  # a change in ROC AUC
 

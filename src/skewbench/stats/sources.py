@@ -8,7 +8,7 @@ from scipy.cluster.hierarchy import DisjointSet
 from skewbench.data.signature import samples_in
 from skewbench.stats.across_tables import SourceRow
 from skewbench.study.datasets import GENERATED, REAL
-from skewbench.study.schema import Dataset
+from skewbench.study.entries import Dataset
 
 
 def source_rows(datasets: Sequence[Dataset], signatures: Mapping[str, str]) -> list[SourceRow]:

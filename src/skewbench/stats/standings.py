@@ -12,9 +12,10 @@ from skewbench.stats.choosing import Advice, Chooser
 from skewbench.stats.comparing import Pairs
 from skewbench.stats.dataset_tables import BestRow, RecommendationRow
 from skewbench.stats.method_rows import interval_of
+from skewbench.study.entries import Technique
 from skewbench.study.methods import OWN_MODEL, family_of
 from skewbench.study.metrics import METRICS, leading
-from skewbench.study.schema import Study, Technique
+from skewbench.study.schema import Study
 
 # From what is easiest to put to use: weights need no new rows, and ensembles a new model.
 _PLAINEST_FIRST = ("baseline", "costs", "undersampling", "oversampling", "both", "ensemble")

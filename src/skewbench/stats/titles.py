@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from skewbench.fitting.records import Key
+from skewbench.study.entries import Estimator
 from skewbench.study.methods import OWN_MODEL
 from skewbench.study.metrics import METRICS
-from skewbench.study.schema import Estimator, Study
+from skewbench.study.schema import Study
 
 UNTREATED = "none"  # the one technique that every study has
 

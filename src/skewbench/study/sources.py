@@ -9,7 +9,7 @@ from typing import Any
 from skewbench import limits
 from skewbench.errors import UserError
 from skewbench.files import current_checksum
-from skewbench.study.schema import Dataset, Entry
+from skewbench.study.entries import Dataset, Entry
 from skewbench.study.tracing import is_data_file
 
 # From a module to its distribution. Every fit depends on these.

@@ -12,8 +12,9 @@ from pydantic_core import PydanticSerializationError
 
 from skewbench.data.frames import as_frame
 from skewbench.errors import UserError
+from skewbench.study.entries import Technique
 from skewbench.study.load import check_study
-from skewbench.study.schema import Study, Technique
+from skewbench.study.schema import Study
 
 _SINGLE_COLUMNS = ("target", "group", "time", "by")
 _COLUMN_KEYS = (*_SINGLE_COLUMNS, "drop", "keep", "categorical", "numeric", "slices")

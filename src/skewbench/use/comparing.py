@@ -21,7 +21,8 @@ from skewbench.errors import UserError
 from skewbench.fitting.fitter import Cell
 from skewbench.fitting.records import Fits, Key
 from skewbench.stats.combining import table_files
-from skewbench.study.schema import IN_MEMORY, Dataset, Study
+from skewbench.study.entries import IN_MEMORY, Dataset
+from skewbench.study.schema import Study
 from skewbench.use.arguments import checked_study, table_of
 from skewbench.use.results import Results
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from skewbench.errors import UserError, describe, located
 from skewbench.fitting.training import brings_its_model, check_entry
 from skewbench.study import plugins
-from skewbench.study.schema import Estimator, Technique
+from skewbench.study.entries import Estimator, Technique
 from skewbench.study.sources import label, sources_of
 from skewbench.study.tracing import Trace
 from skewbench.workflow.isolation import Lost

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import TypeVar
 
 from skewbench.study.datasets import GENERATED, REAL
-from skewbench.study.schema import Dataset, Model, Study, Technique, settings
+from skewbench.study.entries import Dataset, Model, Technique, settings
+from skewbench.study.schema import Study
 from skewbench.study.sources import installed
 
 Task = TypeVar("Task")

@@ -18,7 +18,8 @@ from skewbench.errors import UserError, describe
 from skewbench.files import checksum, read_json
 from skewbench.fitting.failures import is_the_machines_fault
 from skewbench.study import tracing
-from skewbench.study.schema import Dataset, Study
+from skewbench.study.entries import Dataset
+from skewbench.study.schema import Study
 from skewbench.workflow.isolation import Fatal, Lost, run_isolated
 from skewbench.workflow.plan import Job, Plan
 from skewbench.workflow.receipts import Receipt, receipt_file, stamp_file

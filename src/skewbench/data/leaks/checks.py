@@ -17,7 +17,7 @@ from skewbench.data.roles import as_times
 from skewbench.data.shapes import is_sorted
 from skewbench.data.table import Table, row_codes
 from skewbench.data.units import find_copies, group_codes
-from skewbench.study.schema import Dataset
+from skewbench.study.entries import Dataset
 
 _INSPECTED_KINDS = (*FEATURE_KINDS, "identifier", "group", "time")
 

@@ -1,0 +1,265 @@
+"""The entries of a study: datasets with their split, models and techniques."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass
+from itertools import product
+from pathlib import PurePath
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    Field,
+    InstanceOf,
+    field_validator,
+    model_validator,
+)
+
+from skewbench import limits
+from skewbench.errors import suggest
+from skewbench.study.datasets import GENERATED, REAL, REMOTE_PREFIXES
+from skewbench.study.fields import (
+    Column,
+    ColumnOrNone,
+    Columns,
+    Grid,
+    Name,
+    Names,
+    Section,
+    Seed,
+    Share,
+    listed,
+    unquoted,
+)
+from skewbench.study.methods import (
+    MODELS,
+    TECHNIQUES,
+    Method,
+)
+
+IN_MEMORY = "<DataFrame>"  # the `path` of a dataset that was given from Python
+
+
+class Split(Section):
+    test_size: Share = 0.3
+    seed: Seed = 42
+    stratify: bool = True
+    repeats: int = Field(default=1, ge=1, le=limits.REPEATS)
+    keep_copies_together: bool = True
+    folds: int | None = Field(default=None, ge=2, le=limits.FOLDS)
+    by: Column | None = None
+    groups: Literal["new", "known"] = "new"
+
+
+class Entry(Section):
+    built_in: ClassVar[list[str]]
+    name: Name
+    use: str = ""
+    params: dict[str, Any] = {}
+
+    @classmethod
+    def expand(cls, given: Any) -> Any:
+        if isinstance(given, str):
+            given = {"use": given}
+        if not isinstance(given, dict):
+            return given
+        if path := given.get("path"):
+            return {"name": PurePath(str(path)).name.split(".")[0]} | given
+        use = str(given.get("use") or given.get("name") or "")
+        name = use if use.startswith(REMOTE_PREFIXES) else use.rpartition(":")[2]
+        return {"name": name} | given | {"use": use}
+
+    @field_validator("use")
+    @classmethod
+    def _known(cls, use: str) -> str:
+        if use and ":" not in use and use not in cls.built_in:
+            raise ValueError(
+                f"{use!r} is not a built-in name. {suggest(use, cls.built_in)} "
+                "For your own, give use: 'file.py:Name', or path: for a data file"
+            )
+        return use
+
+    @property
+    def is_plugin(self) -> bool:
+        return ":" in self.use
+
+
+class Dataset(Entry):
+    built_in = [*GENERATED, *REAL]
+    path: str | None = None
+    test_path: str | None = None
+    target: Column | None = None
+    minority: bool | int | float | str | None = None
+    header: bool | Annotated[int, Field(ge=0)] | None = None
+    sheet: Column | None = None
+    separator: Annotated[str, Field(min_length=1, max_length=1)] | None = None
+    decimal: Literal[".", ","] | None = None
+    encoding: str | None = None
+    day_first: bool | None = None
+    missing: Annotated[list[str], BeforeValidator(listed)] = []
+    drop: Columns = []
+    categorical: Columns = []
+    numeric: Columns = []
+    keep: Columns = []
+    group: ColumnOrNone | None = None
+    time: ColumnOrNone | None = None
+    source: Name | None = None
+    slices: Columns = []
+    depends: Names = []
+    scale: bool = True
+    missing_indicators: bool = False
+    categories: Literal["one_hot", "target"] = "one_hot"
+    split: Split = Split()
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if bool(self.path) == bool(self.use):
+            raise ValueError("give either path (a file) or use (a name or a function)")
+        if self.path and self.target is None:
+            raise ValueError("add target: the column that holds the labels")
+        file_keys = ("test_path", "header", "sheet", "separator", "encoding")
+        if stray := [key for key in file_keys if self.use and getattr(self, key) is not None]:
+            raise ValueError(f"{stray[0]} goes with path; remove it")
+        if self.target is not None and self.use and not self.use.startswith("openml:"):
+            raise ValueError(f"{self.use} brings its own labels; remove target")
+        if self.params and not (self.use in GENERATED or self.is_plugin):
+            raise ValueError("params go with a generator or a function; remove them")
+        return self
+
+    @property
+    def is_plugin(self) -> bool:
+        return ":" in self.use and not self.use.startswith(REMOTE_PREFIXES)
+
+
+@dataclass(frozen=True, eq=False)
+class Instance:
+    """A sampler, a classifier or an objective that is given as a Python object."""
+
+    thing: Any
+
+
+def _is_plugin_object(given: Any) -> bool:
+    return callable(given) or hasattr(given, "fit") or hasattr(given, "fit_resample")
+
+
+class Estimator(Entry):
+    records: ClassVar[dict[str, Method]]
+    sweep: Grid = {}
+    tune: Grid = {}
+    title: Name | None = None
+    instance: InstanceOf[Instance] | None = Field(default=None, exclude=True)
+
+    @classmethod
+    def expand(cls, given: Any) -> Any:
+        """From Python, an entry or its `use` can be the object itself."""
+        if not isinstance(given, str | dict | BaseModel) and _is_plugin_object(given):
+            given = {"use": given}
+        if isinstance(given, dict) and _is_plugin_object(thing := given.get("use")):
+            named: Any = thing if hasattr(thing, "__qualname__") else type(thing)
+            use = f"{named.__module__}:{named.__name__}"
+            given = given | {"use": use, "instance": Instance(thing)}
+        return super().expand(given)
+
+    @property
+    def known(self) -> Method | None:
+        return self.records.get(self.use)
+
+    @property
+    def meaning(self) -> dict[str, Any]:
+        """What decides a plain fit, once a built-in name is looked up."""
+        known = self.known
+        meaning = {
+            "use": known.target if known else self.use,
+            "params": (known.defaults if known else {}) | self.params,
+        }
+        return meaning | {"instance": id(self.instance)} if self.instance else meaning
+
+    @property
+    def ignores_seed(self) -> bool:
+        """A plug-in is never assumed to."""
+        keeping = self.known.seedless if self.known else None
+        return keeping is not None and self.params.keys() <= set(keeping) and not self.tune
+
+    def with_params(self, chosen: dict[str, Any]) -> Self:
+        """With a value for each parameter under `tune`."""
+        return self.model_copy(update={"params": self.params | chosen, "tune": {}})
+
+    @field_validator("params", "sweep", "tune")
+    @classmethod
+    def _numbers_in_quotes(cls, given: dict[str, Any], info: Any) -> Any:
+        """No built-in takes a number as text. A plug-in might, so it gets what was typed."""
+        return given if ":" in info.data.get("use", "") else unquoted(given)
+
+    @model_validator(mode="after")
+    def _distinct_parameters(self) -> Self:
+        given = Counter([*self.params, *self.sweep, *self.tune])
+        if twice := [key for key, count in given.items() if count > 1]:
+            raise ValueError(f"{twice[0]} is in more than one of params, sweep and tune; keep one")
+        if "random_state" in given:
+            raise ValueError("random_state is set from the study's seeds; remove it here")
+        for key, grid in (("sweep", self.sweep), ("tune", self.tune)):
+            if math.prod(map(len, grid.values())) > limits.TUNING_CANDIDATES:
+                raise ValueError(
+                    f"{key} is past the limit of {limits.TUNING_CANDIDATES:,} settings"
+                )
+        return self
+
+    def swept(self) -> list[Self]:
+        """One entry for each setting of the sweep."""
+        if not self.sweep:
+            return [self]
+        return [
+            self.model_copy(
+                update={
+                    "name": f"{self.name}[{', '.join(f'{k}={v}' for k, v in setting.items())}]",
+                    "params": self.params | setting,
+                    "sweep": {},
+                }
+            )
+            for setting in settings(self.sweep)
+        ]
+
+
+class Model(Estimator):
+    built_in = list(MODELS)
+    records = MODELS
+    raw: bool = False
+    datasets: Names = []
+
+    @property
+    def meaning(self) -> dict[str, Any]:
+        return super().meaning | {"raw": self.raw}
+
+
+class Technique(Estimator):
+    built_in = list(TECHNIQUES)
+    records = TECHNIQUES
+    models: Names = []
+    against: Name | None = None
+    calibrate: bool = False
+    tune_threshold: bool = False
+    threshold: Share | None = None
+
+    @model_validator(mode="after")
+    def _one_threshold(self) -> Self:
+        if self.threshold and self.moves_threshold:
+            raise ValueError("a threshold is either given or tuned; keep one")
+        return self
+
+    @property
+    def moves_threshold(self) -> bool:
+        return self.tune_threshold or self.only_moves_threshold
+
+    @property
+    def only_moves_threshold(self) -> bool:
+        return bool(self.known and self.known.moves_threshold)
+
+    @property
+    def is_floor(self) -> bool:
+        return bool(self.known and self.known.is_floor)
+
+
+def settings(grid: Grid) -> list[dict[str, Any]]:
+    keys = sorted(grid)
+    return [dict(zip(keys, values, strict=True)) for values in product(*(grid[k] for k in keys))]
