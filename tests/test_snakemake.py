@@ -127,3 +127,9 @@ rule paper:
     for lines, flags in ((241, []), (181, ["--forcerun", "clean"])):
         snakemake(tmp_path, "paper", *flags, "--config", f"lines={lines}", snakefile="Snakefile")
         assert list(table(tmp_path, "datasets").rows) == [lines - 1]
+
+
+def test_a_target_that_the_report_lacks_gets_one_message(folder):
+    said = ours(folder, "reports/s/tables/sumary.csv", status=1)
+    assert "reports/s/tables/sumary.csv is no file of the report" in said
+    assert "Error in rule" not in said

@@ -154,6 +154,12 @@ def test_the_tolerance():
     ]
 
 
+def test_a_merge_conflict_in_the_manifest_is_named(tmp_path):
+    (tmp_path / "manifest.json").write_text("<<<<<<< HEAD\n{}\n=======\n{}\n>>>>>>> theirs\n")
+    with pytest.raises(UserError, match="merge conflict"):
+        open_report(tmp_path)
+
+
 def test_a_later_format_is_refused(folder):
     replace(
         folder / "reports/s/manifest.json",

@@ -74,5 +74,8 @@ rule report_file:
     localrule: True
     conda:
         "../envs/shell.yaml"
+    params:
+        mistake=f"{LOGS}/mistake.report_file.txt",
     shell:
-        "ls {output:q} > {log:q} 2>&1"
+        "ls {output:q} > {log:q} 2>&1 || {{ printf '%s is no file of the report.' {output:q}"
+        " > {params.mistake:q}; exit 1; }}"

@@ -23,6 +23,8 @@ from skewbench.study.sources import NUMERICAL
 _users_modules: set[str] = set()  # top-level names; they are forgotten before each load
 _plugin_packages: set[str] = set()  # an import below their code is a plug-in's
 _study_folders: set[str] = set()
+_added_by_plugins: set[str] = set()  # to sys.path, as they loaded
+_FIRST_PATH = frozenset(sys.path)
 
 
 def load(use: str, folder: Path) -> Any:
@@ -53,7 +55,11 @@ def _fresh_start(use: str, folder: Path) -> Iterator[None]:
         sys.meta_path.insert(0, _ImportWatcher)
     # One process may run several studies, and each must find its own modules.
     sys.path[:] = [entry for entry in sys.path if entry not in _study_folders]
+    # Two plug-ins may each add a folder with a module of one name.
+    set_aside = [entry for entry in sys.path if entry in _added_by_plugins]
+    sys.path[:] = [entry for entry in sys.path if entry not in _added_by_plugins]
     _allow_imports_from(folder)
+    before = set(sys.path)
     tracing.enter_plugin(use)
     states = random.getstate(), np.random.get_state()
     random.seed(0)
@@ -63,12 +69,13 @@ def _fresh_start(use: str, folder: Path) -> Iterator[None]:
     finally:
         random.setstate(states[0])
         np.random.set_state(states[1])
-        sys.path[:] = dict.fromkeys(sys.path)
+        added = set(sys.path) - before - _study_folders
+        _added_by_plugins.update(e for e in added if not str(e).startswith(tracing.INSTALLED))
+        sys.path[:] = dict.fromkeys([*sys.path, *set_aside])
 
 
 def _allow_imports_from(folder: Path) -> None:
-    # Bytecode is trusted by size and mtime, so it could outlive a quick edit to a helper module.
-    sys.dont_write_bytecode = True
+    sys.dont_write_bytecode = True  # it would litter the user's folder
     if str(folder) not in sys.path:
         sys.path.append(str(folder))
         _study_folders.add(str(folder))
@@ -114,16 +121,19 @@ class _ImportWatcher:
         top = name.partition(".")[0]
         if top in NUMERICAL or top in sys.stdlib_module_names or top == "skewbench":
             return None
-        if name != top:
-            found = PathFinder.find_spec(name, path) if top in _users_modules else None
+        if name != top and top in _users_modules:
+            tracing.note_module_places(name.rpartition(".")[2], path or ())
+            found = PathFinder.find_spec(name, path)
             if found and not (found.origin or ".py").endswith(".py"):
                 _users_modules.remove(top)  # compiled code cannot be loaded twice
-        elif _is_under_a_plugin(sys._getframe(1)):
+        elif name == top and _is_under_a_plugin(sys._getframe(1)):
             _sort_import(name)
         return None
 
 
 def _sort_import(name: str) -> None:
+    added = (entry for entry in sys.path if entry not in _FIRST_PATH)
+    tracing.note_module_places(name, added)
     others = (finder for finder in sys.meta_path if finder is not _ImportWatcher)
     found = next(filter(None, (finder.find_spec(name, None) for finder in others)), None)
     places = [*(found.submodule_search_locations or [found.origin or ""])] if found else []

@@ -4,21 +4,21 @@ import ast
 import os
 import site
 import sys
-from collections.abc import Iterator
+import sysconfig
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from functools import cache
-from importlib.util import find_spec, source_from_cache
+from importlib.util import source_from_cache
 from pathlib import Path
 from typing import Any
 
 from skewbench import PACKAGE
-from skewbench.files import current_checksum, fingerprint
+from skewbench.study.listening import listen
+from skewbench.study.states import ABSENT, state
 
 # From "file data/a.csv", "folder data", "exists a.txt" or "package torch" to its state.
 # Paths start at the study's folder.
 Trace = dict[str, str]
-ABSENT = "absent"
 
 INSTALLED = tuple(
     os.path.join(folder, "")
@@ -26,10 +26,19 @@ INSTALLED = tuple(
         os.path.dirname(os.__file__),
         *site.getsitepackages(),
         site.getusersitepackages(),
+        sysconfig.get_path("scripts"),
     )
 )
-_SYSTEM = ("/proc/", "/sys/", "/etc/", "/usr/lib/", "/usr/share/", "/var/cache/")
-_OUR_FOLDERS = {"results", "reports", "logs", "__pycache__"}
+_SYSTEM = (
+    "/proc/",
+    "/sys/",
+    "/etc/",
+    "/bin/",
+    "/usr/bin/",
+    "/usr/lib/",
+    "/usr/share/",
+    "/var/cache/",
+)
 # Libraries open these from C, where Python cannot see it.
 _OPENED_UNSEEN = {
     *(".csv", ".tsv", ".gz", ".zip", ".parquet", ".feather", ".arrow", ".xlsx", ".arff", ".dat"),
@@ -37,27 +46,6 @@ _OPENED_UNSEEN = {
     *(".json", ".ubj", ".cbm", ".onnx", ".pt", ".safetensors"),
 }
 _stat = os.stat
-
-
-def state(name: str, folder: Path) -> str:
-    kind, _, target = name.partition(" ")
-    if kind == "package":
-        # A module that could not be imported may have been put beside the study since.
-        is_local = (folder / f"{target}.py").exists() or (folder / target / "__init__.py").exists()
-        return "local" if is_local else _package_state(target)
-    if kind == "variable":
-        return os.environ.get(target, ABSENT)
-    path = os.path.normpath(folder / target)
-    try:
-        if kind in ("file", "cache"):
-            return current_checksum(path)
-        if kind == "folder":
-            listed = set(os.listdir(path)) - _OUR_FOLDERS
-            return fingerprint(sorted(entry for entry in listed if not entry.startswith(".")))
-        _stat(path)
-    except OSError:
-        return ABSENT
-    return "present"
 
 
 def changed(trace: Trace, folder: Path) -> list[str]:
@@ -72,23 +60,6 @@ def files_of(trace: Trace) -> dict[str, str]:
         for name, found in trace.items()
         if name.startswith("file ") and found != ABSENT
     }
-
-
-@cache
-def _package_state(name: str) -> str:
-    """From its source, as a package can change without a new version."""
-    spec = find_spec(name) if name not in sys.modules else sys.modules[name].__spec__
-    if spec is None:
-        return ABSENT
-    members = [
-        path
-        for location in spec.submodule_search_locations or ()
-        for path in Path(location).rglob("*.*")
-    ] or [Path(spec.origin or "")]
-    return fingerprint(
-        sorted(current_checksum(str(path)) for path in members if path.suffix == ".py"),
-        sorted(path.stat().st_size for path in members if path.suffix == ".so"),
-    )
 
 
 @dataclass
@@ -120,42 +91,24 @@ class _Watcher:
             self.is_paused = was
 
     def install(self) -> None:
-        def stat(path: Any, *arguments: Any, **options: Any) -> os.stat_result:
-            if self.is_listening and options.get("dir_fd") is None:
-                self.note("exists", path)
-            return _stat(path, *arguments, **options)
-
         if not self.is_installed:
             self.is_installed = True
-            sys.addaudithook(self.hear)
-            os.stat = stat  # Python reports no event for asking whether a file exists
-
-    def hear(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if event == "open" and self.is_listening:
-            access, replaces = arguments[2] & os.O_ACCMODE, os.O_TRUNC | os.O_APPEND | os.O_EXCL
-            if access == os.O_WRONLY or arguments[2] & replaces:
-                self.note("written", arguments[0])
-            else:
-                self.note("file", arguments[0], may_write=access == os.O_RDWR)
-        elif event == "sqlite3.connect" and self.is_listening:
-            self.note("file", arguments[0], may_write=True)
-        elif event in ("os.listdir", "os.scandir") and self.is_listening:
-            caller = sys._getframe(1).f_globals.get("__name__", "")
-            if "importlib" not in caller:
-                self.note("folder", arguments[0] or ".")
-        elif event == "os.rename" and self.is_listening:
-            self.note("written", arguments[1])
+            listen(self)
 
     def note(self, kind: str, given: Any, may_write: bool = False) -> None:
         if not isinstance(given, str | bytes | os.PathLike):
             return
-        path = os.path.abspath(os.fsdecode(given))
+        path = opened = os.path.abspath(os.fsdecode(given))
         if "__pycache__" in path:
             with suppress(ValueError):
                 path = source_from_cache(path)
         is_system = path.startswith(_SYSTEM) and not path.startswith(str(self.folder))
         if is_system or "__pycache__" in path or f"{path}/".startswith(INSTALLED + self.ignored):
             return
+        if kind == "module":
+            kind = "file"
+            if opened != path:
+                _refuse_old_bytecode(opened, path)
         if kind != "folder" and path in sys.path:
             return  # the import system is looking around
         relative = Path(os.path.relpath(path, self.folder)).as_posix()
@@ -181,12 +134,24 @@ class _Watcher:
 
     def is_its_own(self, name: str, was: str) -> bool:
         kind, _, path = name.partition(" ")
-        if path in self.rewritten or (path in self.written and kind != "cache"):
+        if path in self.rewritten:
             return True
+        if path in self.written and kind != "cache":
+            return kind != "file" or bool(changed({name: was}, self.folder))
         may_have_moved = path in self.written or path in self.writable
         if may_have_moved and changed({name: was}, self.folder):
             self.rewritten.add(path)
         return path in self.rewritten
+
+    def ignore(self, path: str) -> None:
+        self.ignored += (f"{os.path.abspath(path)}/",)
+
+    def note_if_file(self, path: str) -> None:
+        """For a file that code which we cannot hear is about to read, or to write."""
+        with self.paused():
+            is_there = os.path.isfile(path)
+        if is_there:
+            self.note("file", path, may_write=True)
 
     def note_if_data(self, path: str) -> None:
         with self.paused():
@@ -237,12 +202,26 @@ def note_package(name: str) -> None:
         extend(_WATCHER.packages)
 
 
+def note_module_places(name: str, folders: Iterable[str]) -> None:
+    """A module that is put in one of these later may be the one that the import finds."""
+    if _WATCHER.is_listening:
+        for folder in folders:
+            for ending in ("", ".py"):
+                _WATCHER.note("exists", os.path.join(folder, name + ending))
+
+
 def note_search_path() -> None:
     """With another PYTHONPATH, the same import may find another file."""
     if _WATCHER.is_listening:
         name = "variable PYTHONPATH"
         _WATCHER.by_plugin[_WATCHER.plugin][name] = state(name, _WATCHER.folder)
         extend(_WATCHER.by_plugin[_WATCHER.plugin])
+
+
+def _refuse_old_bytecode(bytecode: str, source: str) -> None:
+    """Python trusts it by the source's size and mtime. After an OSError it reads the source."""
+    if _stat(source).st_ctime_ns >= _stat(bytecode).st_mtime_ns:
+        raise FileNotFoundError(bytecode)
 
 
 def is_data_file(path: str | Path) -> bool:

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from skewbench.errors import UserError
 from skewbench.files import read_json
-from skewbench.study.tracing import ABSENT, Trace, changed, files_of
+from skewbench.study.states import ABSENT
+from skewbench.study.tracing import Trace, changed, files_of
 from skewbench.workflow.plan import Plan
 from skewbench.workflow.receipts import read_receipt, receipt_file
 

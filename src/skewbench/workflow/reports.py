@@ -49,6 +49,11 @@ class Report:
 
 def open_report(folder: Path) -> Report:
     manifest = read_manifest(folder)
+    if manifest is None and (folder / "manifest.json").is_file():
+        raise UserError(
+            f"{folder} has no readable manifest.json: it is damaged, or has a merge conflict. "
+            "Restore it, or run the study again."
+        )
     if manifest is None or not manifest.keys() >= _NEEDED:
         raise UserError(f"{folder} has no readable manifest.json. Give a folder in reports/.")
     present = (name for name in manifest["outputs"] if (folder / name).is_file())

@@ -4,6 +4,7 @@ import logging
 import os
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -77,7 +78,8 @@ class Terminal:
             [_PUBLISHING[job].format(os.path.relpath(self.plan.report))],
         ]
         sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-        print("\n\n".join("\n".join(block) for block in blocks if block), flush=True)
+        with suppress(BrokenPipeError):  # as under `| head`
+            print("\n\n".join("\n".join(block) for block in blocks if block), flush=True)
 
     def _receipt_time(self, job: Job) -> int:
         path = receipt_file(self.plan, job)
