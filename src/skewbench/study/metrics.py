@@ -110,7 +110,7 @@ METRICS = _Metrics(
         "The best recall at fixed_precision or more.",
         "ranking",
         setting="fixed_precision",
-        weight_of_top=0.3,
+        weight_of_top=1,
     ),
     recall_at_budget=Metric(
         "recall at alert budget",
