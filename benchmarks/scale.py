@@ -1,7 +1,9 @@
 """Time a whole report on data the size of the card-fraud set, and on multiples of it."""
 
 import argparse
+import json
 import tempfile
+from functools import cache
 from pathlib import Path
 
 from measuring import run_study
@@ -9,15 +11,30 @@ from measuring import run_study
 ROWS, MINORITY = 284_807, 492
 
 
+def longest_chain(folder: Path) -> float:
+    """Of jobs that each wait for the last, as a share of all jobs' CPU time."""
+    receipts = [json.loads(path.read_bytes()) for path in folder.rglob("*.json")]
+    by_output = {receipt["output"]: receipt for receipt in receipts}
+
+    @cache
+    def until(output: str) -> float:
+        before = (until(name) for name in by_output[output]["inputs"] if name in by_output)
+        return float(by_output[output]["seconds"] + max(before, default=0))
+
+    return float(max(map(until, by_output)) / sum(receipt["seconds"] for receipt in receipts))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("multiples", type=float, nargs="*", default=[1, 10])
-    for multiple in parser.parse_args().multiples:
+    parser.add_argument("--seeds", type=int, default=3)
+    options = parser.parse_args()
+    for multiple in options.multiples:
         rows = round(ROWS * multiple)
         params = {"rows": rows, "features": 30, "ratio": ROWS / MINORITY - 1, "overlap": 0.3}
         study = {
             "name": "scale",
-            "seeds": 3,
+            "seeds": options.seeds,
             "datasets": [{"name": "gaussians", "params": params}],
             "models": ["logistic_regression", "xgboost"],
             "techniques": ["random_under", "smote", "class_weight", "tuned_threshold"],
@@ -25,7 +42,11 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as empty:
             cost = run_study(Path(empty), study)
             page = Path(empty, "reports/scale/index.html").stat().st_size
-        print(f"{rows:,} rows: {cost}; the page has {page / 1e6:.2f} MB", flush=True)
+            chain = longest_chain(Path(empty, "results/scale/receipts"))
+        print(f"{rows:,} rows: {cost}; the page has {page / 1e6:.2f} MB")
+        print(
+            f"{cost.cpu / cost.wall:.2f} cores busy; the longest chain is {chain:.1%}", flush=True
+        )
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ import argparse
 import os
 import sys
 import tempfile
+from functools import cache
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -12,7 +13,7 @@ import loop
 import numpy as np
 import pandas as pd
 import tuned_loop
-from measuring import measure, run_study
+from measuring import Cost, measure, run_study
 
 from skewbench.data.prepare import prepare
 from skewbench.study.entries import Dataset
@@ -44,14 +45,20 @@ GRIDS: dict[str, tuple[ModuleType, dict[str, Any]]] = {
 }
 
 
+@cache  # two grids are set against one loop
+def timed_loop(script: ModuleType, seeds: int, cores: int) -> tuple[Cost, pd.DataFrame]:
+    with tempfile.TemporaryDirectory() as empty:
+        folder = Path(empty)
+        for name in script.DATASETS:
+            data = prepare(Dataset(name=name), folder)
+            np.savez(folder / f"{name}.npz", X=data.X, y=data.y)
+        cost = measure(folder, str(script.__file__), str(cores), str(seeds), OMP_NUM_THREADS="1")
+        return cost, pd.read_csv(folder / "loop.csv", index_col=script.KEYS).dropna()
+
+
 def one_round(folder: Path, grid: str, cores: int) -> None:
     script, keys = GRIDS[grid]
-    for name in script.DATASETS:
-        data = prepare(Dataset(name=name), folder)
-        np.savez(folder / f"{name}.npz", X=data.X, y=data.y)
-    theirs = measure(
-        folder, str(script.__file__), str(cores), str(keys["seeds"]), OMP_NUM_THREADS="1"
-    )
+    theirs, expected = timed_loop(script, keys["seeds"], cores)
     study = {
         "name": "speed",
         "split": {"keep_copies_together": False},  # the loop's plain split
@@ -59,11 +66,7 @@ def one_round(folder: Path, grid: str, cores: int) -> None:
         "models": list(loop.MODELS),
     }
     ours = run_study(folder, study | keys, "tables", "--cores", str(cores))
-    expected, found = (
-        pd.read_csv(folder / name, index_col=script.KEYS)
-        for name in ("loop.csv", "reports/speed/tables/runs.csv")
-    )
-    expected = expected.dropna()
+    found = pd.read_csv(folder / "reports/speed/tables/runs.csv", index_col=script.KEYS)
     gap = np.abs(found.loc[expected.index, expected.columns] - expected).to_numpy().max()
     print(f"{grid}\nloop:      {theirs}\nskewbench: {ours}")
     print(f"{ours.wall / theirs.wall:.2f} times the loop's wall time")
