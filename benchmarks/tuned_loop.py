@@ -44,8 +44,10 @@ def scores(dataset: str, technique: str, model: str, seed: int, fold: int) -> di
         method = GridSearchCV(method, grid, scoring="average_precision", cv=INNER)
     rare = np.bincount(y).argmin()
     risk = method.fit(X[train], y[train]).predict_proba(X[test])[:, rare]
-    # The inner folds are drawn differently, so a tuned parameter may differ.
-    found = np.nan if "tune" in keys else average_precision_score(y[test] == rare, risk)
+    # These two are timed only: scikit-learn draws other inner folds, and calibrates on another
+    # scale, which ties extreme scores.
+    is_alike = not keys.keys() & {"tune", "calibrate"}
+    found = average_precision_score(y[test] == rare, risk) if is_alike else np.nan
     return {"average_precision": found}
 
 

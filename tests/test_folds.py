@@ -95,7 +95,8 @@ def test_fits_are_shared_between_techniques_and_between_folds(tmp_path):
     data = prepared(tmp_path, split={"folds": 5})
     calibrated = {"name": "calibrated", "use": "smote", "calibrate": True}
     moved = {"name": "moved", "use": "smote", "tune_threshold": True}
-    fits = all_fits(data, "tuned_threshold", "smote", calibrated, moved, store=store)
+    spelled_out = {"name": "five", "use": "smote", "params": {"k_neighbors": 5}}
+    fits = all_fits(data, "tuned_threshold", "smote", calibrated, moved, spelled_out, store=store)
     assert len(store.fits) == 2 * (5 + 10)
     assert fits["moved"][0].predictions.scores is fits["smote"][0].predictions.scores
 
@@ -126,7 +127,7 @@ def test_each_site_is_a_fold_and_no_feature(tmp_path):
 
 
 def test_customers_that_span_the_cut_off_answer_one_stated_question(tmp_path):
-    frame = pd.concat([DATA, DATA.assign(day=DAYS + 0.5, age=DATA.age + 1)], ignore_index=True)
+    frame = pd.concat([DATA, claims(seed=1).assign(day=DAYS + 0.5, site="a")], ignore_index=True)
     frame["person"] = np.random.default_rng(0).integers(20, size=600)
     new = prepared(tmp_path, frame, time="day", group="person")
     known = prepared(tmp_path, frame, time="day", group="person", split={"groups": "known"})

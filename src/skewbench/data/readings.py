@@ -79,9 +79,13 @@ def read_again(cells: pd.Series, reading: Reading, where: str) -> Array:
     if reading.kind == "numeric":
         if cells.dtype.kind == "f":
             return checked_numbers(cells.to_numpy(), cells.index, reading, where)
-        if mark := numerals.proven_mark(cells):
-            reading = replace(reading, decimal=mark, thousands=True)
-        if (plain := numerals.plain_numbers(cells, reading.decimal or ".")) is not None:
+        # Bare numbers with a point leave no other mark to look for.
+        plain = None if reading.decimal == "," else numerals.plain_numbers(cells, ".")
+        if plain is None:
+            if mark := numerals.proven_mark(cells):
+                reading = replace(reading, decimal=mark, thousands=True)
+            plain = numerals.plain_numbers(cells, reading.decimal or ".")
+        if plain is not None:
             return checked_numbers(plain, cells.index, reading, where)
     found = reading.distinct(cells)
     return checked_rows(found, reading.values(found.texts), reading, where, "Mend or empty it.")

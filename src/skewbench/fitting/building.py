@@ -14,6 +14,7 @@ from skewbench.fitting.libraries import ignored, use_one_thread
 from skewbench.fitting.notes import Note
 from skewbench.study import plugins
 from skewbench.study.entries import Estimator
+from skewbench.study.methods import Method
 
 
 def build(entry: Estimator, folder: Path, seed: int) -> Any:
@@ -21,7 +22,7 @@ def build(entry: Estimator, folder: Path, seed: int) -> Any:
     if entry.instance:
         target = entry.instance.thing
     elif entry.known:
-        target = _built_in(entry.known.target, entry.known.extra)
+        target = built_in(entry.known)
     else:
         target = plugins.load(entry.use, folder)
     if target is SMOTENC:
@@ -69,13 +70,13 @@ def ignored_parameters(entry: Estimator) -> list[Note]:
     return notes
 
 
-def _built_in(target: str, extra: str) -> Any:
-    module, _, name = target.partition(":")
+def built_in(method: Method) -> Any:
+    module, _, name = method.target.partition(":")
     try:
         return getattr(import_module(module), name)
     except ModuleNotFoundError:
         raise UserError(
-            f"{module} is not installed. Install it, or skewbench with its extra [{extra}]."
+            f"{module} is not installed. Install it, or skewbench with its extra [{method.extra}]."
         ) from None
 
 

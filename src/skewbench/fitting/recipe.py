@@ -1,13 +1,16 @@
 """One plain fit: a technique, a model and a seed, with nothing left to tune."""
 
+import inspect
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
+from skewbench.fitting.building import built_in
 from skewbench.fitting.choices import Choice
 from skewbench.study.entries import Model, Technique
 from skewbench.study.methods import TECHNIQUES
 
 _UNTREATED = Technique(name="none")
+AnyEntry = TypeVar("AnyEntry", Technique, Model)
 
 
 @dataclass(frozen=True)
@@ -20,10 +23,12 @@ class Recipe:
 
     @classmethod
     def of(cls, technique: Technique, model: Model | None, choice: Choice, seed: int) -> Self:
-        technique = technique.with_params(choice.technique_params)
+        technique = _without_defaults(technique.with_params(choice.technique_params))
         if technique.meaning["use"] == TECHNIQUES["none"].target and not technique.params:
             technique = _UNTREATED
-        return cls(technique, model and model.with_params(choice.model_params), seed)
+        return cls(
+            technique, model and _without_defaults(model.with_params(choice.model_params)), seed
+        )
 
     def untreated(self) -> "Recipe":
         return replace(self, technique=_UNTREATED)
@@ -34,3 +39,17 @@ class Recipe:
         entries = [self.technique, *([self.model] if self.model else [])]
         is_seedless = all(entry.ignores_seed for entry in entries)
         return [entry.meaning for entry in entries], None if is_seedless else self.seed
+
+
+def _without_defaults(entry: AnyEntry) -> AnyEntry:
+    """SMOTE with `k_neighbors: 5` is plain SMOTE, and shares its fits."""
+    if not entry.known or not entry.params:
+        return entry
+    accepted = inspect.signature(built_in(entry.known)).parameters
+    defaults = {name: each.default for name, each in accepted.items()} | entry.known.defaults
+    changed = {
+        name: value
+        for name, value in entry.params.items()
+        if name not in defaults or repr(value) != repr(defaults[name])  # 1 is not 1.0
+    }
+    return entry.model_copy(update={"params": changed})
