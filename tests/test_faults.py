@@ -23,16 +23,16 @@ from skewbench.workflow import publish
 from skewbench.workflow.reports import open_report
 
 # At seed 1, the fit waits for as long as the test holds the gate shut.
-# It asks with os.access, which is not recorded, as the gate is no input of the study.
+# It asks through C, which is not recorded, as the gate is no input of the study.
 PLUGIN = """
-import os, time
+import ctypes, os, time
 
 class Gated:
     def __init__(self, random_state): self.seed = random_state
     def fit_resample(self, X, y):
         with open("calls", "a") as calls:
             print(self.seed, os.getpid(), file=calls)
-        while self.seed == 1 and os.access("gate", os.F_OK):
+        while self.seed == 1 and ctypes.CDLL(None).access(b"gate", 0) == 0:
             time.sleep(0.05)
         return X[self.seed :], y[self.seed :]
 """
