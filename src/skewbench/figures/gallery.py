@@ -37,7 +37,7 @@ def dataset_figures(
 ) -> dict[str, bytes]:
     (results,) = Results(study, {data.name: data.card}, tables).datasets
     output = FigureFiles(data.name)
-    if study.detail == "overview":
+    if study.detail != "full":
         return output.bundle()
     with styled():
         _scores(output, results)

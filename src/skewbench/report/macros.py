@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from skewbench.fitting.records import Key
 from skewbench.report.words import count, decimals, number, upper_bound
 from skewbench.stats.lookup import Lookup
-from skewbench.study.metrics import metrics_for
 
 _COUNTS = ("rows", "minority_rows", "train_rows", "test_rows", "test_minority_rows")
 # The names that some numbers share, and for each last name its five values.
@@ -16,7 +15,9 @@ def macro_groups(results: Lookup) -> Iterator[Group]:
     study, card = results.study, results.card
     counts = {name: [count(getattr(card, name)), "", "", "", ""] for name in _COUNTS}
     yield ("count", results.name), counts
-    metrics = metrics_for(card.classes, bool(study.costs), study.own_metrics)
+    if study.detail == "compact":
+        return
+    metrics = study.scored_metrics(card.classes)
     if study.detail == "overview":
         metrics = sorted({results.lead, results.decision})
     places = {metric: decimals(results, metric) for metric in metrics}

@@ -7,14 +7,14 @@ from skewbench.report.sentences import Sentences
 from skewbench.report.tabulation import Cell, Heading, Line, Scale, Sheet
 from skewbench.report.words import capital, decimals, number, span
 from skewbench.stats.lookup import Lookup, Row
-from skewbench.study.metrics import METRICS, metrics_for
+from skewbench.study.metrics import METRICS
 from skewbench.study.schema import Study
 
 _UNFOLDED = 10  # methods
 
 
 def shown_metrics(study: Study) -> list[str]:
-    return metrics_for(2, bool(study.costs), study.own_metrics)
+    return study.scored_metrics(2)
 
 
 def score_cell(row: Row | None, places: int = 3) -> Cell:

@@ -19,14 +19,20 @@ class _AgainstBaseline(TypedDict, total=False):
     baseline: KeyText
 
 
-class EffectRow(_AgainstBaseline, Difference, total=False):
-    p_value: AdjustedNumber
+class _Tally(TypedDict, total=False):
     datasets: int
     sources: int
     wins: int
     ties: int
     losses: int
     failed: int
+
+
+class _Tested(_AgainstBaseline, Difference, total=False):
+    p_value: AdjustedNumber
+
+
+class EffectRow(_Tested, _Tally, total=False):
     relative: float
     relative_low: float
     relative_high: float
@@ -34,7 +40,7 @@ class EffectRow(_AgainstBaseline, Difference, total=False):
     among: str
 
 
-class OverallRow(TypedDict, total=False):
+class _MeanOfMethods(TypedDict, total=False):
     metric: KeyText
     baseline: KeyText
     methods: int
@@ -42,12 +48,10 @@ class OverallRow(TypedDict, total=False):
     low: float
     high: float
     verdict: Verdict
-    datasets: int
-    sources: int
-    wins: int
-    ties: int
-    losses: int
-    failed: int
+
+
+class OverallRow(_MeanOfMethods, _Tally, total=False):
+    pass
 
 
 class RankRow(TypedDict, total=False):

@@ -21,6 +21,9 @@ def study_tables(
     frames = {
         name: TABLES[name].frame([row for part in parts for row in part[name]]) for name in parts[0]
     }
+    if study.detail == "compact":
+        # First, so that the stored tables give the same results across datasets again.
+        frames = {name: TABLES[name].round(frame) for name, frame in frames.items()}
     described = (row for part in parts for row in part["datasets"])
     signatures = {row["dataset"]: row.get("signature", "") for row in described}
     return frames | across_tables(study, frames, signatures)

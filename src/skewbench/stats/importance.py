@@ -39,7 +39,7 @@ def importance_rows(
 ) -> list[Row]:
     """`rows` are the dataset's other tables. The first repeat and seed are fitted again."""
     chosen = next((row for row in rows["recommendation"] if row.get("technique")), None)
-    if not chosen or study.detail == "overview" or data.X.shape[1] > MOST_COLUMNS:
+    if not chosen or study.detail != "full" or data.X.shape[1] > MOST_COLUMNS:
         return []
     key, classes = (chosen["technique"], chosen["model"]), data.layout.classes
     folds = [fold for fold in data.folds if fold.repeat == 0]

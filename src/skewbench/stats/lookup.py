@@ -121,7 +121,7 @@ class Lookup:
     @cached_property
     def main_model(self) -> str:
         """The one that most techniques were tried with."""
-        scored = Counter(self.design.among(key) for key in self.methods if key in self.counts)
+        scored = Counter(self.design.among(k) for k in self.methods if self.score(k, "flagged"))
         return max(self.models, key=lambda model: scored[model])
 
     def score(self, key: Key, metric: str) -> Row | None:

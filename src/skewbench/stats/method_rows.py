@@ -16,7 +16,7 @@ from skewbench.stats.dataset_tables import ClassRow, ConfusionRow, Interval, Run
 from skewbench.stats.design import Design
 from skewbench.stats.estimates import Evaluation, Runs
 from skewbench.stats.intervals import Spread, seed_interval
-from skewbench.study.metrics import METRICS, PER_CLASS, metrics_for
+from skewbench.study.metrics import METRICS, PER_CLASS
 from skewbench.study.schema import Study
 
 
@@ -48,18 +48,26 @@ class MethodRows:
 
     @property
     def metrics(self) -> list[str]:
-        classes, study = self.data.layout.classes, self.study
-        return metrics_for(classes, study.costs is not None, study.own_metrics)
+        return self.study.scored_metrics(self.data.layout.classes)
+
+    @property
+    def metrics_of_fits(self) -> list[str]:
+        """Those that each fit is scored on, and not only the pooled folds."""
+        if self.study.detail == "compact":
+            return [name for name in self.metrics if METRICS[name].direction]
+        return self.metrics
 
     @property
     def of_classes(self) -> list[tuple[str, int]]:
         """With two classes, the order of the rows is judged for the minority alone."""
+        if self.study.detail == "compact":
+            return []
         classes = self.data.layout.classes
         names = [name for name in PER_CLASS if classes > 2 or METRICS[name].kind == "decision"]
         return [(name, label) for label in range(classes) for name in names]
 
     def runs(self, fits: Fits) -> Iterator[RunRow]:
-        metrics, minority = self.metrics, self.data.layout.minority
+        metrics, minority = self.metrics_of_fits, self.data.layout.minority
         for fold, by_seed in zip(self.data.folds, fits, strict=True):
             y, scoring = self.data.y[fold.test], self.design.scoring.take(fold.test)
             known: dict[tuple[str, str], RunRow] = {}
@@ -89,7 +97,7 @@ class MethodRows:
             if name in found.metrics:
                 across = seed_interval(found.metrics[name], self.study.level)
                 row["seed_sd"], row["seed_low"], row["seed_high"] = across
-            if len(self.data.folds) > 1:
+            if len(self.data.folds) > 1 and name in runs[0]["metrics"]:
                 values = np.array([run["metrics"][name] for run in runs])
                 row |= _over_folds(values.reshape(len(self.data.folds), -1))
             yield row
@@ -101,7 +109,7 @@ class MethodRows:
 
     def confusion(self, found: Evaluation) -> Iterator[ConfusionRow]:
         labels = self.data.layout.labels
-        if found.confusion is not None:
+        if found.confusion is not None and self.study.detail != "compact":
             for (actual, called), rows in np.ndenumerate(found.confusion):
                 yield {"label": labels[actual], "predicted": labels[called], "rows": float(rows)}
 

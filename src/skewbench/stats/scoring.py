@@ -116,7 +116,7 @@ class _DatasetTables:
         for metric in sorted({standings.lead, standings.decision}):
             self.add("best", standings.rows(metric))
         self.add("recommendation", standings.recommendation(self.fits))
-        if self.data.layout.classes == 2:
+        if self.data.layout.classes == 2 and study.detail != "compact":
             self._add_gains(pairs, standings.decision)
 
     def add_slices(self, methods: list[Key]) -> None:

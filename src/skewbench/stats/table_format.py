@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated, Any, get_args, get_type_hints
 
+import numpy as np
 import pandas as pd
 
 from skewbench.study.metrics import METRICS
@@ -32,6 +33,7 @@ class Table:
     needs_all_techniques: bool = False  # leaving out a technique changes the others' rows
     needs_all_datasets: bool = False
     written_when_empty: bool = False
+    rounded: bool = False  # it is long, so a compact report keeps fewer of its digits
 
     @property
     def path(self) -> str:
@@ -70,11 +72,23 @@ class Table:
         return frame.sort_values(self.keys, ignore_index=True)
 
     def write(self, frame: pd.DataFrame) -> bytes:
-        cells = {
-            column: values.fillna("").map(_inert) if column in self.text else values.map(_number)
-            for column, values in frame.items()
-        }
-        return pd.DataFrame(cells).to_csv(index=False, lineterminator="\n").encode()
+        cells = {}
+        for column, values in frame.items():
+            # A long table has few distinct values, and each is turned into text once.
+            codes, distinct = pd.factorize(values)  # a blank has the code -1
+            texts = map(_inert if column in self.text else _number, distinct.tolist())
+            cells[column] = np.array([*texts, ""], dtype=object)[codes]
+        return pd.DataFrame(cells, dtype=object).to_csv(index=False, lineterminator="\n").encode()
+
+    def round(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """As a compact report holds it. Writing and reading that gives the very same numbers."""
+        if not self.rounded:
+            return frame
+        frame = frame.copy()
+        for column in frame.columns.difference([*self.text, *self.keys]):
+            codes, distinct = pd.factorize(frame[column], use_na_sentinel=False)
+            frame[column] = np.array([_rounded(value) for value in distinct.tolist()])[codes]
+        return frame
 
     def read(self, content: bytes) -> pd.DataFrame:
         """The columns that the file has. A numbered key that an earlier release lacked is 0."""
@@ -105,9 +119,12 @@ class Table:
         return frame.fillna(dict.fromkeys(self.text, ""))
 
 
+def _rounded(value: float) -> float:
+    """Four decimals, but three digits of a small number, so that no loss or gain becomes zero."""
+    return float(f"{value:.3g}" if abs(value) < 0.01 else _number(round(value, 4)))
+
+
 def _number(value: float) -> str:
-    if value != value:
-        return ""
     return str(int(value)) if value.is_integer() else f"{value:.8g}"
 
 

@@ -33,6 +33,9 @@ class Metric:
     # It has no natural scale: a Brier score of 0.01 is large at a prevalence of 0.2%.
     has_relative_margin: bool = False
     is_coefficient: bool = False  # it comes from a regression on the test rows
+    in_compact: bool = (
+        True  # with `detail: compact`, it is scored even if the study does not name it
+    )
 
     def applies(self, classes: int, has_costs: bool) -> bool:
         return (classes > 2 or not self.mean_of) and (has_costs or self.setting != "costs")
@@ -49,7 +52,11 @@ class _Metrics(dict[str, Metric]):
 
 METRICS = _Metrics(
     accuracy=Metric(
-        "accuracy", "The share of rows classified correctly.", "decision", sets_threshold=True
+        "accuracy",
+        "The share of rows classified correctly.",
+        "decision",
+        sets_threshold=True,
+        in_compact=False,
     ),
     balanced_accuracy=Metric(
         "balanced accuracy", "The mean recall of the classes.", "decision", sets_threshold=True
@@ -58,7 +65,9 @@ METRICS = _Metrics(
         "precision", "The share of alerts that are minority rows.", "decision", per_class=True
     ),
     recall=Metric("recall", "The share of minority rows found.", "decision", per_class=True),
-    specificity=Metric("specificity", "The share of other rows left alone.", "decision"),
+    specificity=Metric(
+        "specificity", "The share of other rows left alone.", "decision", in_compact=False
+    ),
     f1=Metric(
         "F1",
         "The harmonic mean of precision and recall.",
@@ -110,6 +119,7 @@ METRICS = _Metrics(
         "The best recall at fixed_precision or more.",
         "ranking",
         setting="fixed_precision",
+        in_compact=False,
         weight_of_top=1,
     ),
     recall_at_budget=Metric(
@@ -117,6 +127,7 @@ METRICS = _Metrics(
         "Recall when the top alert_budget of rows is flagged.",
         "ranking",
         setting="alert_budget",
+        in_compact=False,
         weight_of_top=0.3,
     ),
     recall_at_specificity=Metric(
@@ -124,6 +135,7 @@ METRICS = _Metrics(
         "The best recall at fixed_specificity or more.",
         "ranking",
         setting="fixed_specificity",
+        in_compact=False,
         weight_of_top=0.3,
     ),
     brier=Metric(
@@ -148,6 +160,7 @@ METRICS = _Metrics(
         "probability",
         bounds=(float("-inf"), 1.0),
         setting="risk_threshold",
+        in_compact=False,
         at_a_cut=True,
         has_relative_margin=True,
     ),

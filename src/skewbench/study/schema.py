@@ -29,7 +29,7 @@ from skewbench.study.methods import (
     DEFAULT_TECHNIQUES,
     OWN_MODEL,
 )
-from skewbench.study.metrics import LEAD_METRICS, THRESHOLD_METRICS
+from skewbench.study.metrics import LEAD_METRICS, METRICS, THRESHOLD_METRICS, metrics_for
 
 
 class Costs(Section):
@@ -79,7 +79,7 @@ class Study(Section):
     capacity: Share | None = None
     metrics: Names = []
     time_limit: float = Field(default=1800, gt=0, le=1e6)
-    detail: Literal["full", "overview"] = "full"
+    detail: Literal["full", "overview", "compact"] = "full"
     lesson: Name | None = None
     baselines: Names = []
     split: Split = Split()
@@ -231,6 +231,14 @@ class Study(Section):
         models = [m for m in self.model_variants() if not m.datasets] or self.model_variants()
         forests = [model for model in models if model.use == "random_forest"]
         return technique.against or (forests or models)[0].name
+
+    def scored_metrics(self, classes: int) -> list[str]:
+        """The metrics of a dataset with so many classes, in the order of the tables."""
+        names = metrics_for(classes, self.costs is not None, self.own_metrics)
+        if self.detail != "compact":
+            return names
+        chosen = (self.metric, self.decision_metric)
+        return [name for name in names if METRICS[name].in_compact or name in chosen]
 
     @property
     def own_metrics(self) -> list[str]:

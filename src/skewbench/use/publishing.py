@@ -2,7 +2,6 @@
 
 import contextlib
 import io
-import json
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -15,20 +14,19 @@ from skewbench.fitting.fitter import Cell
 from skewbench.fitting.records import Key
 from skewbench.report.pages import render_pages
 from skewbench.stats.tables import read_tables
+from skewbench.workflow.bundles import merge_figure_bundles
 from skewbench.workflow.manifest import report_fingerprint
 from skewbench.workflow.publish import publish
 
 
 def write_report(made: Comparison, table_files: Mapping[str, bytes], folder: Path) -> None:
-    study, files, figures = made.study, dict(table_files), []
-    bundles = []
+    study, bundles = made.study, []
     for name, data in made.data.items():
         tables = {key: t[t.dataset == name] for key, t in made.tables.items() if "dataset" in t}
         bundles.append(dataset_figures(study, data, tables, made.fits[name], _sketches(made, name)))
     bundles.append(overview_figures(study, made.cards, read_tables(table_files)))
-    for bundle in bundles:
-        figures += json.loads(bundle.pop("facts.json"))
-        files |= bundle
+    files, figures = merge_figure_bundles(bundles)
+    files |= table_files
     files |= render_pages(study, made.cards, figures, files, report_fingerprint(table_files))
     for remark in publish(folder, study, made.folder, made.cards, files, from_python=True):
         print(remark)
@@ -36,7 +34,7 @@ def write_report(made: Comparison, table_files: Mapping[str, bytes], folder: Pat
 
 def _sketches(made: Comparison, dataset: str) -> dict[Key, Sketch]:
     study = made.study
-    if study.detail == "overview":
+    if study.detail != "full":
         return {}
     sketcher = Sketcher(made.data[dataset], made.folder)
     # The libraries' warnings are in the results' log already.

@@ -1,7 +1,7 @@
 """The zip files that hold a report's parts until they are published together."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -17,10 +17,16 @@ def read_tables_bundle(path: Path) -> tuple[dict[str, bytes], dict[str, Card]]:
 
 
 def read_figure_bundles(paths: Iterable[Path]) -> tuple[dict[str, bytes], list[Any]]:
+    return merge_figure_bundles(map(read_bundle, paths))
+
+
+def merge_figure_bundles(
+    bundles: Iterable[Mapping[str, bytes]],
+) -> tuple[dict[str, bytes], list[Any]]:
     """The files, and what a page needs to show them."""
     files: dict[str, bytes] = {}
     listed = []
-    for path in paths:
-        files |= read_bundle(path)
+    for bundle in bundles:
+        files |= bundle
         listed += json.loads(files.pop("facts.json"))
     return files, listed

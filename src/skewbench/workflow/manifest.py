@@ -36,9 +36,11 @@ def make_manifest(
     folder: Path,
     cards: Mapping[str, Card],
     files: Mapping[str, bytes],
+    stored: Mapping[str, bytes],
     sources: Sources,
     from_python: bool,
 ) -> Manifest:
+    """`stored` are the `files` as they will be on disk."""
     relative = Path(os.path.relpath(folder.resolve(), report.resolve())).as_posix()
     return {
         "format_version": FORMAT_VERSION,
@@ -51,7 +53,7 @@ def make_manifest(
         "data": {name: card.checksums.data for name, card in cards.items()},
         "splits": {name: card.checksums.splits for name, card in cards.items()},
         "versions": library_versions(study),
-        "outputs": {name: digest(content) for name, content in files.items()},
+        "outputs": {name: digest(content) for name, content in stored.items()},
     }
 
 

@@ -15,6 +15,7 @@ from skewbench.errors import UserError
 from skewbench.files import checksum, fingerprint, json_bytes
 from skewbench.records import to_json
 from skewbench.study.schema import Study
+from skewbench.workflow.compression import compressed
 from skewbench.workflow.manifest import (
     Manifest,
     Sources,
@@ -28,7 +29,7 @@ from skewbench.workflow.requirements import pinned
 _AT_FDCWD, _RENAME_EXCHANGE = -100, 2
 REQUIREMENTS = "requirements.txt"
 LOOKS_LIKE_OURS = re.compile(
-    r"tables/[a-z_]+\.csv|figures/[a-z0-9_-]+\.(svg|pdf)|latex/[a-z0-9_-]+\.tex"
+    r"tables/[a-z_]+\.csv(\.bz2)?|figures/[a-z0-9_-]+\.(svg|pdf)|latex/[a-z0-9_-]+\.tex"
     r"|index\.html|report\.md|methods\.md|references\.bib|CITATION\.cff"
 )
 
@@ -49,10 +50,13 @@ def publish(
     """
     described = {name: to_json(card) for name, card in cards.items()}
     files = {**files, CARDS: json_bytes(described), REQUIREMENTS: pinned(study, imported)}
-    manifest = make_manifest(report, study, study_folder, cards, files, sources or {}, from_python)
+    stored = compressed(files) if study.detail == "compact" else files
+    manifest = make_manifest(
+        report, study, study_folder, cards, files, stored, sources or {}, from_python
+    )
     report = report.resolve()
     with _alone_in(report.parent):
-        return _replace(report, files, manifest)
+        return _replace(report, stored, manifest)
 
 
 @contextmanager

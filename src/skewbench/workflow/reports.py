@@ -10,6 +10,7 @@ from skewbench.errors import UserError
 from skewbench.records import from_json
 from skewbench.study.load import check_study
 from skewbench.study.schema import Study
+from skewbench.workflow.compression import expanded
 from skewbench.workflow.manifest import Manifest, read_manifest
 
 CARDS = "cards.json"
@@ -29,7 +30,7 @@ _NEEDED = {
 class Report:
     folder: Path
     manifest: Manifest
-    files: dict[str, bytes]  # those of the manifest that are there
+    files: dict[str, bytes]  # those of the manifest that are there; compressed ones are expanded
 
     @cached_property
     def study(self) -> Study:
@@ -57,4 +58,5 @@ def open_report(folder: Path) -> Report:
     if manifest is None or not manifest.keys() >= _NEEDED:
         raise UserError(f"{folder} has no readable manifest.json. Give a folder in reports/.")
     present = (name for name in manifest["outputs"] if (folder / name).is_file())
-    return Report(folder, manifest, {name: (folder / name).read_bytes() for name in present})
+    stored = {name: (folder / name).read_bytes() for name in present}
+    return Report(folder, manifest, expanded(stored, folder))

@@ -13,6 +13,7 @@ from skewbench.stats.tables import TABLES
 from skewbench.study.load import check_study
 from skewbench.study.schema import Study
 from skewbench.workflow.command import run_resolved
+from skewbench.workflow.compression import plain_name
 from skewbench.workflow.differences import Differences, first_difference, table_of
 from skewbench.workflow.manifest import (
     METHOD,
@@ -105,10 +106,10 @@ def verify(
 
     # Another release may have more tables and metrics, and word a page differently.
     same_release = same_method and stored.manifest["versions"] == new.manifest["versions"]
-    found = Differences()
+    found, listed = Differences(), set(map(plain_name, stored.manifest["outputs"]))
     for name in TABLES:
         old, now = (table_of(report.files, name) for report in (stored, new))
-        is_newer_table = not same_release and TABLES[name].path not in stored.manifest["outputs"]
+        is_newer_table = not same_release and TABLES[name].path not in listed
         if old is None and (now is None or is_newer_table):
             continue
         if not same_release and old is not None and now is not None and "metric" in old:
@@ -172,7 +173,7 @@ def _unlisted(stored: Report, new: Report) -> list[str]:
     """No checksum guards a file that was taken out of the manifest."""
     return [
         f"{name} is in the report, but not in its manifest"
-        for name in new.files
+        for name in new.manifest["outputs"]
         if name not in stored.manifest["outputs"] and (stored.folder / name).exists()
     ]
 
