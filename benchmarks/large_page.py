@@ -1,74 +1,86 @@
-"""Render the pages of a study of 120 datasets and 60 methods, and time them in Chromium.
+"""Time each stage after the fits of a study of 150 methods, and its page in Chromium.
 
-One small dataset is fitted. The others are made up from its tables, with noise.
+One dataset's made-up predictions are scored. The others are made up from its tables, with noise.
 """
 
 import argparse
 import shutil
 import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-import pandas as pd
+from large_study import made_up_fits, study_of
 from playwright.sync_api import sync_playwright
 
-from skewbench.comparison import run_comparison
+from skewbench.figures.overview import overview_figures
 from skewbench.report.pages import render_pages
-from skewbench.stats.combining import across_tables, table_files
-from skewbench.study.schema import Study
+from skewbench.stats.combining import study_tables, table_files
+from skewbench.stats.scoring import dataset_tables
+from skewbench.stats.tables import read_tables
+from skewbench.workflow.bundles import merge_figure_bundles
+from skewbench.workflow.publish import publish
 
 
-def study_of(datasets: int) -> Study:
-    weights = {"minority_weight": list(range(2, 20))}
-    return Study.model_validate(
+@contextmanager
+def timed(what: str) -> Iterator[None]:
+    started = time.process_time()
+    yield
+    print(f"{what} took {time.process_time() - started:.1f} s of processor time.")
+
+
+def with_noise(row: dict[str, Any], factor: float) -> dict[str, Any]:
+    return {
+        key: with_noise(value, factor)
+        if isinstance(value, dict)
+        else value * factor
+        if isinstance(value, float) and key != "margin"
+        else value
+        for key, value in row.items()
+    }
+
+
+def write_report(report: Path, datasets: int, detail: str) -> None:
+    study, rng = study_of(datasets, detail), np.random.default_rng(0)
+    data, fits = made_up_fits(study)
+    with timed("Scoring one dataset"):
+        tables = dataset_tables(study, Path(), data, fits)
+    cards = {dataset.name: data.card for dataset in study.datasets}
+    parts = [
         {
-            "name": "large",
-            "seeds": 1,
-            "detail": "overview",
-            "split": {"folds": 2},
-            "datasets": [
-                {"name": f"d{n:03}", "use": "gaussians", "params": {"seed": n}}
-                for n in range(datasets)
-            ],
-            "models": ["logistic_regression", "naive_bayes", "decision_tree"],
-            "techniques": ["tuned_threshold", {"name": "class_weight", "sweep": weights}],
+            table: [
+                with_noise(row, rng.uniform(0.7, 1)) | {"dataset": name, "signature": ""}
+                for row in rows
+            ]
+            for table, rows in tables.items()
         }
-    )
-
-
-def with_noise(table: pd.DataFrame, name: str, rng: np.random.Generator) -> pd.DataFrame:
-    if "metric" in table:
-        scores = table.select_dtypes(float).columns.difference(["runs", "runs_ok", "folds"])
-        noisy = table[scores] * rng.normal(1, 0.1, (len(table), 1))
-        table = table.assign(**noisy)
-    return table.assign(dataset=name)
+        for name in cards
+    ]
+    with timed("Tabulating"):
+        files = table_files(study, study_tables(study, parts))
+    with timed("Drawing"):
+        drawn, figures = merge_figure_bundles([overview_figures(study, cards, read_tables(files))])
+    with timed("Rendering"):
+        files |= drawn | render_pages(study, cards, figures, files | drawn, "0" * 16)
+    with timed("Publishing"):
+        publish(report, study, Path(), cards, files)
+    for part in sorted(report.iterdir()):
+        size = sum(file.stat().st_size for file in (part, *part.rglob("*")) if file.is_file())
+        print(f"{part.name}: {size / 1e6:.2f} MB")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, nargs="?", help="where to keep the page")
-    study, small, rng = study_of(120), run_comparison(study_of(1), Path()), np.random.default_rng(0)
-    cards = {dataset.name: small.cards["d000"] for dataset in study.datasets}
-    tables = {
-        name: pd.concat([with_noise(table, each, rng) for each in cards], ignore_index=True)
-        for name, table in small.tables.items()
-        if "dataset" in table
-    }
-    files = table_files(study, tables | across_tables(study, tables, {}))
-    started = time.process_time()
-    pages = render_pages(study, cards, [], files, "0" * 16)
-    print(f"Rendering took {time.process_time() - started:.0f} s of processor time.")
-    sizes = {
-        "the page": [pages["index.html"]],
-        "all pages": pages.values(),
-        "tables": files.values(),
-    }
-    for what, contents in sizes.items():
-        print(f"{what}: {sum(map(len, contents)) / 1e6:.1f} MB")
+    parser.add_argument("folder", type=Path, nargs="?", help="where to keep the report")
+    parser.add_argument("--datasets", type=int, default=140)
+    parser.add_argument("--detail", choices=["compact", "overview"], default="compact")
+    options = parser.parse_args()
     with tempfile.TemporaryDirectory() as empty, sync_playwright() as playwright:
-        file = (parser.parse_args().folder or Path(empty)).resolve() / "index.html"
-        file.write_bytes(pages["index.html"])
+        file = (options.folder or Path(empty, "large")).resolve() / "index.html"
+        write_report(file.parent, options.datasets, options.detail)
         page = playwright.chromium.launch(
             executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
         ).new_page()
@@ -80,7 +92,7 @@ def main() -> None:
         used = {m["name"]: m["value"] for m in tools.send("Performance.getMetrics")["metrics"]}
         print(f"That took the browser {used['ProcessTime']:.2f} s of processor time.")
         started = time.perf_counter()
-        page.select_option("#dataset", label="d077")
+        page.select_option("#dataset", label="d001")
         page.wait_for_selector(".scores:visible .downloads")
         print(f"A dataset opened in {time.perf_counter() - started:.2f} s.")
 

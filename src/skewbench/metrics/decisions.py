@@ -1,6 +1,6 @@
 """Metrics of the decisions. Each is a function of `Outcomes`, with the name of its record."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -38,8 +38,8 @@ class Outcomes:
     def of_class(self, positive: int) -> "Outcomes":
         if positive == self.positive:
             return self
-        other = replace(self, positive=positive)
-        vars(other).update(actual=self.actual, called=self.called)  # not summed again
+        other = Outcomes(self.confusion, positive, self.spent, self.spent_unflagged)
+        vars(other).update(hits=self.hits, actual=self.actual, called=self.called)  # summed once
         return other
 
     def counts(self) -> dict[str, Array]:
@@ -105,23 +105,18 @@ class Decisions:
         # Only errors are summed: they are few, and the class totals give the rest.
         self.errors = np.flatnonzero(y != decided)
 
-    def outcomes(self, weights: Weights) -> tuple[Outcomes, Outcomes]:
-        """With the imagined rows as a method meets them, and as a baseline does."""
+    def outcomes(self, weights: Weights) -> list[Outcomes]:
+        """As a method meets the imagined rows and, if there are any, as a baseline does."""
         classes, errors = len(weights.totals), self.errors
         cells = self.y[errors].astype(np.intp) * classes + self.decided[errors]
         seen = weights.by_bin(cells, classes**2, errors).reshape(classes, classes, -1)
         each = np.arange(classes)
         seen[each, each] = np.maximum(weights.totals - seen.sum(axis=1), 0)
-        diagonal = np.eye(classes, dtype=bool)[:, :, None]
-        imagined = [
-            np.where(diagonal, right[:, None], wrong[:, None] / (classes - 1))
-            for right, wrong in map(weights.right_and_wrong, (False, True))
-        ]
-        method, baseline = (
+        imagined = weights.imagined_confusions()
+        return [
             Outcomes(seen + added, self.minority, *spent)
             for added, spent in zip(imagined, self._spent(weights, imagined), strict=True)
-        )
-        return method, baseline
+        ]
 
     def _spent(self, weights: Weights, imagined: list[Array]) -> list[tuple[Array, ...]]:
         if not self.costs:

@@ -87,13 +87,13 @@ class Ranking:
         self.is_constant = bool(len(levels) == 1 and self.is_tied.all())
 
     def curve(self, weights: Weights) -> Curve:
+        if weights.draws == 1 and not weights.has_imagined:
+            return _summed(*self._binned(weights, self.level, self.is_tied, self.levels))
         sizes = np.bincount(self.level[self.is_positive], minlength=self.levels)
         merged = _merged(sizes) if weights.draws > 1 else np.arange(self.levels)
-        count = int(merged[-1]) + 1
         is_inner = np.append(False, merged[1:] == merged[:-1])
-        part = np.where(self.is_positive, 0, np.where(self.is_tied | is_inner[self.level], 1, 2))
-        sums = weights.by_bin(part * count + merged[self.level], 3 * count)
-        positive, tied, above = sums.reshape(3, count, -1)
+        is_tied, count = self.is_tied | is_inner[self.level], int(merged[-1]) + 1
+        positive, tied, above = self._binned(weights, merged[self.level], is_tied, count)
 
         right, wrong = weights.right_and_wrong()
         others = np.arange(len(right)) != self.label
@@ -107,7 +107,16 @@ class Ranking:
             # The imagined false alarm outranks nine tenths of the positive rows.
             above[merged[np.searchsorted(np.cumsum(sizes), sizes.sum() / 10)]] += false_alarm
             above[-1] += rest - false_alarm
-        return Curve(positive, tied, _running(positive.copy()), _running(above + tied))
+        return _summed(positive, tied, above)
+
+    def _binned(self, weights: Weights, level: Array, is_tied: Array, levels: int) -> Array:
+        """By level: the positive rows, the others tied with them, and those just above them."""
+        part = np.where(self.is_positive, 0, 2 - is_tied)
+        return weights.by_bin(part * levels + level, 3 * levels).reshape(3, levels, -1)
+
+
+def _summed(positive: Array, tied: Array, above: Array) -> Curve:
+    return Curve(positive, tied, _running(positive.copy()), _running(above + tied))
 
 
 def _merged(sizes: Array) -> Array:
@@ -125,7 +134,7 @@ def _merged(sizes: Array) -> Array:
 def _running(values: Array) -> Array:
     """Sums down the levels, in place. Over many draws, this loop is faster than numpy's cumsum."""
     if values.shape[1] == 1:
-        return np.cumsum(values, axis=0)
+        return values.cumsum(axis=0)
     for level in range(1, len(values)):
         values[level] += values[level - 1]
     return values

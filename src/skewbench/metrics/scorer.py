@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property, lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Self
 
@@ -89,19 +89,19 @@ class Scorer:
         self.decisions = decisions.Decisions(
             y, predictions.classes, scoring.minority, scoring.costs
         )
+        self._outcomes = lru_cache(1)(self.decisions.outcomes)
         self._rankings: dict[int, ranking.Ranking] = {}
         self._of_risks: dict[str, probabilities.RowMean | Coefficient | None] = {}
 
     @cached_property
     def confusion(self) -> Array:
-        return self.decisions.outcomes(self._as_they_are)[0].confusion[:, :, 0]
+        return self._outcomes(self._as_they_are)[0].confusion[:, :, 0]
 
     def observed(self, measures: Iterable[Measure]) -> list[float]:
         return list(self.weighted(list(measures), self._as_they_are)[:, 0, 0].tolist())
 
     def weighted(self, measures: Sequence[Measure], weights: Weights) -> Array:
         """Measures x 2 x draws: with the imagined rows as a method and as a baseline meets them."""
-        outcomes = cache(lambda: self.decisions.outcomes(weights))
         # A curve is large, so only the latest is kept, and the work goes class by class.
         curve = lru_cache(1)(lambda label: self._ranking(label).curve(weights))
 
@@ -109,7 +109,10 @@ class Scorer:
             metric, scoring = METRICS[name], self.scoring
             setting = [scoring.settings[metric.setting]] if metric.setting in _SETTINGS else []
             if metric.kind == "decision":
-                return [getattr(decisions, name)(side.of_class(label)) for side in outcomes()]
+                return [
+                    getattr(decisions, name)(side.of_class(label))
+                    for side in self._outcomes(weights)
+                ]
             if metric.kind == "own":
                 return self._own(name, weights)
             if self.predictions.scores is None:

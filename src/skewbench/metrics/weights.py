@@ -1,6 +1,7 @@
 """Row weights. All ones give the observed score; random ones give its uncertainty."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -9,7 +10,7 @@ from scipy import sparse
 from skewbench.arrays import Array
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Weights:
     """Rows share lines of weights, so that a draw costs no more for millions of rows."""
 
@@ -29,15 +30,31 @@ class Weights:
     def draws(self) -> int:
         return int(self.values.shape[1])
 
-    @property
+    @cached_property
+    def has_imagined(self) -> bool:
+        """Without imagined rows, a method and a baseline meet the same weights."""
+        return bool(self.imagined.any())
+
+    @cached_property
     def total(self) -> Array:
         return self.totals.sum(axis=0) + self.imagined.sum(axis=(0, 1))
 
     def right_and_wrong(self, as_baseline: bool = False) -> tuple[Array, Array]:
+        return self._right_and_wrong[as_baseline]
+
+    @cached_property
+    def _right_and_wrong(self) -> tuple[tuple[Array, Array], ...]:
         both, method, baseline, neither = self.imagined.swapaxes(0, 1)
-        if as_baseline:
-            return both + baseline, method + neither
-        return both + method, baseline + neither
+        return (both + method, baseline + neither), (both + baseline, method + neither)
+
+    def imagined_confusions(self) -> list[Array]:
+        """For a method and a baseline: true class x predicted class x draws."""
+        classes = len(self.totals)
+        diagonal = np.eye(classes, dtype=bool)[:, :, None]
+        return [
+            np.where(diagonal, right[:, None], wrong[:, None] / (classes - 1))
+            for right, wrong in self._right_and_wrong[: 1 + self.has_imagined]
+        ]
 
     def by_bin(self, bins: Array, count: int, rows: Array | slice = slice(None)) -> Array:
         """The weight in each of `count` bins, as bins x draws. Each of `rows` has its bin."""

@@ -53,7 +53,7 @@ class Comparison:
     def with_bound(self, direction: int) -> "Comparison":
         """The largest plain end covers the largest true gain, so only a loss needs adjusting."""
         ends = (self.high, self.adjusted_high) if direction > 0 else (-self.low, -self.adjusted_low)
-        return replace(self, gain_at_most=float(np.minimum(np.maximum(ends[0], 0), ends[1])) + 0.0)
+        return replace(self, gain_at_most=min(max(ends[0], 0), ends[1]) + 0.0)
 
 
 def comparable(method: Evaluation, metric: str) -> bool:

@@ -16,7 +16,7 @@ Runs = Sequence[Sequence[Predictions | None]]
 _ROWS_PLACED = 1000
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Estimate:
     scores: Array  # repeats x seeds
     # 2 x draws, with the imagined rows as a method and as a baseline meets them: the mean over

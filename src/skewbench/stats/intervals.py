@@ -1,7 +1,8 @@
 """Joining the doubt from the test rows and from the seeds in one interval."""
 
+import math
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from scipy.special import ndtri, stdtrit
@@ -12,6 +13,8 @@ from skewbench.stats.estimates import Estimate
 from skewbench.study.metrics import Metric
 
 _FEWEST_UNITS = 20
+_REMEMBERED = 512  # a baseline meets many methods, so its part of an interval is worked out once
+Bounds = tuple[float, float]
 
 
 @dataclass(frozen=True)
@@ -35,19 +38,18 @@ class Spread:
     def interval(self, comparisons: float = 1) -> tuple[float, float]:
         """Widened by Bonferroni's rule when it is one of several."""
         tail = (1 - self.level) / 2
-        quantile = stdtrit(self._freedom, 1 - tail / comparisons)
-        stretch = self._widening * quantile / ndtri(1 - tail)
-        shifts = _stretched(self.ours.mean, self.ours.shifts[0], stretch, self.metric)
+        quantile, normal = _quantiles(self._freedom, tail, comparisons)
+        stretch, bounds = self._widening * quantile / normal, self.metric.bounds
+        shifts = _stretched(self.ours, 0, stretch, bounds)
         if self.theirs:
-            shifts = shifts - _stretched(
-                self.theirs.mean, self.theirs.shifts[1], stretch, self.metric
-            )
+            shifts = shifts - _stretched(self.theirs, 1, stretch, bounds)
         shifts = np.sort(shifts)
         beyond = int(tail * len(shifts))
-        sides = np.maximum([-shifts[max(beyond - 1, 0)], shifts[min(-beyond, -1)]], 0).round(12)
-        down, up = np.sqrt(sides**2 + quantile**2 * (self._seed_variance + self.unseen_variance))
+        sides = np.array([-shifts[max(beyond - 1, 0)], shifts[min(-beyond, -1)]]).round(12).tolist()
+        added = quantile**2 * (self._seed_variance + self.unseen_variance)
+        down, up = (math.sqrt(side * max(side, 0) + added) for side in sides)
         down, up = down + max(-self.gap_within_folds, 0), up + max(self.gap_within_folds, 0)
-        lowest, highest = self.metric.bounds
+        lowest, highest = bounds
         if self.theirs:
             lowest, highest = lowest - highest, highest - lowest
         return max(float(self.mean - down), lowest), min(float(self.mean + up), highest)
@@ -56,7 +58,7 @@ class Spread:
     def _widening(self) -> float:
         # A Bayesian bootstrap of n units has (n - 1) / (n + 1) of the variance.
         units = max(self.design.all_units, 2)
-        return self.design.widening * float(np.sqrt((units + 1) / (units - 1)))
+        return self.design.widening * math.sqrt((units + 1) / (units - 1))
 
     @cached_property
     def _seed_variance(self) -> float:
@@ -72,7 +74,7 @@ class Spread:
     def _freedom(self) -> float:
         """Welch and Satterthwaite's degrees of freedom."""
         units, (lowest, highest) = self.design.rarest_units, self.metric.bounds
-        if np.isfinite(highest - lowest) and (self.metric.kind == "decision" or not self.theirs):
+        if math.isfinite(highest - lowest) and (self.metric.kind == "decision" or not self.theirs):
             # In a smaller class, the imagined rows already widen the interval.
             units = min(max(units, _FEWEST_UNITS), self.design.all_units)
         of_rows = max(units - 1, 1)
@@ -83,17 +85,32 @@ class Spread:
         return float(1 / ((1 - share) ** 2 / of_rows + share**2 / (len(self.ours.by_seed) - 1)))
 
 
-def _stretched(mean: float, shifts: Array, stretch: float, metric: Metric) -> Array:
+@lru_cache(_REMEMBERED)
+def _quantiles(freedom: float, tail: float, comparisons: float) -> tuple[float, float]:
+    """Student's with Bonferroni's rule, and the plain normal one."""
+    return float(stdtrit(freedom, 1 - tail / comparisons)), float(ndtri(1 - tail))
+
+
+@lru_cache(_REMEMBERED)
+def _stretched(estimate: Estimate, side: int, stretch: float, bounds: Bounds) -> Array:
     """A bounded score is stretched on the arcsine scale, where its spread is about constant."""
-    lowest, highest = metric.bounds
-    if np.isinf(highest - lowest):
+    lowest, highest = bounds
+    if math.isinf(highest - lowest):
+        shifts = estimate.shifts[side]
         return shifts + (stretch - 1) * (shifts - shifts.mean())
-    middle, half = (lowest + highest) / 2, (highest - lowest) / 2
-    start = np.arcsin(min(max((mean - middle) / half, -1), 1))
-    angles = np.arcsin(np.minimum(np.maximum((mean - middle + shifts) / half, -1), 1))
-    angles += (stretch - 1) * (angles - angles.mean())
-    angles = np.minimum(np.maximum(angles, -np.pi / 2), np.pi / 2)
-    return half * (np.sin(angles) - np.sin(start))
+    start, angles, centred = _angles(estimate, side, bounds)
+    angles = np.minimum(np.maximum(angles + (stretch - 1) * centred, -np.pi / 2), np.pi / 2)
+    return (highest - lowest) / 2 * (np.sin(angles) - start)
+
+
+@lru_cache(_REMEMBERED)
+def _angles(estimate: Estimate, side: int, bounds: Bounds) -> tuple[float, Array, Array]:
+    """The sine of the score's own angle; the draws' angles; and those less their mean."""
+    middle, half = (bounds[0] + bounds[1]) / 2, (bounds[1] - bounds[0]) / 2
+    start = np.arcsin(min(max((estimate.mean - middle) / half, -1), 1))
+    sines = (estimate.mean - middle + estimate.shifts[side]) / half
+    angles = np.arcsin(np.minimum(np.maximum(sines, -1), 1))
+    return np.sin(start), angles, angles - angles.mean()
 
 
 def seed_interval(estimate: Estimate, level: float) -> tuple[float, float, float]:

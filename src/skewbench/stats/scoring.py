@@ -42,8 +42,8 @@ def dataset_tables(
 
 def baseline_pairs(study: Study, methods: Iterable[Key], baseline: str) -> list[tuple[Key, Key]]:
     """Each method with the baseline technique on the same model."""
-    techniques, known = {each.name: each for each in study.technique_variants()}, list(methods)
-    pairs = []
+    techniques = {each.name: each for each in study.technique_variants()}
+    known, pairs = dict.fromkeys(methods), []
     for technique, model in known:
         shared = study.plain_model(techniques[technique]) if model == OWN_MODEL else model
         partners = [key for key in ((baseline, shared), (baseline, OWN_MODEL)) if key in known]
@@ -109,10 +109,9 @@ class _DatasetTables:
         study, pairs = self.study, pairs_of(self.study, methods, self.design)
         standings = Standings(study, pairs)
         directed = [name for name in self.method_rows.metrics if METRICS[name].direction]
-        for baseline in study.all_baselines:
-            self.add("comparisons", self._against(baseline, pairs, directed))
-        for baseline in _plain_moved_threshold(study):
-            self.add("beyond_threshold", self._against(baseline, pairs, [standings.decision]))
+        self.add("comparisons", self._against(study.all_baselines, pairs, directed))
+        moved = _plain_moved_threshold(study)
+        self.add("beyond_threshold", self._against(moved, pairs, [standings.decision]))
         for metric in sorted({standings.lead, standings.decision}):
             self.add("best", standings.rows(metric))
         self.add("recommendation", standings.recommendation(self.fits))
@@ -128,12 +127,13 @@ class _DatasetTables:
     def _runs(self, key: Key) -> Runs:
         return pooled_runs(self.data, self.fits[key])
 
-    def _against(self, baseline: str, pairs: Pairs, metrics: list[str]) -> Iterator[Row]:
-        for key, other in baseline_pairs(self.study, pairs.methods, baseline):
-            named = {"technique": key[0], "model": key[1], "baseline": baseline}
-            for metric in metrics:
+    def _against(self, baselines: list[str], pairs: Pairs, metrics: list[str]) -> Iterator[Row]:
+        planned = [p for name in baselines for p in baseline_pairs(self.study, pairs.methods, name)]
+        for metric in metrics:  # metric by metric, while its draws are remembered
+            for key, other in planned:
+                named = {"technique": key[0], "model": key[1], "metric": metric}
                 found = vars(pairs.compare(key, other, metric))
-                yield named | {"metric": metric, "baseline_model": other[1]} | found
+                yield named | {"baseline": other[0], "baseline_model": other[1]} | found
 
     def _add_gains(self, pairs: Pairs, decision: str) -> None:
         against_none = baseline_pairs(self.study, pairs.methods, "none")
