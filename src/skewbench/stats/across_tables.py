@@ -40,6 +40,24 @@ class EffectRow(_Tested, _Tally, total=False):
     among: str
 
 
+class _AgainstRival(TypedDict, total=False):
+    technique: KeyText
+    model: KeyText
+    rival: KeyText
+    rival_model: KeyText
+    metric: KeyText
+
+
+class RivalRow(_AgainstRival, Difference, _Tally, total=False):
+    basis: str
+    p_value: AdjustedNumber
+    wilcoxon_p: float
+    holm_p: AdjustedNumber
+    p_better: float
+    p_equivalent: float
+    p_worse: float
+
+
 class _MeanOfMethods(TypedDict, total=False):
     metric: KeyText
     baseline: KeyText
@@ -90,6 +108,7 @@ class FriedmanRow(TypedDict, total=False):
 ACROSS_TABLES = [
     Table("sources", SourceRow, needs_all_datasets=True),
     Table("effects", EffectRow, needs_all_techniques=True, needs_all_datasets=True),
+    Table("rivals", RivalRow, needs_all_techniques=True, needs_all_datasets=True),
     Table("overall", OverallRow, needs_all_techniques=True, needs_all_datasets=True),
     Table("ranks", RankRow, needs_all_techniques=True, needs_all_datasets=True),
     Table("friedman", FriedmanRow, needs_all_techniques=True, needs_all_datasets=True),

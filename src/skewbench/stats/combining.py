@@ -8,6 +8,7 @@ import pandas as pd
 from skewbench.stats.across_tables import ACROSS_TABLES
 from skewbench.stats.effects import Effects
 from skewbench.stats.ranks import Ranking
+from skewbench.stats.rivals import one_dataset_rival_rows, pooled_rival_rows
 from skewbench.stats.score_grid import score_grids
 from skewbench.stats.sources import source_rows
 from skewbench.stats.tables import TABLES
@@ -41,9 +42,12 @@ def across_tables(
             effects = Effects(study, grid, rankings)
             rows["effects"] += effects.rows()
             rows["overall"] += effects.overall_rows()
+            rows["rivals"] += pooled_rival_rows(effects)
             for ranking in rankings:
                 rows["ranks"] += ranking.rows(effects.verdicts_among(ranking))
                 rows["friedman"] += ranking.friedman_rows(study.level)
+    elif study.focus:
+        rows["rivals"] += one_dataset_rival_rows(study, frames)
     return {name: TABLES[name].frame(each) for name, each in rows.items()}
 
 

@@ -104,16 +104,27 @@ def compare(
     about, spread = METRICS[metric], difference_of(method, baseline, metric, design, rules.level)
     low, high = spread.interval()
     wider = spread.interval(family)
-    adjusted_low, adjusted_high = min(wider[0], low), max(wider[1], high)
     margin = rules.margin
     if about.has_relative_margin:
         margin = rules.relative_margin * abs(baseline.metrics[metric].mean)
+    adjusted = min(wider[0], low), max(wider[1], high)
+    return judged(spread.mean, (low, high), adjusted, margin, about.direction)
+
+
+def judged(
+    difference: float,
+    plain: tuple[float, float],
+    adjusted: tuple[float, float],
+    margin: float,
+    direction: int,
+) -> Comparison:
+    """The adjusted interval decides."""
+    adjusted_low, adjusted_high = adjusted
     if adjusted_low > 0 or adjusted_high < 0:
-        verdict = "better" if spread.mean * about.direction > 0 else "worse"
+        verdict = "better" if difference * direction > 0 else "worse"
     else:
         verdict = "equivalent" if max(-adjusted_low, adjusted_high) <= margin else "unclear"
-    found = Comparison(spread.mean, low, high, verdict, adjusted_low, adjusted_high, margin)
-    return found.with_bound(about.direction)
+    return Comparison(difference, *plain, verdict, *adjusted, margin).with_bound(direction)
 
 
 class Pairs:

@@ -1,6 +1,7 @@
 """One verdict on each pair of methods across sources, and the rows of effects.csv."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import combinations
 from typing import cast
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from skewbench.arrays import Array
 from skewbench.stats.across_tables import EffectRow, OverallRow
+from skewbench.stats.focus import rival_pairs
 from skewbench.stats.pooling import Pooled
 from skewbench.stats.ranks import Ranking
 from skewbench.stats.score_grid import ScoreGrid
@@ -27,18 +29,23 @@ class Effects:
     """On one metric. Pairs are rows of two places in the grid: a method's and its baseline's.
 
     The chance of a false verdict is shared among all pairs that a table or a diagram shows. Most
-    of it goes to the planned pairs of a method and its baseline.
+    of it goes to the planned pairs: a method and its baseline, and the focus and a rival.
     """
 
     def __init__(self, study: Study, grid: ScoreGrid, rankings: Sequence[Ranking]) -> None:
         self.study, self.grid, self.metric = study, grid, METRICS[grid.metric]
         self.techniques = np.array([technique for technique, _ in grid.methods])
         self.planned = np.array(list(self._planned_pairs()), dtype=int).reshape(-1, 2)
+        self.with_rivals = np.array(list(self._rival_pairs()), dtype=int).reshape(-1, 2)
         self.mean_ranks = np.full(len(grid.methods), np.nan)
         for ranking in rankings:
             self.mean_ranks[ranking.columns] = ranking.mean_ranks
         self.planned_family, self.other_family = self._families(rankings)
         self.against_baselines = self._compare(self.planned, self.planned_family)
+
+    @cached_property
+    def against_rivals(self) -> Columns:
+        return self._compare(self.with_rivals, self.planned_family)
 
     def rows(self) -> Iterator[EffectRow]:
         methods = self.grid.methods
@@ -92,6 +99,7 @@ class Effects:
         for start in range(0, len(pairs), _PAIRS_AT_ONCE):
             some = pairs[start : start + _PAIRS_AT_ONCE]
             _enter(verdicts, some, self._compare(some, self.other_family)["verdict"])
+        _enter(verdicts, self.with_rivals, self.against_rivals["verdict"])
         _enter(verdicts, self.planned, self.against_baselines["verdict"])
         return verdicts[np.ix_(ranking.columns, ranking.columns)]
 
@@ -105,7 +113,7 @@ class Effects:
                 frozenset((results[a], results[b])) for a, b in pairs if results[a] != results[b]
             }
 
-        planned = distinct(self.planned.tolist())
+        planned = distinct(self.planned.tolist() + self.with_rivals.tolist())
         ranked = (pair for each in rankings for pair in combinations(each.columns.tolist(), 2))
         few, others = max(len(planned), 1), len(distinct(ranked) - planned)
         share = max(_PLANNED_SHARE, few / (few + others))
@@ -121,6 +129,12 @@ class Effects:
                 ours, theirs = place[method], place[other]
                 if (grid.tried[:, ours] & scored[:, theirs]).any():
                     yield ours, theirs
+
+    def _rival_pairs(self) -> Iterator[list[int]]:
+        for pair in rival_pairs(self.study, self.grid.methods):
+            places = [self.grid.methods.index(key) for key in pair]
+            if self.grid.tried[:, places].all(axis=1).any():
+                yield places
 
     def _compare(self, pairs: Array, family: float) -> Columns:
         grid, (ours, theirs) = self.grid, pairs.T

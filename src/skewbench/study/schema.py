@@ -82,6 +82,7 @@ class Study(Section):
     detail: Literal["full", "overview", "compact"] = "full"
     lesson: Name | None = None
     baselines: Names = []
+    focus: Name | None = None
     split: Split = Split()
     datasets: Annotated[list[Dataset], BeforeValidator(listed)] = Field(min_length=1)
     models: Annotated[list[Model], BeforeValidator(listed)] = Field(
@@ -169,6 +170,9 @@ class Study(Section):
         techniques = [technique.name for technique in _in_order(self.technique_variants())]
         entries = sorted({*models, *(model.name for model in self.models)})
         references = [("baselines", name, techniques) for name in self.baselines]
+        if self.focus:
+            named = sorted({*techniques, *(entry.name for entry in self.techniques)})
+            references.append(("focus", self.focus, named))
         for entry in self.techniques:
             references += [(f"techniques[{entry.name}].models", n, entries) for n in entry.models]
             if entry.against:
@@ -239,6 +243,12 @@ class Study(Section):
             return names
         chosen = (self.metric, self.decision_metric)
         return [name for name in names if METRICS[name].in_compact or name in chosen]
+
+    @property
+    def focus_variant(self) -> str | None:
+        """Of a sweep, the first setting. Picking the best on the test rows would flatter it."""
+        entry = next((each for each in self.techniques if each.name == self.focus), None)
+        return entry.swept()[0].name if entry else self.focus
 
     @property
     def own_metrics(self) -> list[str]:

@@ -26,7 +26,7 @@ Sources = Mapping[str, Mapping[str, str]]  # for each entry, the checksums of it
 def report_fingerprint(files: Mapping[str, bytes]) -> str:
     """It covers the tables alone, so restyling a report does not change what was cited."""
     return fingerprint(
-        {name: digest(file) for name, file in files.items() if name.endswith(".csv")}
+        {name: digest(file) for name, file in files.items() if name.startswith("tables/")}
     )
 
 

@@ -16,7 +16,16 @@ from skewbench.workflow.requirements import library_versions
 
 # The keys of a study that a rule is known not to read. Any other reruns it.
 _WORDING = ("title", "authors")
-_AFTER_FITS = (*_WORDING, "detail", "lesson", "level", "margin", "relative_margin", "baselines")
+_AFTER_FITS = (
+    *_WORDING,
+    "detail",
+    "lesson",
+    "level",
+    "margin",
+    "relative_margin",
+    "baselines",
+    "focus",
+)
 _UNREAD = {
     "check": _AFTER_FITS,
     "fit": _AFTER_FITS,

@@ -50,6 +50,8 @@ class Subset:
             for variant in t.swept()
         }
         given["baselines"] = [b for b in study.baselines if b in kept or not self.techniques]
+        if self.techniques and study.focus_variant not in kept:
+            given.pop("focus", None)
         if self.datasets:
             given["models"] = [_on(model, self.datasets) for model in given["models"]]
             given["models"] = [model for model in given["models"] if model]
