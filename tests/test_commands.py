@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from helpers import COMMAND, claims, skewbench, stored_fits, table, write_study
 
-from skewbench.study.datasets import GENERATED, REAL
+from skewbench.study.datasets import GENERATED, REAL, SUITES
 from skewbench.study.methods import MODELS, TECHNIQUES
 from skewbench.study.metrics import METRICS
 
@@ -26,7 +26,7 @@ def test_list_names_everything_once(tmp_path):
     names = [
         line.split()[0] for line in skewbench(tmp_path, "list").splitlines() if line[:1] == " "
     ]
-    assert sorted(names) == sorted([*GENERATED, *REAL, *TECHNIQUES, *MODELS, *METRICS])
+    assert sorted(names) == sorted([*GENERATED, *REAL, *SUITES, *TECHNIQUES, *MODELS, *METRICS])
 
 
 @pytest.mark.parametrize(

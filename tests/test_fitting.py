@@ -22,7 +22,8 @@ from skewbench.study.entries import Model, Technique
 from skewbench.study.methods import MODELS, TECHNIQUES
 from skewbench.study.schema import Costs
 
-OVERSAMPLERS = [n for n, m in TECHNIQUES.items() if m.family in ("oversampling", "both")]
+FOR_MIXED_COLUMNS = {name: method for name, method in TECHNIQUES.items() if name != "smote_n"}
+OVERSAMPLERS = [n for n, m in FOR_MIXED_COLUMNS.items() if m.family in ("oversampling", "both")]
 SMALL_XGBOOST = {"name": "xgboost", "params": {"n_estimators": 5}}
 SMALL_CATBOOST = {"name": "catboost", "params": {"iterations": 20}}
 
@@ -67,7 +68,7 @@ def test_changing_test_rows_changes_no_fit(tmp_path):
         label=list(test.label[30:][::-1]),
     )
     techniques = [
-        *TECHNIQUES,
+        *FOR_MIXED_COLUMNS,
         {
             "name": "all",
             "use": "smote",
@@ -199,7 +200,9 @@ def test_a_dataset_on_which_every_fit_fails_stops_the_run(tmp_path):
 def test_every_technique_and_model_takes_three_classes(tmp_path):
     models = [SMALL_XGBOOST, SMALL_CATBOOST, *sorted(MODELS.keys() - {"xgboost", "catboost"})]
     techniques = [
-        {"name": t, "models": ["xgboost"]} for t in TECHNIQUES if t not in ("none", "smote_nc")
+        {"name": t, "models": ["xgboost"]}
+        for t in FOR_MIXED_COLUMNS
+        if t not in ("none", "smote_nc")
     ]
     found = compared(tmp_path, seeds=1, datasets=["blobs3"], models=models, techniques=techniques)
     runs = found.tables["runs"]
@@ -266,7 +269,7 @@ def test_no_built_in_method_writes_to_the_rows_that_it_is_lent(tmp_path):
     data = read_frame(tmp_path, claims())
     models = [SMALL_XGBOOST, SMALL_CATBOOST, *sorted(MODELS.keys() - {"xgboost", "catboost"})]
     for technique, model in [
-        *((t, SMALL_XGBOOST) for t in TECHNIQUES),
+        *((t, SMALL_XGBOOST) for t in FOR_MIXED_COLUMNS),
         *(("none", m) for m in models),
     ]:
         fitter, cell = fitter_and_cell(data, technique, model)

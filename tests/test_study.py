@@ -2,7 +2,7 @@ import pytest
 from helpers import ROOT
 
 from skewbench.errors import UserError
-from skewbench.study.datasets import REAL
+from skewbench.study.datasets import SUITES
 from skewbench.study.load import check_study, load_study
 from skewbench.study.methods import TECHNIQUES
 from skewbench.study.sources import require_files
@@ -43,11 +43,10 @@ def test_a_mistake_is_named(tmp_path, text):
             require_files(dataset, tmp_path)
 
 
-def test_the_shipped_studies_leave_nothing_out():
-    default, full = (load_study(ROOT / "config" / f"{name}.yaml") for name in ("config", "full"))
-    for study in (default, full):
-        assert {technique.use for technique in study.techniques} == set(TECHNIQUES)
-    assert {dataset.use for dataset in full.datasets} == set(REAL)
+def test_the_full_study_leaves_nothing_out():
+    full = load_study(ROOT / "config" / "full.yaml")
+    assert {technique.use for technique in full.techniques} == set(TECHNIQUES)
+    assert {dataset.use for dataset in full.datasets} == set(SUITES["suite:all"].names)
 
 
 def test_quoted_numbers_are_numbers_for_built_ins_only():

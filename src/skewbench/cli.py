@@ -8,7 +8,7 @@ from pathlib import Path
 from skewbench import __version__
 from skewbench.commands import add_commands
 from skewbench.errors import UserError
-from skewbench.study.datasets import GENERATED, REAL
+from skewbench.study.datasets import GENERATED, REAL, SUITES
 from skewbench.study.methods import MODELS, TECHNIQUES
 from skewbench.study.metrics import METRICS
 from skewbench.workflow.command import snakemake_command
@@ -101,13 +101,15 @@ def _clean(options: argparse.Namespace) -> None:
 
 def _list(options: argparse.Namespace) -> None:
     sections = {
-        "Datasets": GENERATED | {name: real.about for name, real in REAL.items()},
+        "Datasets": GENERATED | {name: real.summary for name, real in REAL.items()},
+        "Suites": {name: f"{len(each.names)} sets. {each.about}" for name, each in SUITES.items()},
         "Techniques": {name: method.does for name, method in TECHNIQUES.items()},
         "Models": {name: method.does for name, method in MODELS.items()},
         "Metrics": {name: metric.meaning for name, metric in METRICS.items()},
     }
     for title, entries in sections.items():
-        print(title, *(f"  {name:<24} {line}" for name, line in entries.items()), "", sep="\n")
+        width = max(map(len, entries))
+        print(title, *(f"  {name:<{width}} {line}" for name, line in entries.items()), "", sep="\n")
 
 
 def main() -> None:

@@ -21,6 +21,7 @@ class Calibrator:
     floor: float
     slopes: list[list[float]]
     intercepts: list[float]
+    needs_probabilities: bool = False
 
     @classmethod
     def learn(cls, held_out: Predictions, y: Array) -> Self:
@@ -33,7 +34,16 @@ class Calibrator:
         regression = LogisticRegression(C=10, max_iter=1000, tol=1e-8).fit(margins / spread, y)
         return cls(floor, (regression.coef_ / spread).tolist(), regression.intercept_.tolist())
 
+    @classmethod
+    def against_priors(cls, y: Array, tau: float) -> Self:
+        """The logit adjustment: each class's log probability less tau times its log share."""
+        shifts = -tau * np.log(np.bincount(y) / len(y))
+        shifts = np.diff(shifts) if len(shifts) == 2 else shifts
+        return cls(1e-12, np.eye(len(shifts)).tolist(), shifts.tolist(), needs_probabilities=True)
+
     def apply(self, predictions: Predictions) -> Predictions:
+        if self.needs_probabilities and not predictions.are_probabilities:
+            raise NotApplicable("This model gives no probabilities to adjust: use class_weight.")
         margins = _margins(predictions, self.floor) @ np.transpose(self.slopes) + self.intercepts
         if margins.shape[1] == 1:
             risks = np.hstack([1 - expit(margins), expit(margins)])

@@ -139,7 +139,7 @@ class ImbalancedClassifier(ClassifierMixin, BaseEstimator):
             return predict(training(fold.train).fit(recipe)[0], X[fold.held])
 
         study = self.study or Study.model_validate({"name": "aims", "datasets": "blobs"})
-        tuner = Tuner(study, folder, layout, rows.y, amounts, lambda: inner, held_out)
+        tuner = Tuner(study, folder, layout, rows.y, amounts, train, lambda: inner, held_out)
         with confined(folder):
             is_own = brings_its_model(technique, folder)
             model = None if is_own else Model.model_validate(self.model)

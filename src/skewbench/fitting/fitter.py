@@ -84,12 +84,16 @@ class Fitter:
 
     def fit(self, cell: Cell) -> Fit:
         """A failure is a result too."""
+        if self._costs_too_much(cell.technique):
+            most = cell.technique.max_cells
+            said = f"Left out for its cost, as the dataset has more than {most:,} cells."
+            return Fit(FitFacts("not_applicable", (Note("left_out", said),)))
         return _as_result(lambda: self._tuned_fit(cell))
 
     def inner_fits(self, cell: Cell) -> list[Callable[[], Fit]]:
         """The plain fits that the cell tunes on. Other jobs can put them in the store first."""
         technique, model = cell.technique, cell.model
-        if not needs_inner_folds(technique, model):
+        if not needs_inner_folds(technique, model) or self._costs_too_much(technique):
             return []
         folds = self.data.inner_folds(self.data.folds[cell.fold], cell.seed)
         recipes = [Recipe.of(technique, model, c, cell.seed) for c in candidates(technique, model)]
@@ -106,6 +110,10 @@ class Fitter:
         self._trainings[key] = training
         return training
 
+    def _costs_too_much(self, technique: Technique) -> bool:
+        cells = len(self.data.y) * self.data.card.encoded_columns
+        return technique.max_cells is not None and cells > technique.max_cells
+
     @property
     def _bytes_each(self) -> int:
         return self.data.card.train_rows * self.data.card.encoded_columns * 8
@@ -119,6 +127,7 @@ class Fitter:
             data.layout,
             data.y,
             data.amounts,
+            fold.train,
             lambda: data.inner_folds(fold, cell.seed),
             self._held_out,
         )

@@ -31,11 +31,12 @@ def guarded(X: Any, user: Any) -> Any:
 
     The built-in methods' classes do not, and a copy of large data costs time and memory.
     """
-    return (
-        X
-        if (type(user).__module__.partition(".")[0], type(user).__name__) in _CAREFUL
-        else X.copy()
-    )
+    return X if is_built_in(user) else X.copy()
+
+
+def is_built_in(thing: Any) -> bool:
+    """Whether it is of the very class that a built-in name gives."""
+    return (type(thing).__module__.partition(".")[0], type(thing).__name__) in _CAREFUL
 
 
 def last_step(model: Any) -> tuple[Any, str]:

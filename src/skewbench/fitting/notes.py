@@ -6,8 +6,10 @@ from typing import Literal
 NoteKind = Literal[
     "failure",
     "not_applicable",
+    "left_out",  # for its cost
     "categorical_smote",  # SMOTENC or SMOTEN ran in SMOTE's place
     "nearest_category",  # new rows were moved to real categories
+    "no_cluster",  # SMOTE ran in k-means SMOTE's place
     "unchanged",
     "underfilled",
     "wrong_class",  # the sampler did not favour the minority

@@ -24,7 +24,8 @@ class Recipe:
     @classmethod
     def of(cls, technique: Technique, model: Model | None, choice: Choice, seed: int) -> Self:
         technique = _without_defaults(technique.with_params(choice.technique_params))
-        if technique.meaning["use"] == TECHNIQUES["none"].target and not technique.params:
+        is_plain = technique.meaning["use"] == TECHNIQUES["none"].target and not technique.params
+        if is_plain or (technique.known and technique.known.shifts_logits):
             technique = _UNTREATED
         return cls(
             technique, model and _without_defaults(model.with_params(choice.model_params)), seed

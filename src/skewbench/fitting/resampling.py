@@ -13,11 +13,13 @@ from scipy import sparse
 
 from skewbench.arrays import Array
 from skewbench.data.prepared import Layout
+from skewbench.fitting.cluster_smote import ClusterSMOTE
 from skewbench.fitting.encoding import Encoder
 from skewbench.fitting.failures import NotApplicable, Unusable
 from skewbench.fitting.lean_smote import LeanSMOTEN, LeanSMOTENC
 from skewbench.fitting.libraries import guarded, ignored
 from skewbench.fitting.notes import Note
+from skewbench.fitting.shortcuts import without_repeated_checks
 
 _SLOW_MINORITY_ROWS = 5000
 
@@ -42,6 +44,8 @@ def resample(sampler: Any, before: Sample, encoder: Encoder) -> Sample:
     started, labels = time.process_time(), encoder.layout.labels
     if type(sampler) in (SMOTENC, SMOTEN) and not encoder.blocks:
         raise NotApplicable("This dataset has no categorical columns: use smote.")
+    if type(sampler) is SMOTEN and encoder.n_numbers_:
+        raise NotApplicable("This dataset has numeric columns: use smote.")
     smote, cleaner = _smote_and_cleaner(sampler)
     if encoder.blocks and type(smote) in (SMOTE, SMOTENC, SMOTEN):
         after = _categorical_smote(smote, cleaner, before, encoder)
@@ -78,7 +82,8 @@ def chosen_rows(before: Sample, after: Sample) -> Array:
 
 
 def _call(sampler: Any, before: Sample) -> Sample:
-    returned = sampler.fit_resample(guarded(before.X, sampler), before.y.copy())
+    with without_repeated_checks(sampler):
+        returned = sampler.fit_resample(guarded(before.X, sampler), before.y.copy())
     try:
         X, y = returned
         X = guarded(np.asarray(X.toarray() if sparse.issparse(X) else X, dtype=float), sampler)
@@ -146,6 +151,10 @@ def _remarks(sampler: Any, before: Sample, after: Sample, layout: Layout) -> lis
         if made < 0.95 * asked:
             said = f"The sampler made {made} of the {asked} rows asked for."
             notes.append(Note("underfilled", said))
+    if isinstance(sampler, ClusterSMOTE) and sampler.fell_back_:
+        notes.append(
+            Note("no_cluster", "No cluster was mostly minority, so SMOTE ran on all rows.")
+        )
     return notes
 
 

@@ -83,6 +83,16 @@ class ClassWeights(Treatment):
 
 
 @dataclass
+class LogitAdjustment(Treatment):
+    """Its fit is the untreated one. `Tuner` shifts the scores afterwards."""
+
+    tau: float
+
+    def __post_init__(self) -> None:
+        _require_number("tau", self.tau)
+
+
+@dataclass
 class CustomObjective(Treatment):
     objective: Objective
 

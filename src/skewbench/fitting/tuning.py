@@ -34,13 +34,14 @@ def needs_inner_folds(technique: Technique, model: Model | None) -> bool:
 
 @dataclass(frozen=True)
 class Tuner:
-    """`y` and `amounts` are indexed by the inner folds alone, which hold no test row."""
+    """`y` and `amounts` are read at `train` and the inner folds alone: never at a test row."""
 
     study: Study
     folder: Path
     layout: Layout
     y: Array
     amounts: dict[str, Array]  # the columns that costs name
+    train: Array
     inner_folds: Callable[[], list[InnerFold]]
     # Fits the recipe to an inner fold's training rows, and predicts its held-out rows.
     predict_held_out: Callable[[Recipe, InnerFold], Predictions]
@@ -49,6 +50,7 @@ class Tuner:
         self, technique: Technique, model: Model | None, seed: int
     ) -> tuple[Choice, list[Note]]:
         grid = [self._with_given_cut(choice, technique) for choice in candidates(technique, model)]
+        grid = [self._with_shift(choice, technique) for choice in grid]
         if not needs_inner_folds(technique, model):
             return grid[0], []
         folds = self.inner_folds()
@@ -83,6 +85,12 @@ class Tuner:
             raise NotApplicable("A given threshold needs two classes: use tune_threshold.")
         given = Threshold(technique.threshold, self.layout.minority, [0.5, 0.5], is_a_risk=True)
         return replace(choice, threshold=given)
+
+    def _with_shift(self, choice: Choice, technique: Technique) -> Choice:
+        if not (technique.known and technique.known.shifts_logits):
+            return choice
+        tau = technique.with_params(choice.technique_params).meaning["params"]["tau"]
+        return replace(choice, calibrator=Calibrator.against_priors(self.y[self.train], tau))
 
     def _scoring(self, held: Array) -> Scoring:
         amounts = {name: values[held] for name, values in self.amounts.items()}

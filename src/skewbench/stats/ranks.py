@@ -32,6 +32,9 @@ class Ranking:
         for untreated, (technique, model) in enumerate(grid.methods):
             if technique == "none" and scored[:, untreated].any():
                 datasets = tried[:, untreated]
+                # Saving time on a few large sets must not cost a technique its rank, or favour it.
+                if grid.left_out is not None and (datasets & ~grid.left_out).any():
+                    datasets = datasets & ~grid.left_out
                 rivals = np.flatnonzero((among == model) & tried[datasets].all(axis=0))
                 columns = np.array([untreated, *rivals[rivals != untreated]])
                 if len(columns) > 1:

@@ -27,6 +27,7 @@ class ScoreGrid:
     # A doubt is half the width of an interval on one dataset.
     score_doubts: Array
     doubts_against: dict[str, Array]  # by baseline, of the paired differences that were measured
+    left_out: Array | None = None  # the datasets on which `max_cells` left some technique out
 
     @cached_property
     def tried(self) -> Array:
@@ -65,6 +66,8 @@ def score_grids(
         grid[cells.row, cells.column] = values
         return grid
 
+    runs = frames["runs"]
+    left_out = datasets.isin(runs.dataset[runs.note_kinds == "left_out"].unique())
     measured = placed(pd.concat([frames["comparisons"], frames["beyond_threshold"]]))
     differences = dict(list(measured.groupby("metric")))
     for metric, cells in placed(summary).groupby("metric"):
@@ -80,6 +83,7 @@ def score_grids(
                 grid_of(cells, ~complete) == 1,
                 grid_of(cells, cells.doubt),
                 {baseline: grid_of(rows, rows.doubt) for baseline, rows in against},
+                left_out,
             )
 
 

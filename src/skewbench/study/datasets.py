@@ -1,8 +1,11 @@
-"""The built-in datasets."""
+"""The built-in datasets, and the suites that select them."""
 
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
+
+from skewbench.errors import suggest
 
 
 @dataclass(frozen=True)
@@ -12,6 +15,10 @@ class RealDataset:
     origin: str  # shared by the sets that were made from the same rows
     paper: str
     files: dict[str, str]
+    class_rows: list[int]  # largest first
+    also: str = ""
+    repeats: str = ""
+    keel: bool = False
     separator: str = ""
     header: bool = False
     target: int = -1
@@ -19,13 +26,24 @@ class RealDataset:
     positive: str = ""
     labels_apart: bool = False
 
+    @property
+    def ratio(self) -> float:
+        return self.class_rows[0] / self.class_rows[-1]
 
-REAL = {
+    @property
+    def summary(self) -> str:
+        rows, classes = sum(self.class_rows), len(self.class_rows)
+        size = f"{rows:,} rows, {classes} classes, ratio {self.ratio:.1f}"
+        return f"{size}. {self.about} From {self.source}."
+
+
+_LISTED = {
     name: RealDataset(**{"origin": name} | entry)
     for name, entry in tomllib.loads(
         Path(__file__).with_suffix(".toml").read_text(encoding="utf-8")
     ).items()
 }
+REAL = _LISTED | {real.also: real for real in _LISTED.values() if real.also}
 GENERATED = {
     "blobs": "Two overlapping clouds of 25 and 375 points; unscaled and unstratified by default.",
     "classification20": "1,000 rows, 20 columns, 100 minority rows, nearly separable.",
@@ -35,3 +53,54 @@ GENERATED = {
     "rings": "Rings around one centre. params as for gaussians.",
 }
 REMOTE_PREFIXES = ("openml:", "imblearn:")
+
+_ALL = [name for name, real in _LISTED.items() if not real.repeats]
+_ENOUGH_ROWS = 30
+
+
+def _one_per_source() -> list[str]:
+    def merit(name: str) -> tuple[bool, int, float]:
+        real = REAL[name]
+        return len(real.class_rows) == 2, min(real.class_rows[-1], _ENOUGH_ROWS), real.ratio
+
+    return sorted({REAL[name].origin: name for name in sorted(_ALL, key=merit)}.values())
+
+
+@dataclass(frozen=True)
+class Suite:
+    about: str
+    names: list[str]
+
+
+SUITES = {
+    "suite:all": Suite("Every real dataset, once.", _ALL),
+    "suite:binary": Suite(
+        "Those with two classes.", [name for name in _ALL if len(REAL[name].class_rows) == 2]
+    ),
+    "suite:multiclass": Suite(
+        "Those with more classes.", [name for name in _ALL if len(REAL[name].class_rows) > 2]
+    ),
+    "suite:keel": Suite(
+        "KEEL's imbalanced two-class sets.", [name for name in _ALL if REAL[name].keel]
+    ),
+    "suite:one_per_source": Suite(
+        f"Of each source, the most skewed set with {_ENOUGH_ROWS} minority rows, or the nearest.",
+        _one_per_source(),
+    ),
+}
+
+
+def with_suites_listed(entries: list[Any]) -> list[Any]:
+    """A suite's other keys go to each of its sets. A set that has its own entry keeps that."""
+    kept, members = [], {}
+    for entry in entries:
+        keys = entry if isinstance(entry, dict) else {"use": entry}
+        use = keys.get("use", keys.get("name"))
+        if not isinstance(use, str) or not use.startswith("suite:"):
+            kept.append(entry)
+        elif use in SUITES:
+            members |= {name: keys | {"name": name, "use": name} for name in SUITES[use].names}
+        else:
+            raise ValueError(f"there is no {use!r}. {suggest(use, SUITES)}")
+    named = [e.get("name", e.get("use")) if isinstance(e, dict) else e for e in kept]
+    return kept + [entry for name, entry in members.items() if name not in named]

@@ -240,6 +240,7 @@ class Technique(Estimator):
     calibrate: bool = False
     tune_threshold: bool = False
     threshold: Share | None = None
+    max_cells: int | None = Field(default=None, ge=1)
 
     @model_validator(mode="after")
     def _one_threshold(self) -> Self:

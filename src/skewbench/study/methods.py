@@ -24,6 +24,7 @@ class Method:
     # Parameters that its library ignores unless another has one of some values (None: unset).
     needs: dict[str, tuple[str, tuple[Any, ...]]] = field(default_factory=dict)
     moves_threshold: bool = False
+    shifts_logits: bool = False
     is_floor: bool = False  # it learns nothing, and is there to read other scores against
     extra: str = ""  # the install extra that brings its library
 
@@ -181,6 +182,71 @@ TECHNIQUES = {
         quadratic=True,
         seedless=("sampling_strategy", "n_neighbors", "kind_sel"),
     ),
+    "repeated_enn": Method(
+        "repeated ENN",
+        "imblearn.under_sampling:RepeatedEditedNearestNeighbours",
+        "Runs ENN again until it removes no more rows.",
+        "tomek1976edited",
+        "undersampling",
+        "Where classes overlap it leaves few majority rows near the boundary.",
+        quadratic=True,
+        seedless=("sampling_strategy", "n_neighbors", "kind_sel", "max_iter"),
+    ),
+    "all_knn": Method(
+        "AllKNN",
+        "imblearn.under_sampling:AllKNN",
+        "Runs ENN with one neighbour, then two, then three.",
+        "tomek1976edited",
+        "undersampling",
+        "Like ENN, it cleans the boundary and does not balance the classes.",
+        quadratic=True,
+        seedless=("sampling_strategy", "n_neighbors", "kind_sel", "allow_minority"),
+    ),
+    "neighbourhood_cleaning": Method(
+        "neighbourhood cleaning",
+        "imblearn.under_sampling:NeighbourhoodCleaningRule",
+        "Runs ENN, and removes the majority neighbours of minority rows that they outvote.",
+        "laurikkala2001",
+        "undersampling",
+        "One mislabelled minority row costs its sound neighbours.",
+        quadratic=True,
+        seedless=("sampling_strategy", "n_neighbors", "threshold_cleaning"),
+    ),
+    "condensed_nn": Method(
+        "condensed nearest neighbours",
+        "imblearn.under_sampling:CondensedNearestNeighbour",
+        "Keeps a majority row only if the rows kept so far would misclassify it.",
+        "hart1968",
+        "undersampling",
+        "It keeps the noisy rows, and refits a neighbour search for each one.",
+        quadratic=True,
+    ),
+    "one_sided_selection": Method(
+        "one-sided selection",
+        "imblearn.under_sampling:OneSidedSelection",
+        "Drops the majority rows that one pass of condensing finds easy, then Tomek links.",
+        "kubat1997",
+        "undersampling",
+        "How much it drops hangs on one majority row, drawn at random.",
+        quadratic=True,
+    ),
+    "instance_hardness": Method(
+        "instance hardness",
+        "imblearn.under_sampling:InstanceHardnessThreshold",
+        "Keeps the majority rows that a cross-validated forest is surest of.",
+        "smith2014",
+        "undersampling",
+        "The model never sees a hard majority row, so it flags too many.",
+    ),
+    "cluster_centroids": Method(
+        "cluster centroids",
+        "imblearn.under_sampling:ClusterCentroids",
+        "Replaces the majority by as many k-means centres as there are minority rows.",
+        "lemaitre2017",
+        "undersampling",
+        "Centres are smoother than real rows, and a flexible model can learn just that.",
+        quadratic=True,
+    ),
     "random_over": Method(
         "random oversampling",
         "imblearn.over_sampling:RandomOverSampler",
@@ -221,6 +287,23 @@ TECHNIQUES = {
         "he2008",
         "oversampling",
         "It amplifies noise, and fails on separable or nearly balanced data.",
+    ),
+    "kmeans_smote": Method(
+        "k-means SMOTE",
+        "skewbench.fitting.cluster_smote:ClusterSMOTE",
+        "Runs SMOTE, with two neighbours, inside the k-means clusters that are mostly minority; "
+        "where there is none, on all rows.",
+        "douzas2018",
+        "oversampling",
+        "A rare class seldom has a cluster of its own, so it is often just SMOTE.",
+    ),
+    "smote_n": Method(
+        "SMOTE-N",
+        "imblearn.over_sampling:SMOTEN",
+        "Makes minority rows from the neighbours' most common categories.",
+        "chawla2002",
+        "oversampling",
+        "It needs every column to be categorical, and mostly repeats existing rows.",
     ),
     "smote_nc": Method(
         "SMOTE-NC",
@@ -281,6 +364,25 @@ TECHNIQUES = {
         "Boosting stops early when a round does no better than chance.",
         # The library's stumps at rate 1 stop after one or two of the 50 rounds.
         defaults={"learning_rate": 0.1, "max_depth": 3},
+    ),
+    "self_paced_ensemble": Method(
+        "self-paced ensemble",
+        "skewbench.fitting.self_paced:SelfPacedEnsemble",
+        "Averages 50 trees on balanced samples that hold ever more of the hard majority rows.",
+        "liu2020",
+        "ensemble",
+        "Its probabilities overstate the minority.",
+    ),
+    "logit_adjustment": Method(
+        "logit adjustment",
+        f"{_OURS}:LogitAdjustment",
+        "Divides the untreated model's probabilities by the class shares, to the power tau (1).",
+        "menon2021",
+        "costs",
+        "It needs good probabilities to start from, and gives those of balanced classes.",
+        defaults={"tau": 1},
+        seedless=("tau",),
+        shifts_logits=True,
     ),
     "class_weight": Method(
         "class weights",

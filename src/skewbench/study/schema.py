@@ -14,6 +14,7 @@ from pydantic import (
 
 from skewbench import limits
 from skewbench.errors import suggest
+from skewbench.study.datasets import with_suites_listed
 from skewbench.study.entries import Dataset, Entry, Model, Split, Technique
 from skewbench.study.fields import (
     Cost,
@@ -84,7 +85,9 @@ class Study(Section):
     baselines: Names = []
     focus: Name | None = None
     split: Split = Split()
-    datasets: Annotated[list[Dataset], BeforeValidator(listed)] = Field(min_length=1)
+    datasets: Annotated[
+        list[Dataset], BeforeValidator(with_suites_listed), BeforeValidator(listed)
+    ] = Field(min_length=1)
     models: Annotated[list[Model], BeforeValidator(listed)] = Field(
         list(DEFAULT_MODELS), min_length=1, validate_default=True
     )

@@ -14,7 +14,7 @@ _IMPORT = re.compile(
 # The fitter imports these, but they decide no plain fit. Its rows are in its key already, and
 # the rest works on its predictions.
 _AROUND_A_FIT = (
-    *("data/card", "data/readings", "data/splits", "study/datasets"),
+    *("data/card", "data/readings", "data/splits", "study/datasets", "study/schema"),
     *("fitting/tuning", "fitting/adjusting", "fitting/choices", "metrics/", "study/metrics"),
 )
 

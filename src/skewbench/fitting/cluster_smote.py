@@ -1,0 +1,23 @@
+"""k-means SMOTE as its authors run it."""
+
+from imblearn.over_sampling import SMOTE, KMeansSMOTE
+
+from skewbench.arrays import Array
+
+
+class ClusterSMOTE(KMeansSMOTE):
+    """With no cluster that is mostly minority, their code runs SMOTE. The library's gives up."""
+
+    def _fit_resample(self, X: Array, y: Array) -> tuple[Array, Array]:
+        self.fell_back_ = False
+        try:
+            return super()._fit_resample(X, y)
+        except RuntimeError as error:
+            if "No clusters found" not in str(error):
+                raise
+        self.fell_back_ = True
+        return SMOTE(
+            sampling_strategy=self.sampling_strategy,
+            k_neighbors=self.k_neighbors,
+            random_state=self.random_state,
+        ).fit_resample(X, y)
