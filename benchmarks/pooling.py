@@ -83,6 +83,7 @@ def drawn_grid(world: World, sources: int, equal: bool, rng: np.random.Generator
     doubts = ndtri(0.975) * errors
     return ScoreGrid(
         "average_precision",
+        [f"d{n}" for n in range(len(scores))],
         KEYS,
         ["knn"] * len(KEYS),
         np.cumsum(sizes) - sizes,

@@ -29,7 +29,8 @@ def across(scores, metric="roc_auc", doubt=0.0, sources=None, skipped=(), **keys
     cells = cells.assign(status=np.where(is_skipped, "not_applicable", ""), baseline="none")
     cells = cells.assign(low=-doubt, high=doubt)
     frames = {"summary": cells, "runs": cells, "comparisons": cells[cells.technique != "none"]}
-    return across_tables(study, frames | {"beyond_threshold": cells[:0]}, {})
+    frames |= {"beyond_threshold": cells[:0], "datasets": TABLES["datasets"].frame()}
+    return across_tables(study, frames, {})
 
 
 def effect_of(gains, **keys):

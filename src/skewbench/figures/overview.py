@@ -7,6 +7,7 @@ import pandas as pd
 
 from skewbench.data.card import Card
 from skewbench.figures import verdicts
+from skewbench.figures.bands import add_bands
 from skewbench.figures.canvas import styled
 from skewbench.figures.output import FigureFiles
 from skewbench.stats.lookup import Methods, Results, Row, key_of
@@ -21,6 +22,7 @@ def overview_figures(
     if len(cards) > 1:
         with styled():
             _effects(output, results)
+            add_bands(output, results)
             for model in results.design.models:
                 _heatmap(output, results, model)
                 _critical_difference(output, results, model)

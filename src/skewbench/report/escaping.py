@@ -18,6 +18,8 @@ LATEX_SIGNS = {
     ">": r"\textgreater{}",
     "|": r"\textbar{}",
     '"': "''",
+    "▲": r"\ensuremath{\bigtriangleup}",
+    "▼": r"\ensuremath{\bigtriangledown}",
     "±": r"\ensuremath{\pm}",
 }
 _ACCENTS = "\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327"

@@ -11,6 +11,7 @@ from skewbench.files import slug
 from skewbench.records import from_json
 from skewbench.report import appendix, escaping
 from skewbench.report.across import Across
+from skewbench.report.bands import Bands
 from skewbench.report.evidence import Evidence
 from skewbench.report.findings import Answer
 from skewbench.report.formats import environment
@@ -118,6 +119,7 @@ def _context(results: Results, figures: list[Listed], fingerprint: str) -> dict[
         "say": say,
         "pooled": pooled,
         "across": across,
+        "bands": Bands(say, pooled),
         "datasets": datasets,
         "lesson": lesson,
         "lesson_classes": lesson and Evidence(say, lesson.answer).classes_of(lesson.plain),

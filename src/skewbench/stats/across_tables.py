@@ -72,6 +72,21 @@ class OverallRow(_MeanOfMethods, _Tally, total=False):
     pass
 
 
+class _InBand(TypedDict, total=False):
+    metric: KeyText
+    baseline: KeyText
+    by: KeyText
+    band: KeyText
+    group: KeyText
+    technique: KeyText
+    model: KeyText
+
+
+class BandRow(_InBand, OverallRow, total=False):
+    adjusted_low: float
+    adjusted_high: float
+
+
 class RankRow(TypedDict, total=False):
     technique: KeyText
     model: KeyText
@@ -110,6 +125,7 @@ ACROSS_TABLES = [
     Table("effects", EffectRow, needs_all_techniques=True, needs_all_datasets=True),
     Table("rivals", RivalRow, needs_all_techniques=True, needs_all_datasets=True),
     Table("overall", OverallRow, needs_all_techniques=True, needs_all_datasets=True),
+    Table("bands", BandRow, needs_all_techniques=True, needs_all_datasets=True, rounded=True),
     Table("ranks", RankRow, needs_all_techniques=True, needs_all_datasets=True),
     Table("friedman", FriedmanRow, needs_all_techniques=True, needs_all_datasets=True),
 ]

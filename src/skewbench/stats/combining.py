@@ -6,6 +6,8 @@ from typing import Any
 import pandas as pd
 
 from skewbench.stats.across_tables import ACROSS_TABLES
+from skewbench.stats.band_limits import FEWEST_IN_A_STUDY
+from skewbench.stats.bands import band_rows
 from skewbench.stats.effects import Effects
 from skewbench.stats.ranks import Ranking
 from skewbench.stats.rivals import one_dataset_rival_rows, pooled_rival_rows
@@ -42,6 +44,8 @@ def across_tables(
             effects = Effects(study, grid, rankings)
             rows["effects"] += effects.rows()
             rows["overall"] += effects.overall_rows()
+            if len(grid.first_rows) >= FEWEST_IN_A_STUDY:
+                rows["bands"] += band_rows(effects, frames["datasets"])
             rows["rivals"] += pooled_rival_rows(effects)
             for ranking in rankings:
                 rows["ranks"] += ranking.rows(effects.verdicts_among(ranking))

@@ -30,6 +30,7 @@ class DatasetRow(TypedDict, total=False):
     majority_accuracy: float
     split: str
     folds: int
+    imbalance_ratio: float
 
 
 class ColumnRow(TypedDict, total=False):

@@ -70,10 +70,10 @@ class Effects:
         for baseline in dict.fromkeys(self.techniques[pairs[:, 1]].tolist()):
             ours, theirs = pairs[self.techniques[pairs[:, 1]] == baseline].T
             differences = grid.scores[:, ours] - grid.scores[:, theirs]
-            doubts = np.where(np.isnan(differences), np.nan, self._doubts(ours, theirs))
-            differences, doubts = _mean_of_methods(differences), _mean_of_methods(doubts)
-            pooled = self._pooled(differences, doubts)
-            (low,), (high,) = self._bounded(pooled.interval())
+            doubts = np.where(np.isnan(differences), np.nan, self.doubts(ours, theirs))
+            differences, doubts = mean_of_methods(differences), mean_of_methods(doubts)
+            pooled = self.pooled(differences, doubts)
+            (low,), (high,) = self.bounded(pooled.interval())
             gains = grid.by_source(differences).round(12) * self.metric.direction
             verdict = "better" if pooled.mean[0] * self.metric.direction > 0 else "worse"
             yield {
@@ -140,10 +140,10 @@ class Effects:
         grid, (ours, theirs) = self.grid, pairs.T
         differences = grid.scores[:, ours] - grid.scores[:, theirs]
         both = ~np.isnan(differences)
-        doubts = np.where(both, self._doubts(ours, theirs), np.nan)
-        pooled = self._pooled(differences, doubts)
+        doubts = np.where(both, self.doubts(ours, theirs), np.nan)
+        pooled = self.pooled(differences, doubts)
         gains = grid.by_source(differences).round(12) * self.metric.direction
-        low, high = self._bounded(pooled.interval())
+        low, high = self.bounded(pooled.interval())
         found = {
             "difference": pooled.mean,
             "low": low,
@@ -158,11 +158,11 @@ class Effects:
         is_close = np.ones(len(pairs), dtype=bool)
         if self.metric.has_relative_margin:
             sizes = [np.where(both, np.abs(grid.scores[:, side]), np.nan) for side in pairs.T]
-            usual = [self._pooled(size, doubts).mean for size in sizes]
+            usual = [self.pooled(size, doubts).mean for size in sizes]
             found["margin"] = self.study.relative_margin * np.minimum(*usual)
             # A dataset with small losses has little say in a mean, however much they grow there.
             scale = np.maximum((sizes[0] + sizes[1]) / 2, 1e-100)
-            relative = self._pooled(differences / scale, np.minimum(doubts / scale, 2))
+            relative = self.pooled(differences / scale, np.minimum(doubts / scale, 2))
             is_close = np.abs(relative.interval(family)).max(axis=0) <= self.study.relative_margin
             if self.metric.direction < 0:
                 found |= _as_shares_of_the_baseline(relative)
@@ -180,7 +180,7 @@ class Effects:
         behind_by = self.mean_ranks[ours] - self.mean_ranks[theirs]
         disputed = (among[ours] == among[theirs]) & (np.where(ahead, behind_by, -behind_by) >= 0)
         withheld = disputed | np.where(ahead, ours_fails, theirs_fails)
-        low, high = self._bounded(pooled.interval(family))
+        low, high = self.bounded(pooled.interval(family))
         low = np.where(withheld, np.minimum(low, 0), low)
         high = np.where(withheld, np.maximum(high, 0), high)
         is_close = is_close & (np.maximum(-low, high) <= margin) & ~ours_fails & ~theirs_fails
@@ -203,11 +203,11 @@ class Effects:
         shares = self.grid.by_source(np.where(shared, self.grid.failed[:, methods], np.nan))
         return np.nansum(shares, axis=0) > MOST_FAILED * (~np.isnan(shares)).sum(axis=0)
 
-    def _pooled(self, values: Array, doubts: Array) -> Pooled:
+    def pooled(self, values: Array, doubts: Array) -> Pooled:
         # The datasets of a source may share their test rows, so their doubts do not cancel.
         return Pooled.of(self.grid.by_source(values), self.grid.by_source(doubts), self.study.level)
 
-    def _doubts(self, ours: Array, theirs: Array) -> Array:
+    def doubts(self, ours: Array, theirs: Array) -> Array:
         """Where a dataset has no interval for a pair, that of two independent parts stands in."""
         grid = self.grid
         doubts = np.hypot(grid.score_doubts[:, ours], grid.score_doubts[:, theirs])
@@ -221,12 +221,12 @@ class Effects:
                 doubts = np.where(applies, measured[:, method], doubts)
         return doubts
 
-    def _bounded(self, interval: tuple[Array, Array]) -> tuple[Array, Array]:
+    def bounded(self, interval: tuple[Array, Array]) -> tuple[Array, Array]:
         widest = self.metric.bounds[1] - self.metric.bounds[0]
         return np.maximum(interval[0], -widest), np.minimum(interval[1], widest)
 
 
-def _mean_of_methods(values: Array) -> Array:
+def mean_of_methods(values: Array) -> Array:
     """Datasets x 1, over the methods that have a value there."""
     counts = (~np.isnan(values)).sum(axis=1, keepdims=True)
     return np.nansum(values, axis=1, keepdims=True) / np.where(counts, counts, np.nan)

@@ -19,6 +19,7 @@ _CELL = ["dataset", "technique", "model"]
 @dataclass(frozen=True)
 class ScoreGrid:
     metric: str
+    datasets: list[str]
     methods: list[Key]
     among: list[str]  # for each method, the model that it is ranked with
     first_rows: Array  # of each source, whose datasets are in consecutive rows
@@ -76,6 +77,7 @@ def score_grids(
             against = differences.get(metric, measured[:0]).groupby("baseline")
             yield ScoreGrid(
                 metric,
+                list(datasets),
                 list(methods),
                 among,
                 first_rows,

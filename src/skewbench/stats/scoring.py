@@ -31,13 +31,19 @@ def dataset_tables(
 ) -> dict[str, list[Row]]:
     """For each table, its rows as JSON values. `fits` may load each method only when asked."""
     tables = _DatasetTables(study, folder, data, fits)
-    tables.add("datasets", [asdict(data.card) | {"classes": data.card.classes}])
+    derived = {"classes": data.card.classes, "imbalance_ratio": _imbalance_ratio(data)}
+    tables.add("datasets", [asdict(data.card) | derived])
     tables.add("columns", map(asdict, data.card.columns))
     methods = {key: found for key in fits if (found := tables.add_method(key))}
     tables.require_a_result()
     tables.add_comparisons(methods)
     tables.add_slices([key for key, found in methods.items() if found.metrics])
     return tables.rows
+
+
+def _imbalance_ratio(data: Prepared) -> float:
+    others = [rows for n, rows in enumerate(data.card.class_rows) if n != data.layout.minority]
+    return max(others) / data.card.minority_rows
 
 
 def baseline_pairs(study: Study, methods: Iterable[Key], baseline: str) -> list[tuple[Key, Key]]:

@@ -1,0 +1,88 @@
+"""When rebalancing pays: its effect by kind of data and by model."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from skewbench.figures.palette import VERDICT_SIGNS
+from skewbench.report.pooled import Pooled
+from skewbench.report.sentences import Sentences
+from skewbench.report.tabulation import Cell, Heading, Line, Scale, Sheet
+from skewbench.report.words import capital, count, number, span
+from skewbench.stats.band_limits import ALL, FEWEST_IN_A_BAND, REBALANCING
+from skewbench.stats.band_lookup import BandLookup, Part
+from skewbench.stats.lookup import Row
+from skewbench.stats.titles import UNTREATED
+from skewbench.study.methods import FAMILIES
+
+
+class Bands(BandLookup):
+    """What the sentences in bands.txt read, and the tables beside them."""
+
+    fewest = FEWEST_IN_A_BAND
+
+    def __init__(self, say: Sentences, pooled: Pooled) -> None:
+        super().__init__(pooled.results)
+        self.say, self.pooled, self.titles = say, pooled, pooled.results.titles
+        self.is_shown = bool(self.parts(pooled.results.study.metric))
+
+    @staticmethod
+    def extremes(parts: list[Part], of_models: bool) -> list[Part]:
+        """The lowest and the highest of the bands, or of the models, if there are two."""
+        known = [part for part in parts[1:] if part.is_known and (part.by == "model") == of_models]
+        known.sort(key=lambda part: part.row.difference)
+        return [known[0], known[-1]] if len(known) > 1 else []
+
+    def baselines(self, metric: str) -> list[str]:
+        """A gain in decisions means little until it is set against a tuned threshold."""
+        tuned = self.pooled.tuned if metric == self.pooled.design.questions["decisions"] else None
+        return [name for name in (UNTREATED, tuned) if name and self.parts(metric, name)]
+
+    def whole(self, metric: str, baseline: str = UNTREATED) -> Sheet:
+        parts, places = self.parts(metric, baseline), self.pooled.places(metric)
+        ends = (end for part in parts for end in (part.row.adjusted_low, part.row.adjusted_high))
+        scale, lines = Scale.around(ends, 0), []
+        for part in parts:
+            row, plot, change = part.row, Cell(), Cell("too few sources")
+            if part.is_known:
+                bar = scale.bar(row.adjusted_low, row.difference, row.adjusted_high, row.verdict)
+                inner = scale.place(row.low), scale.place(row.high)
+                plot, change = Cell(bars=(replace(bar, inner=inner),)), _change(row, places)
+            counts = (Cell(count(n)) for n in (row.sources, row.datasets, row.wins, row.losses))
+            cells = [Cell(self.titles.capital(part.title)), plot, change, *counts]
+            lines.append(Line(cells, is_marked=part.by == ALL))
+        headings = [
+            Heading("Data or model", "text"),
+            Heading("", "plot", scale),
+            Heading("Mean change"),
+            Heading("Sources"),
+            *(Heading(title, "extra") for title in ("Datasets", "Wins", "Losses")),
+        ]
+        title, note = self.say.bands.title(metric, baseline), self.say.bands.note(self, baseline)
+        return Sheet("bands", title, headings, lines, note)
+
+    def singly(self, metric: str) -> Sheet:
+        """Groups of methods, models and techniques, by bands."""
+        places, lines = self.pooled.places(metric), []
+        for title, names in self._selections():
+            rows = [self.row(metric, band, **names) for band in self.bands]
+            if any(row and row.verdict != "too_few" for row in rows):
+                cells = [Cell(self.titles.capital(title)), *(_change(row, places) for row in rows)]
+                lines.append(Line(cells))
+        headings = [Heading("Methods", "text"), *(Heading(capital(b.title)) for b in self.bands)]
+        title = f"Change in {self.titles.metric(metric)} by technique and kind of data"
+        return Sheet("singly", title, headings, lines, self.say.bands.singly_note(self))
+
+    def _selections(self) -> Iterator[tuple[str, dict[str, str]]]:
+        for group in (REBALANCING, "calibrated", "thresholded", *FAMILIES):
+            yield self.say.bands.group(group), {"group": group}
+        for model, title in self.models.items():
+            yield f"all rebalancing: {title}", {"model": model}
+        for technique in self.pooled.design.techniques:
+            yield self.titles.techniques[technique], {"technique": technique}
+
+
+def _change(row: Row | None, places: int) -> Cell:
+    if not row or row.verdict == "too_few":
+        return Cell("too few")
+    text = f"{number(row.difference, places, True)} {VERDICT_SIGNS.get(row.verdict, '')}"
+    return Cell(text.strip(), span(row.low, row.high, places))

@@ -1,0 +1,151 @@
+"""Effects by kind of data and by model: the rows of bands.csv."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from skewbench.arrays import Array
+from skewbench.stats.band_limits import ALL, BANDS, FEWEST_IN_A_BAND, REBALANCING
+from skewbench.stats.effects import MOST_FAILED, Effects, mean_of_methods
+from skewbench.stats.titles import UNTREATED
+from skewbench.study.entries import Technique
+from skewbench.study.methods import family_of
+
+Row = dict[str, Any]
+
+# A mean of methods is set beside itself on other datasets, so its mix must hardly change.
+_LEAST_SHARE_OF_METHODS = 0.5
+_LEAST_SHARE_OF_DATASETS = 0.9
+
+
+@dataclass(frozen=True)
+class _Selection:
+    """Methods whose differences from their baselines are averaged on each dataset."""
+
+    names: dict[str, str]  # its model, group and technique in the table
+    pairs: Array  # positions among the pairs of one baseline
+    datasets: Array  # whether each one counts
+
+
+def band_rows(effects: Effects, datasets: pd.DataFrame) -> Iterator[Row]:
+    """`datasets` is the table of that name."""
+    members = dict(_members(datasets.set_index("dataset").reindex(effects.grid.datasets)))
+    baselines = effects.techniques[effects.planned[:, 1]]
+    for baseline in dict.fromkeys(baselines.tolist()):
+        pairs = effects.planned[baselines == baseline]
+        if selections := list(_selections(effects, pairs[:, 0], baseline)):
+            named = {"metric": effects.grid.metric, "baseline": baseline}
+            yield from (named | row for row in _rows(effects, pairs, selections, members))
+
+
+def _members(datasets: pd.DataFrame) -> Iterator[tuple[tuple[str, str], Array]]:
+    """For each band that has any, which datasets are in it."""
+    for band in BANDS:
+        inside = np.ones(len(datasets), dtype=bool)
+        if band.by != ALL:
+            inside = datasets[band.by].between(band.start, band.end, "left").to_numpy()
+        if inside.any():
+            yield (band.by, band.name), inside
+
+
+def _groups_of(technique: Technique) -> list[str]:
+    """What follows the fit can hide or undo what rebalancing did, so such forms stay apart."""
+    family = family_of(technique.use)
+    if family == "baseline":
+        return []
+    if technique.moves_threshold or technique.threshold:
+        return ["thresholded"]
+    return ["calibrated"] if technique.calibrate else [REBALANCING, family]
+
+
+def _selections(effects: Effects, methods: Array, baseline: str) -> Iterator[_Selection]:
+    """`methods` has the place in the grid of each pair's method."""
+    grid, entries = effects.grid, {each.name: each for each in effects.study.technique_variants()}
+    techniques, models = np.array(grid.methods)[methods].T
+    groups = [_groups_of(entries[name]) for name in techniques]
+    for group in sorted({name for names in groups for name in names}):
+        pairs = np.flatnonzero([group in names for names in groups])
+        datasets, usual = _steady_mix(grid.tried[:, methods[pairs]])
+        pairs = pairs[usual]
+        yield _Selection({"group": group}, pairs, datasets)
+        if group == REBALANCING:
+            for model in dict.fromkeys(models[pairs].tolist()):
+                own = pairs[models[pairs] == model]
+                yield _Selection({"group": group, "model": model}, own, datasets)
+    if baseline == UNTREATED:
+        everywhere = np.ones(len(grid.datasets), dtype=bool)
+        for name in dict.fromkeys(techniques.tolist()):
+            if not entries[name].is_floor:
+                yield _Selection(
+                    {"technique": name}, np.flatnonzero(techniques == name), everywhere
+                )
+
+
+def _steady_mix(tried: Array) -> tuple[Array, Array]:
+    """Of datasets x methods: the datasets that most methods ran on, and those methods."""
+    counts = tried.sum(axis=1)
+    datasets = counts >= _LEAST_SHARE_OF_METHODS * counts.max()
+    shares = tried[datasets].mean(axis=0)
+    return datasets, shares >= _LEAST_SHARE_OF_DATASETS * shares.max()
+
+
+def _rows(
+    effects: Effects,
+    pairs: Array,
+    selections: list[_Selection],
+    members: dict[tuple[str, str], Array],
+) -> Iterator[Row]:
+    """All at once: the arrays have a column for each band and selection."""
+    grid, direction, (ours, theirs) = effects.grid, effects.metric.direction, pairs.T
+    cells = [(band, selection) for band in members for selection in selections]
+    counts = np.column_stack([members[band] & each.datasets for band, each in cells])
+
+    def averaged(values: Array) -> Array:
+        means = np.hstack([mean_of_methods(values[:, each.pairs]) for each in selections])
+        return np.where(counts, np.tile(means, len(members)), np.nan)
+
+    of_pairs = grid.scores[:, ours] - grid.scores[:, theirs]
+    differences = averaged(of_pairs)
+    doubts = averaged(np.where(np.isnan(of_pairs), np.nan, effects.doubts(ours, theirs)))
+    pooled = effects.pooled(differences, doubts)
+    is_enough = pooled.sources >= FEWEST_IN_A_BAND
+    # The few rows of rebalancing as a whole are not made to pay for the many others.
+    is_main = np.array([_is_main(band[0], each.names) for band, each in cells])
+    main, others = (
+        effects.bounded(pooled.interval(max((kind & is_enough).sum(), 1)))
+        for kind in (is_main, ~is_main)
+    )
+    low, high = np.where(is_main, main, others)
+    ahead = pooled.mean * direction > 0
+    failures = grid.by_source(averaged(np.where(grid.tried, grid.failed, np.nan)[:, ours]))
+    fails_often = np.nansum(failures, axis=0) > MOST_FAILED * (~np.isnan(failures)).sum(axis=0)
+    low = np.where(ahead & fails_often, np.minimum(low, 0), low)
+    high = np.where(ahead & fails_often, np.maximum(high, 0), high)
+    differs = (low > 0) | (high < 0)
+    gains = grid.by_source(differences).round(12) * direction
+    failed = np.column_stack([grid.failed[:, ours[each.pairs]].sum(axis=1) for each in selections])
+    estimates = (pooled.mean, *effects.bounded(pooled.interval()), low, high)
+    names = ("difference", "low", "high", "adjusted_low", "adjusted_high")
+    columns = dict(zip(names, np.where(is_enough, estimates, np.nan), strict=True)) | {
+        "verdict": np.select(
+            [~is_enough, differs & ahead, differs], ["too_few", "better", "worse"], "unclear"
+        ),
+        "datasets": (~np.isnan(differences)).sum(axis=0),
+        "sources": pooled.sources,
+        "wins": (gains > 0).sum(axis=0),
+        "ties": (gains == 0).sum(axis=0),
+        "losses": (gains < 0).sum(axis=0),
+        "failed": (np.tile(failed, len(members)) * counts).sum(axis=0),
+    }
+    listed = {name: values.tolist() for name, values in columns.items()}
+    for n, ((by, band), selection) in enumerate(cells):
+        named = {"by": by, "band": band, "methods": len(selection.pairs), **selection.names}
+        yield named | {name: values[n] for name, values in listed.items()}
+
+
+def _is_main(by: str, names: dict[str, str]) -> bool:
+    """Rebalancing as a whole, either in one band or for one model."""
+    return names.get("group") == REBALANCING and (by == ALL or "model" not in names)
