@@ -34,7 +34,6 @@ class World:
     draw: Draw  # a method's true merit on each source, in units of SPREAD
     mean: float
     most_datasets: int = 1  # of one source
-    promised: bool = True
 
 
 def _normal(rng: np.random.Generator, size: tuple[int, int]) -> Array:
@@ -55,7 +54,6 @@ WORLDS = [
         "No effect on 4 sources in 5",
         lambda rng, size: (rng.random(size) < 0.2) * rng.exponential(2, size),
         0.4,
-        promised=False,
     ),
 ]
 STUDY = Study.model_validate(
@@ -121,8 +119,7 @@ def main() -> int:
         for sources in SOURCES:
             coverage, false_verdicts, width = measure(world, sources, rng)
             cells.append(f"{coverage:.1f} / {false_verdicts:.1f} / {width:.1f}")
-            short = world.promised and coverage < LEAST_COVERAGE
-            if short or false_verdicts > MOST_FALSE_VERDICTS:
+            if coverage < LEAST_COVERAGE or false_verdicts > MOST_FALSE_VERDICTS:
                 broken.append(f"{world.name}, {sources} sources: {cells[-1]}")
         print(f"| {world.name} |", " | ".join(cells), "|", flush=True)
     for cell in broken:

@@ -27,7 +27,7 @@ def across(scores, metric="roc_auc", doubt=0.0, sources=None, skipped=(), **keys
     cells = cells.assign(model="knn", metric=metric, runs=1, runs_ok=cells["mean"].notna())
     is_skipped = cells.technique.isin(skipped) & cells["mean"].isna()
     cells = cells.assign(status=np.where(is_skipped, "not_applicable", ""), baseline="none")
-    cells = cells.assign(low=-doubt, high=doubt)
+    cells = cells.assign(low=-doubt, high=doubt, note_kinds="")
     frames = {"summary": cells, "runs": cells, "comparisons": cells[cells.technique != "none"]}
     frames |= {"beyond_threshold": cells[:0], "datasets": TABLES["datasets"].frame()}
     return across_tables(study, frames, {})
@@ -42,7 +42,7 @@ def test_without_skew_the_side_that_decides_is_students():
     effect, expected = effect_of(gains), stats.ttest_1samp(gains, 0)
     low, high = expected.confidence_interval()
     assert (effect.difference, effect.low) == pytest.approx((0.02, low))
-    assert effect.high == pytest.approx(0.02 + (high - 0.02) * (1 + 8**-0.5))
+    assert effect.high == pytest.approx(0.02 + (high - 0.02) * (1 + 1.5 / 8**0.5))
     assert effect.p_value == pytest.approx(expected.pvalue)
     assert (effect.verdict, effect.wins, effect.ties, effect.losses) == ("better", 6, 1, 1)
     assert effect.gain_at_most == effect.adjusted_high == effect.high

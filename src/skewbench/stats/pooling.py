@@ -8,6 +8,8 @@ from scipy.special import ndtr, ndtri, stdtr, stdtrit
 
 from skewbench.arrays import Array
 
+_HIDDEN_SKEWNESS = 1.5
+
 
 @dataclass(frozen=True)
 class Pooled:
@@ -67,8 +69,10 @@ def _stretch(skewness: Array, standardised_mean: Array, n: Array) -> Array:
     """For the upper side. A t interval is too short on the side of a long tail, and too long on
     the other, by about skewness / sqrt(n).
     """
-    # A few sources often hide the tail. That of an effect most likely points away from zero.
-    longer = np.maximum(np.maximum(skewness, np.minimum(standardised_mean, 1)), 0)
+    # Sources that show little may have missed the few on which there is an effect. So a tail is
+    # assumed on both sides. Towards zero it fades out by two standard errors, and costs no verdict.
+    hidden = _HIDDEN_SKEWNESS * np.clip(1 + standardised_mean * np.sqrt(n) / 2, 0, 1)
+    longer = np.maximum(skewness, hidden)
     # One outlier can fake a skew, so it shortens a side only from one standard error to two.
     error = np.sqrt(6 / n)
     shorter = np.clip(-skewness - error, 0, error)
