@@ -39,7 +39,7 @@ def across(gains, ratios=2 + 28 * STEEP, sources=None, failing=(), forms=()):
     cells = pd.concat(
         pd.DataFrame({"dataset": names, "technique": technique, "model": model, "mean": 0.5 + gain})
         for (technique, model), gain in gains.items()
-    ).assign(metric="roc_auc", runs=1, low=0, high=0, baseline="none")
+    ).assign(metric="roc_auc", runs=1, low=0, high=0, baseline="none", note_kinds="")
     is_skipped = cells["mean"].isna() & ~cells.technique.isin(failing)
     cells = cells.assign(
         runs_ok=cells["mean"].notna(), status=np.where(is_skipped, "not_applicable", "")
