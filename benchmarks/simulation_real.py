@@ -20,7 +20,7 @@ new_thyroid page_blocks_5 pc1 pima spectf vehicle_van yeast_me2"""
 TECHNIQUES = """always_majority class_weight random_under random_over smote borderline_smote
 near_miss tomek_links enn"""
 METRIC = "average_precision"
-LEARNED = 0.1  # below this best score, one lucky row can be most of it
+LEARNED = 0.7  # the best ROC AUC
 DESIGNS: dict[str, dict[str, Any]] = {
     "one split": {"seeds": 5},
     "folds": {"seeds": 1, "split": {"folds": 5}},
@@ -43,7 +43,7 @@ def by_dataset(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
     lead, decisions = rows[rows.metric == METRIC], rows[rows.metric == "balanced_accuracy"]
     best = tables["best"]
     floor = best[(best.technique == "always_majority") & best.metric.str.endswith(METRIC)]
-    scores = tables["summary"].merge(floor[["dataset", "metric"]])
+    scores = tables["summary"].query("metric == 'roc_auc'")
     return pd.DataFrame(
         {
             "width": (lead.high - lead.low).groupby(lead.dataset).median(),

@@ -2,10 +2,12 @@
 
 import numpy as np
 import pytest
-from in_memory import study_of
+from in_memory import compared, study_of
 from scipy.special import expit
+from sklearn.metrics import average_precision_score, roc_auc_score
 
 from skewbench.metrics.scorer import Predictions, Scoring
+from skewbench.stats.comparing import least_average_precision
 from skewbench.stats.design import Design
 from skewbench.stats.estimates import evaluate
 from skewbench.stats.scoring import pairs_of
@@ -72,3 +74,27 @@ def test_a_capacity_rules_out_methods_that_flag_too_much():
     assert advice(methods, capacity=0.05)[0].method[0] == "none"
     chosen, _ = advice(methods, capacity=0.001)
     assert (chosen.method[0], chosen.reason) == ("none", "over_capacity")
+
+
+def test_no_ranking_scores_below_the_least_average_precision_of_its_roc_auc():
+    rng, ratios = np.random.default_rng(0), []
+    for _ in range(200):
+        y = np.arange(2000) < rng.integers(20, 1000)
+        # A power of the rank is the curve that comes nearest to the bound; rounding makes ties.
+        scores = -np.where(y, rng.random(2000) ** 0.5 * rng.random(), rng.random(2000))
+        scores = scores.round(rng.integers(1, 4))
+        least = least_average_precision(roc_auc_score(y, scores), y.mean())
+        ratios.append(average_precision_score(y, scores) / least)
+    assert 1 <= min(ratios) < 1.1
+
+
+def test_the_floor_is_behind_where_a_rare_class_is_ranked_well_but_not_precisely():
+    best = compared(
+        datasets=["abalone_19"],
+        split={"folds": 5},
+        models=["logistic_regression", "xgboost"],
+        techniques=["always_majority", "random_over"],
+        detail="compact",
+    ).tables["best"]
+    floor = best.query("technique == 'always_majority' and metric == 'average_precision'")
+    assert floor.standing.tolist() == ["behind"]

@@ -125,7 +125,9 @@ class Standings:
             return "unranked"
         if key == best:
             return "best"
-        return "behind" if self._chooser.is_behind(key, best, metric) else "tied"
+        # Once any method beats chance, chance is not the best, whichever method is.
+        others = rivals if self._techniques[key[0]].is_floor else [best]
+        return "behind" if any(self._chooser.is_behind(key, o, metric) for o in others) else "tied"
 
     def _fits_capacity(self, key: Key) -> bool:
         """A threshold set for the capacity flags a little more or less on the test rows."""
