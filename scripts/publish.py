@@ -20,6 +20,8 @@ with running("checked", "tables", "figures", "overview", "pages") as run:
     for pages in run.inputs["pages"]:
         files |= read_bundle(pages)
     used, report = provenance(run.plan), run.plan.report
-    remarks = publish(report, run.study, run.folder, cards, files, used.sources, used.imported)
+    remarks = publish(
+        report, run.study, run.folder, cards, files, used.sources, used.imported, used.code
+    )
     run.manifest = checksum(report / "manifest.json")
     write_json(run.output, said | {"remarks": remarks})

@@ -56,6 +56,9 @@ def _parser() -> argparse.ArgumentParser:
     verify.add_argument("--techniques", nargs="+", default=[], help="recompute only these")
     verify.add_argument("--tolerance", type=float, default=1e-3, help="default: 0.001")
     verify.add_argument("--study-folder", type=Path, help="where the study's files are now")
+    verify.add_argument(
+        "--kept-code", action="store_true", help="run the report's copies of the plug-ins"
+    )
     verify.set_defaults(run=_verify)
     add_commands(commands)
     return parser
@@ -87,7 +90,12 @@ def _verify(options: argparse.Namespace) -> None:
 
     subset = Subset(options.datasets, options.techniques)
     holds, lines = verify(
-        options.report, subset, options.tolerance, options.study_folder, options.flags
+        options.report,
+        subset,
+        options.tolerance,
+        options.study_folder,
+        options.flags,
+        options.kept_code,
     )
     print(*lines, sep="\n")
     sys.exit(not holds)

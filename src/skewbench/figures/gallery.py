@@ -20,10 +20,11 @@ from skewbench.stats.curves import ScoredRows, curve_of, totals_by_threshold
 from skewbench.stats.lookup import Lookup, Results, key_of
 from skewbench.stats.method_rows import pooled_runs
 from skewbench.stats.titles import UNTREATED, entry_title
-from skewbench.study.entries import Estimator, settings
+from skewbench.study.entries import Estimator
 from skewbench.study.methods import FAMILIES
 from skewbench.study.metrics import METRICS
 from skewbench.study.schema import Study
+from skewbench.study.search import combinations
 
 _MOST_ROWS = 12  # of a figure that lists methods or columns
 
@@ -206,7 +207,7 @@ def _dial(output: FigureFiles, results: Lookup, entry: Estimator, keys: list[Key
     figure = curves.dial(
         title,
         ", ".join(sorted(entry.sweep)),
-        [", ".join(map(str, setting.values())) for setting in settings(entry.sweep)],
+        [", ".join(map(str, setting.values())) for setting in combinations(entry.sweep)],
         series,
     )
     if of_model:

@@ -1,5 +1,7 @@
 """A technique with a model as one scikit-learn classifier, from raw columns to a decision."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -30,6 +32,7 @@ from skewbench.fitting.tuning import Tuner
 from skewbench.metrics.scorer import Predictions
 from skewbench.study.entries import Model, Technique
 from skewbench.study.schema import Study
+from skewbench.study.search import obstacle_to_search
 
 
 class ImbalancedClassifier(ClassifierMixin, BaseEstimator):
@@ -39,7 +42,8 @@ class ImbalancedClassifier(ClassifierMixin, BaseEstimator):
     ----------
     technique, model : a built-in name, a mapping with a study's keys, or an estimator object
     study : Study, optional
-        Says what tuning and thresholds aim at, through `metric`, `costs` and the like.
+        Says what tuning and thresholds aim at, through `metric`, `costs` and the like,
+        and gives the `tune_budget`.
     layout : Layout, optional
         How the columns are read. By default it is worked out from the rows given to `fit`.
     folder : str
@@ -105,7 +109,7 @@ class ImbalancedClassifier(ClassifierMixin, BaseEstimator):
             units = group_codes(pd.Series(np.ravel(groups)).rank(method="dense").to_numpy())
         moments = None if time is None else pd.Series(np.ravel(time)).rank().to_numpy()
         rows = Rows(numbers, units, moments)
-        inner = inner_folds(rows, self.random_state)
+        inner = partial(inner_folds, rows, self.random_state)
         self._fit(read_rows(frame, layout), rows, layout, amounts, np.arange(len(numbers)), inner)
         self.labels_, self.columns_ = typed_labels(layout, given), list(frame.columns)
         return self
@@ -114,7 +118,7 @@ class ImbalancedClassifier(ClassifierMixin, BaseEstimator):
         """To a fold's training rows, just as the workflow does, or to all rows."""
         seed, layout = self.random_state, data.layout
         train = fold.train if fold else np.arange(len(data.y))
-        inner = data.inner_folds(fold, seed) if fold else data.final_folds(seed)
+        inner = partial(data.inner_folds, fold, seed) if fold else partial(data.final_folds, seed)
         self._fit(data.X, data.rows, layout, data.amounts, train, inner)
         self.labels_ = typed_labels(layout)
         self.columns_ = [column.column for column in data.card.columns]
@@ -127,7 +131,7 @@ class ImbalancedClassifier(ClassifierMixin, BaseEstimator):
         layout: Layout,
         amounts: dict[str, Array],
         train: Array,
-        inner: list[InnerFold],
+        inner: Callable[[], list[InnerFold]],  # called only if something is tuned
     ) -> None:
         folder, seed = Path(self.folder).resolve(), self.random_state
         technique = Technique.model_validate(self.technique)
@@ -139,10 +143,13 @@ class ImbalancedClassifier(ClassifierMixin, BaseEstimator):
             return predict(training(fold.train).fit(recipe)[0], X[fold.held])
 
         study = self.study or Study.model_validate({"name": "aims", "datasets": "blobs"})
-        tuner = Tuner(study, folder, layout, rows.y, amounts, train, lambda: inner, held_out)
+        tuner = Tuner(study, folder, layout, rows.y, amounts, train, inner, held_out)
         with confined(folder):
             is_own = brings_its_model(technique, folder)
             model = None if is_own else Model.model_validate(self.model)
+            for entry in filter(None, (technique, model)):
+                if obstacle := obstacle_to_search(entry.tune, study.tune_budget):
+                    raise UserError(f"{entry.name}: {obstacle}.")
             self.choice_ = tuner.choose(technique, model, seed)[0]
             self.pipeline_ = training(train).fit(Recipe.of(technique, model, self.choice_, seed))[0]
 

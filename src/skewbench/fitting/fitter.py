@@ -17,15 +17,16 @@ from skewbench.errors import UserError
 from skewbench.files import fingerprint
 from skewbench.fitting import failures
 from skewbench.fitting.building import ignored_parameters
+from skewbench.fitting.candidates import candidates
 from skewbench.fitting.libraries import ignored
 from skewbench.fitting.notes import Note
 from skewbench.fitting.predicting import predict
 from skewbench.fitting.recipe import Recipe
 from skewbench.fitting.records import Fit, FitFacts, Key, Seconds
 from skewbench.fitting.training import Training, brings_its_model
-from skewbench.fitting.tuning import Tuner, candidates, needs_inner_folds
+from skewbench.fitting.tuning import Tuner
 from skewbench.metrics.scorer import Predictions
-from skewbench.study.entries import Model, Technique
+from skewbench.study.entries import Model, Technique, needs_inner_folds
 from skewbench.study.methods import OWN_MODEL
 from skewbench.study.schema import Study
 
@@ -76,7 +77,8 @@ class Fitter:
     def __init__(self, study: Study, folder: Path, data: Prepared, store: Store) -> None:
         self.study, self.folder, self.data, self.store = study, folder, data, store
         self._trainings: dict[str, Training] = {}
-        self._spent = Seconds()
+        # What the cell's inner fits took when they were made, less what fetching them took here.
+        self._borrowed = 0.0
 
     def cells(self, technique: Technique) -> list[Cell]:
         own = brings_its_model(technique, self.folder)
@@ -96,7 +98,8 @@ class Fitter:
         if not needs_inner_folds(technique, model) or self._costs_too_much(technique):
             return []
         folds = self.data.inner_folds(self.data.folds[cell.fold], cell.seed)
-        recipes = [Recipe.of(technique, model, c, cell.seed) for c in candidates(technique, model)]
+        tried = candidates(technique, model, self.study.tune_budget, cell.seed)
+        recipes = [Recipe.of(technique, model, choice, cell.seed) for choice in tried]
         return [partial(self._plain_fit, r, f.train, f.predicted) for f in folds for r in recipes]
 
     def training(self, rows: Array) -> Training:
@@ -120,7 +123,6 @@ class Fitter:
 
     def _tuned_fit(self, cell: Cell) -> Fit:
         data, fold = self.data, self.data.folds[cell.fold]
-        self._spent = Seconds()
         tuner = Tuner(
             self.study,
             self.folder,
@@ -131,30 +133,42 @@ class Fitter:
             lambda: data.inner_folds(fold, cell.seed),
             self._held_out,
         )
+        self._borrowed, started = 0.0, time.process_time()
         choice, notes = tuner.choose(cell.technique, cell.model, cell.seed)
+        tuning = time.process_time() - started + self._borrowed
         recipe = Recipe.of(cell.technique, cell.model, choice, cell.seed)
         plain = self._plain_fit(recipe, fold.train, fold.test)
         if plain.predictions is None:
             return plain
+        seconds, started = plain.facts.seconds, time.process_time()
         predictions = choice.adjust(plain.predictions)
+        if predictions is not plain.predictions:
+            seconds = replace(
+                seconds, predicting=seconds.predicting + time.process_time() - started
+            )
+        if needs_inner_folds(cell.technique, cell.model):
+            seconds = replace(seconds, tuning=tuning)
         facts = replace(
             plain.facts,
             notes=(*plain.facts.notes, *notes, *_remarks(cell, recipe, predictions)),
             choice=choice,
-            seconds=self._spent + plain.facts.seconds,
+            seconds=seconds,
         )
         return Fit(facts, predictions)
 
     def _held_out(self, recipe: Recipe, fold: InnerFold) -> Predictions:
+        started = time.process_time()
         fit = self._plain_fit(recipe, fold.train, fold.predicted)
+        self._borrowed -= time.process_time() - started
         if (found := fit.predictions) is None:
             if fit.facts.status == "not_applicable":
                 raise failures.NotApplicable(fit.facts.reason)
             kind = failures.OutOfResources if fit.facts.retry else failures.Unusable
             raise kind(fit.facts.reason)
-        self._spent += fit.facts.seconds
         # A fit that two outer folds share has predicted both; each reads only the other's rows.
         held = np.isin(fold.predicted, fold.held)
+        took = fit.facts.seconds
+        self._borrowed += took.sampling + took.fitting + took.predicting * float(held.mean())
         scores = None if found.scores is None else found.scores[held]
         return Predictions(found.classes[held], scores, found.are_probabilities)
 
@@ -171,15 +185,14 @@ class Fitter:
             same = self._plain_fit(recipe.untreated(), train, test)
             if same.predictions is None:
                 return same
-            notes, seconds = same.facts.notes, same.facts.seconds + Seconds(sample.seconds)
+            notes, seconds = same.facts.notes, replace(same.facts.seconds, sampling=sample.seconds)
             return replace(
                 same, facts=replace(same.facts, notes=sample.notes + notes, seconds=seconds)
             )
-        started = time.process_time()
-        pipeline, said = training.fit(recipe)
+        pipeline, said, fitting = training.timed_fit(recipe)
         fitted = time.process_time()
         predictions = predict(pipeline, self.data.X[test])
-        seconds = Seconds(sample.seconds, fitted - started, time.process_time() - fitted)
+        seconds = Seconds(sample.seconds, fitting, time.process_time() - fitted)
         class_rows = tuple(np.bincount(sample.y).tolist())
         return Fit(FitFacts("ok", (*sample.notes, *said), class_rows, seconds=seconds), predictions)
 

@@ -18,13 +18,7 @@ class Seconds:
     sampling: float = 0.0
     fitting: float = 0.0
     predicting: float = 0.0
-
-    def __add__(self, other: "Seconds") -> "Seconds":
-        return Seconds(
-            self.sampling + other.sampling,
-            self.fitting + other.fitting,
-            self.predicting + other.predicting,
-        )
+    tuning: float = 0.0  # all the work on inner folds
 
 
 @dataclass(frozen=True)

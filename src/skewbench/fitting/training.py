@@ -2,6 +2,7 @@
 
 import random
 import sys
+import time
 import warnings
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -28,7 +29,8 @@ from skewbench.fitting.resampling import Sample, chosen_rows, resample
 from skewbench.fitting.shortcuts import without_repeated_checks
 from skewbench.fitting.treatments import Setup, Treatment, treatment_of
 from skewbench.fitting.weighting import move_weights_to_trees, own_parameter
-from skewbench.study.entries import Estimator, Model, Technique, settings
+from skewbench.study.entries import Estimator, Model, Technique
+from skewbench.study.search import settings_to_check
 
 
 @dataclass
@@ -52,9 +54,12 @@ class Training:
         return self.all_rows.y[self.chosen]
 
     @cached_property
-    def _encoding(self) -> tuple[Encoder, Sample]:
+    def _encoding(self) -> tuple[Encoder, Sample, float]:
+        """With the seconds that it took."""
+        started = time.process_time()
         encoder, units = Encoder(self.layout), self.all_rows.units[self.chosen]
-        return encoder, Sample(encoder.fit_transform(self.X, self.y, units), self.y)
+        encoded = Sample(encoder.fit_transform(self.X, self.y, units), self.y)
+        return encoder, encoded, time.process_time() - started
 
     @property
     def encoder(self) -> Encoder:
@@ -79,11 +84,16 @@ class Training:
 
     def fit(self, recipe: Recipe) -> tuple[Pipeline, list[Note]]:
         """The pipeline takes numbers and level codes, and gives classes from 0."""
+        return self.timed_fit(recipe)[:2]
+
+    def timed_fit(self, recipe: Recipe) -> tuple[Pipeline, list[Note], float]:
+        """The seconds include the shared encoding, but no sampling and no loading of code."""
         sample, treatment, layout = self.sample(recipe), self._treatment(recipe), self.layout
         entry, model = recipe.model or recipe.technique, treatment.own_model
         if recipe.model:
             _reseed(recipe.seed)
             model = build(recipe.model, self.folder, recipe.seed)
+        started = time.process_time()
         is_reversed = (layout.classes, layout.minority) == (2, 0)
         is_reversed = is_reversed and takes_label_1_as_minority(model)
         use_class_numbers(model, layout.labels[:: -1 if is_reversed else 1], entry.params)
@@ -108,7 +118,10 @@ class Training:
         _forget_objective(model)
         if recipe.model:
             notes += ignored_parameters(recipe.model)
-        return Pipeline([("columns", columns), ("model", fitted)]), setup.notes + notes
+        seconds = time.process_time() - started
+        if columns is self.encoder or sample is not self.encoded:
+            seconds += self._encoding[2]
+        return Pipeline([("columns", columns), ("model", fitted)]), setup.notes + notes, seconds
 
     def _treatment(self, recipe: Recipe) -> Treatment:
         _reseed(recipe.seed)
@@ -117,7 +130,7 @@ class Training:
 
 def check_entry(entry: Estimator, folder: Path) -> None:
     """Raises for an entry that cannot be built, with any of its settings."""
-    for chosen in settings(entry.tune):
+    for chosen in settings_to_check(entry.tune):
         thing = build(entry.with_params(chosen), folder, 0)
         if isinstance(entry, Model) and not is_classifier(thing):
             raise UserError(f"{entry.use} is not a classifier. Move it to techniques.")
@@ -127,7 +140,8 @@ def check_entry(entry: Estimator, folder: Path) -> None:
 
 
 def brings_its_model(technique: Technique, folder: Path) -> bool:
-    return is_classifier(build(technique.with_params(settings(technique.tune)[0]), folder, 0))
+    first = technique.with_params(next(settings_to_check(technique.tune)))
+    return is_classifier(build(first, folder, 0))
 
 
 def _reseed(seed: int) -> None:

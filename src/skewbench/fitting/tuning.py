@@ -10,26 +10,15 @@ from skewbench.arrays import Array
 from skewbench.data.prepared import Layout
 from skewbench.data.splits import InnerFold
 from skewbench.fitting.adjusting import Calibrator, Threshold
+from skewbench.fitting.candidates import candidates
 from skewbench.fitting.choices import Choice
 from skewbench.fitting.failures import NotApplicable, Unusable, is_the_machines_fault, reason_for
 from skewbench.fitting.notes import Note
 from skewbench.fitting.recipe import Recipe
 from skewbench.metrics.scorer import Predictions, Scorer, Scoring
-from skewbench.study.entries import Model, Technique, settings
+from skewbench.study.entries import Model, Technique, needs_inner_folds
 from skewbench.study.metrics import METRICS, leading
 from skewbench.study.schema import Study
-
-
-def candidates(technique: Technique, model: Model | None) -> list[Choice]:
-    return [
-        Choice(for_technique, for_model)
-        for for_technique in settings(technique.tune)
-        for for_model in settings(model.tune if model else {})
-    ]
-
-
-def needs_inner_folds(technique: Technique, model: Model | None) -> bool:
-    return technique.calibrate or technique.moves_threshold or len(candidates(technique, model)) > 1
 
 
 @dataclass(frozen=True)
@@ -49,7 +38,8 @@ class Tuner:
     def choose(
         self, technique: Technique, model: Model | None, seed: int
     ) -> tuple[Choice, list[Note]]:
-        grid = [self._with_given_cut(choice, technique) for choice in candidates(technique, model)]
+        grid = candidates(technique, model, self.study.tune_budget, seed)
+        grid = [self._with_given_cut(choice, technique) for choice in grid]
         grid = [self._with_shift(choice, technique) for choice in grid]
         if not needs_inner_folds(technique, model):
             return grid[0], []

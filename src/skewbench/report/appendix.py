@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 
-from skewbench.report.references import REFERENCES
 from skewbench.report.scores import shown_metrics
 from skewbench.report.sentences import Sentences
 from skewbench.report.tabulation import Sheet, text_sheet
@@ -41,7 +40,7 @@ def failure_sheets(say: Sentences, results: Results) -> list[Sheet]:
 
 
 def glossary(say: Sentences, results: Results) -> list[Sheet]:
-    study, titles = results.study, results.titles
+    study, titles, cited = results.study, results.titles, say.bibliography
     order = list(results.design.techniques)
     entries = sorted(study.techniques, key=lambda entry: order.index(entry.swept()[0].name))
     methods = [
@@ -49,7 +48,7 @@ def glossary(say: Sentences, results: Results) -> list[Sheet]:
             titles.capital(entry_title(entry)),
             entry.name,
             say.notes.entry(entry),
-            REFERENCES[entry.known.paper].short if entry.known and entry.known.paper else "",
+            "; ".join(cited.works[key].short for key in cited.keys_of(entry)),
         ]
         for entry in (*entries, *study.models)
     ]

@@ -39,6 +39,10 @@ class Protocol:
         study, datasets = pooled.results.study, pooled.results.datasets
         self.cards = [answer.card for answer in self.answers]
         self.described = self.answers if len(self.answers) <= _MOST_DESCRIBED else []
+        self.dataset_titles = [
+            f"{entry.title} ({entry.name})" if entry.title else entry.name
+            for entry in study.datasets
+        ]
         self.data_papers = [REAL[entry.use].paper for entry in study.datasets if entry.use in REAL]
         if any(entry.use.startswith("imblearn:") for entry in study.datasets):
             self.data_papers.append("ding2011")

@@ -10,7 +10,7 @@ class Reference:
     key: str
     authors: list[str]  # "Family, I." or "others"
     title: str
-    year: int
+    year: int | str
     journal: str = ""
     booktitle: str = ""
     howpublished: str = ""

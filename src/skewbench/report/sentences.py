@@ -7,9 +7,11 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from skewbench import HOME, __version__
 from skewbench.report import words
+from skewbench.report.bibliography import Bibliography
 from skewbench.stats.lookup import Methods, key_of
 from skewbench.stats.titles import entry_title
 from skewbench.study.metrics import METRICS
+from skewbench.study.sources import packages_of
 
 CITATION_MARK = "\0"  # stands on both sides of the keys of cited works
 _FILTERS = (
@@ -59,13 +61,15 @@ class Sentences:
             line_statement_prefix="%",
             finalize=_printed,
         )
-        titles = design.titles
+        titles, self.bibliography = design.titles, Bibliography(design.study)
         environment.filters |= {function.__name__: function for function in _FILTERS}
         environment.filters |= {
             "method": lambda row: titles.method(key_of(row) if hasattr(row, "model") else row),
             "among": lambda key: titles.models[design.among(key)],
             "metric": titles.metric,
             "entry_title": entry_title,
+            "cited": self.bibliography.keys_of,
+            "packages": packages_of,
         }
         environment.globals |= {
             "study": design.study,

@@ -3,7 +3,14 @@
 from typing import TypedDict
 
 from skewbench.stats.dataset_tables import Difference
-from skewbench.stats.table_format import AdjustedNumber, AdjustedVerdict, KeyText, Table, Verdict
+from skewbench.stats.table_format import (
+    AdjustedNumber,
+    AdjustedVerdict,
+    ByParameter,
+    KeyText,
+    Table,
+    Verdict,
+)
 
 
 class SourceRow(TypedDict, total=False):
@@ -120,6 +127,27 @@ class FriedmanRow(TypedDict, total=False):
     sources: int
 
 
+class AblationRow(TypedDict, total=False):
+    kind: KeyText
+    ablation: KeyText
+    technique: KeyText
+    model: KeyText
+    parameters: ByParameter
+    metric: str
+    mean: float
+    difference: float
+    low: float
+    high: float
+    mean_rank: float
+    reference: str
+    from_reference: float
+    reference_low: float
+    reference_high: float
+    datasets: int
+    sources: int
+    failed: int
+
+
 ACROSS_TABLES = [
     Table("sources", SourceRow, needs_all_datasets=True),
     Table("effects", EffectRow, needs_all_techniques=True, needs_all_datasets=True),
@@ -127,5 +155,6 @@ ACROSS_TABLES = [
     Table("overall", OverallRow, needs_all_techniques=True, needs_all_datasets=True),
     Table("bands", BandRow, needs_all_techniques=True, needs_all_datasets=True, rounded=True),
     Table("ranks", RankRow, needs_all_techniques=True, needs_all_datasets=True),
+    Table("ablations", AblationRow, needs_all_techniques=True, needs_all_datasets=True),
     Table("friedman", FriedmanRow, needs_all_techniques=True, needs_all_datasets=True),
 ]

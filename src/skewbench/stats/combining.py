@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from skewbench.stats.ablations import ablation_rows
 from skewbench.stats.across_tables import ACROSS_TABLES
 from skewbench.stats.band_limits import FEWEST_IN_A_STUDY
 from skewbench.stats.bands import band_rows
@@ -47,6 +48,8 @@ def across_tables(
             if len(grid.first_rows) >= FEWEST_IN_A_STUDY:
                 rows["bands"] += band_rows(effects, frames["datasets"])
             rows["rivals"] += pooled_rival_rows(effects)
+            if grid.metric == study.metric:
+                rows["ablations"] += ablation_rows(effects)
             for ranking in rankings:
                 rows["ranks"] += ranking.rows(effects.verdicts_among(ranking))
                 rows["friedman"] += ranking.friedman_rows(study.level)

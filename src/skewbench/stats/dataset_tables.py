@@ -205,6 +205,15 @@ class ImportanceRow(MethodRow, total=False):
     share: float
 
 
+class TimingRow(MethodRow, total=False):
+    fits: int
+    sampling: float
+    fitting: float
+    predicting: float
+    tuning: float
+    total: float
+
+
 DATASET_TABLES = [
     Table("datasets", DatasetRow),
     Table("columns", ColumnRow),
@@ -220,5 +229,6 @@ DATASET_TABLES = [
     Table("slices", SliceRow, rounded=True),
     Table("calibration", CalibrationRow),
     Table("decision_curve", DecisionCurveRow),
+    Table("timings", TimingRow),
     Table("importance", ImportanceRow, needs_all_techniques=True),
 ]

@@ -19,6 +19,7 @@ from skewbench.stats.method_rows import MethodRows, pooled_runs
 from skewbench.stats.risk_curves import calibration_curve, decision_curve
 from skewbench.stats.slices import slice_rows
 from skewbench.stats.standings import Standings
+from skewbench.stats.timings import timing_rows
 from skewbench.study.methods import OWN_MODEL
 from skewbench.study.metrics import METRICS
 from skewbench.study.schema import Study
@@ -90,6 +91,8 @@ class _DatasetTables:
         each_fit, runs = list(rows.runs(fits)), pooled_runs(self.data, fits)
         found = evaluate(runs, self.design, [*rows.metrics, *rows.of_classes])
         self.add("runs", each_fit, key)
+        if self.study.timings:
+            self.add("timings", timing_rows(fits), key)
         self.add("summary", rows.summary(found, each_fit), key)
         self.add("classes", rows.classes(found), key)
         self.add("confusion", rows.confusion(found), key)

@@ -22,6 +22,9 @@ AdjustedVerdict = Annotated[str, "verdict", "adjusted"]
 AdjustedNumber = Annotated[float, "adjusted"]
 # A mapping from metric to value, which becomes a column for each metric that some row has.
 ByMetric = Annotated[dict[str, float], "by metric"]
+# The same for parameters, whose columns hold text and start with the prefix.
+ByParameter = Annotated[dict[str, str], "by parameter"]
+PARAMETER_PREFIX = "param_"
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,9 @@ class Table:
     def text(self) -> list[str]:
         return [column for column, kind in get_type_hints(self.row).items() if kind is str]
 
+    def is_text(self, column: str) -> bool:
+        return column in self.text or column.startswith(PARAMETER_PREFIX)
+
     def frame(self, rows: Iterable[Mapping[str, Any]] = ()) -> pd.DataFrame:
         records = [dict(row) for row in rows]
         columns = list(self._fields)
@@ -68,6 +74,12 @@ class Table:
                 given |= values
             at = columns.index(field)
             columns[at : at + 1] = [name for name in {**METRICS, **given} if name in given]
+        for field in self._marked("by parameter"):
+            for record in records:
+                record |= {PARAMETER_PREFIX + k: v for k, v in record.pop(field, {}).items()}
+            names = {name for record in records for name in record} - set(columns)
+            at = columns.index(field)
+            columns[at : at + 1] = sorted(names)
         frame = self._typed(pd.DataFrame(records, columns=columns))
         return frame.sort_values(self.keys, ignore_index=True)
 
@@ -76,7 +88,7 @@ class Table:
         for column, values in frame.items():
             # A long table has few distinct values, and each is turned into text once.
             codes, distinct = pd.factorize(values)  # a blank has the code -1
-            texts = map(_inert if column in self.text else _number, distinct.tolist())
+            texts = map(_inert if self.is_text(column) else _number, distinct.tolist())
             cells[column] = np.array([*texts, ""], dtype=object)[codes]
         return pd.DataFrame(cells, dtype=object).to_csv(index=False, lineterminator="\n").encode()
 
@@ -92,13 +104,14 @@ class Table:
 
     def read(self, content: bytes) -> pd.DataFrame:
         """The columns that the file has. A numbered key that an earlier release lacked is 0."""
-        kinds = defaultdict(lambda: "float", dict.fromkeys(self.text, "str"))
+        others = "str" if self._marked("by parameter") else "float"
+        kinds = defaultdict(lambda: others, dict.fromkeys(self.text, "str"))
         frame = pd.read_csv(io.BytesIO(content), dtype=kinds, keep_default_na=False, na_values=[""])
         for position, key in enumerate(self.keys):
             if key not in frame and key not in self.text:
                 frame.insert(min(position, frame.shape[1]), key, 0)
         frame = self._typed(frame)
-        for column in frame.columns.intersection(self.text):
+        for column in filter(self.is_text, frame):
             frame[column] = frame[column].str.removeprefix("'")
         return frame
 
@@ -115,8 +128,8 @@ class Table:
         return [column for column, kind in self._fields.items() if mark in get_args(kind)]
 
     def _typed(self, frame: pd.DataFrame) -> pd.DataFrame:
-        frame = frame.astype({column: "str" if column in self.text else float for column in frame})
-        return frame.fillna(dict.fromkeys(self.text, ""))
+        frame = frame.astype({column: "str" if self.is_text(column) else float for column in frame})
+        return frame.fillna(dict.fromkeys(filter(self.is_text, frame), ""))
 
 
 def _rounded(value: float) -> float:

@@ -1,9 +1,7 @@
 """The entries of a study: datasets with their split, models and techniques."""
 
-import math
 from collections import Counter
 from dataclasses import dataclass
-from itertools import product
 from pathlib import PurePath
 from typing import Annotated, Any, ClassVar, Literal, Self
 
@@ -18,6 +16,7 @@ from pydantic import (
 
 from skewbench import limits
 from skewbench.errors import suggest
+from skewbench.study.citations import BibTeX
 from skewbench.study.datasets import GENERATED, REAL, REMOTE_PREFIXES
 from skewbench.study.fields import (
     Column,
@@ -37,6 +36,7 @@ from skewbench.study.methods import (
     TECHNIQUES,
     Method,
 )
+from skewbench.study.search import Space, combinations, size_of
 
 IN_MEMORY = "<DataFrame>"  # the `path` of a dataset that was given from Python
 
@@ -57,6 +57,8 @@ class Entry(Section):
     name: Name
     use: str = ""
     params: dict[str, Any] = {}
+    title: Name | None = None
+    cite: BibTeX | None = None
 
     @classmethod
     def expand(cls, given: Any) -> Any:
@@ -146,8 +148,7 @@ def _is_plugin_object(given: Any) -> bool:
 class Estimator(Entry):
     records: ClassVar[dict[str, Method]]
     sweep: Grid = {}
-    tune: Grid = {}
-    title: Name | None = None
+    tune: Space = {}
     instance: InstanceOf[Instance] | None = Field(default=None, exclude=True)
 
     @classmethod
@@ -198,11 +199,8 @@ class Estimator(Entry):
             raise ValueError(f"{twice[0]} is in more than one of params, sweep and tune; keep one")
         if "random_state" in given:
             raise ValueError("random_state is set from the study's seeds; remove it here")
-        for key, grid in (("sweep", self.sweep), ("tune", self.tune)):
-            if math.prod(map(len, grid.values())) > limits.TUNING_CANDIDATES:
-                raise ValueError(
-                    f"{key} is past the limit of {limits.TUNING_CANDIDATES:,} settings"
-                )
+        if size_of(self.sweep) > limits.TUNING_CANDIDATES:
+            raise ValueError(f"sweep is past the limit of {limits.TUNING_CANDIDATES:,} settings")
         return self
 
     def swept(self) -> list[Self]:
@@ -217,7 +215,7 @@ class Estimator(Entry):
                     "sweep": {},
                 }
             )
-            for setting in settings(self.sweep)
+            for setting in combinations(self.sweep)
         ]
 
 
@@ -261,6 +259,10 @@ class Technique(Estimator):
         return bool(self.known and self.known.is_floor)
 
 
-def settings(grid: Grid) -> list[dict[str, Any]]:
-    keys = sorted(grid)
-    return [dict(zip(keys, values, strict=True)) for values in product(*(grid[k] for k in keys))]
+def settings_of(technique: Technique, model: Model | None) -> float:
+    """How many a method could be tuned among."""
+    return size_of(technique.tune, model.tune if model else {})
+
+
+def needs_inner_folds(technique: Technique, model: Model | None) -> bool:
+    return technique.calibrate or technique.moves_threshold or settings_of(technique, model) > 1

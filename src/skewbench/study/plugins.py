@@ -1,5 +1,6 @@
 """Loading what `use` names. The user's own modules run afresh each time, so they keep no state."""
 
+import os
 import random
 import sys
 from collections.abc import Iterator, Sequence
@@ -102,6 +103,7 @@ def _run(path: Path) -> ModuleType:
     _plugin_packages.add(name)
     if not is_importable:
         cloudpickle.register_pickle_by_value(module)
+    tracing.note_code("source", path)
     exec(_compiled(path.read_bytes(), path.name), vars(module))
     return module
 
@@ -132,7 +134,7 @@ class _ImportWatcher:
 
 
 def _sort_import(name: str) -> None:
-    added = (entry for entry in sys.path if entry not in _FIRST_PATH)
+    added = [entry for entry in sys.path if entry not in _FIRST_PATH]
     tracing.note_module_places(name, added)
     others = (finder for finder in sys.meta_path if finder is not _ImportWatcher)
     found = next(filter(None, (finder.find_spec(name, None) for finder in others)), None)
@@ -140,8 +142,12 @@ def _sort_import(name: str) -> None:
     if not places or places[0].startswith(tracing.INSTALLED):
         tracing.note_package(name)
         return
-    if str(Path(places[0]).parent) not in _study_folders:
+    home = Path(places[0]).parent
+    if str(home) not in _study_folders:
         tracing.note_search_path()
+        # What a plug-in puts on the path itself, it will put there again.
+        if os.path.abspath(home) not in map(os.path.abspath, added):
+            tracing.note_code("imports", home)
     if found and (found.origin or ".py").endswith(".py"):
         _users_modules.add(name)
         _plugin_packages.add(name)

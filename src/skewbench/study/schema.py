@@ -31,6 +31,7 @@ from skewbench.study.methods import (
     OWN_MODEL,
 )
 from skewbench.study.metrics import LEAD_METRICS, METRICS, THRESHOLD_METRICS, metrics_for
+from skewbench.study.search import obstacle_to_search
 
 
 class Costs(Section):
@@ -81,6 +82,10 @@ class Study(Section):
     metrics: Names = []
     time_limit: float = Field(default=1800, gt=0, le=1e6)
     detail: Literal["full", "overview", "compact"] = "full"
+    # These are None unless given, which leaves them out of the manifest.
+    tune_budget: int | None = Field(default=None, ge=2, le=limits.TUNING_CANDIDATES)
+    timings: bool | None = None
+    keep_code: bool | None = None
     lesson: Name | None = None
     baselines: Names = []
     focus: Name | None = None
@@ -169,6 +174,7 @@ class Study(Section):
                 "metrics are always there"
             )
         self._check_size()
+        self._check_tuning()
         models = [model.name for model in _in_order(self.model_variants())]
         techniques = [technique.name for technique in _in_order(self.technique_variants())]
         entries = sorted({*models, *(model.name for model in self.models)})
@@ -191,6 +197,12 @@ class Study(Section):
             if name not in known:
                 raise ValueError(f"{key}: {name!r} is not in this study. {suggest(name, known)}")
         return self
+
+    def _check_tuning(self) -> None:
+        for section, entries in (("techniques", self.techniques), ("models", self.models)):
+            for entry in entries:
+                if obstacle := obstacle_to_search(entry.tune, self.tune_budget):
+                    raise ValueError(f"{section}[{entry.name}]: {obstacle}")
 
     def _check_size(self) -> None:
         techniques, models = (

@@ -40,6 +40,21 @@ def versions(*distributions: str) -> dict[str, str]:
     return {name: version for name in distributions if (version := _version(name))}
 
 
+def packages_of(entry: Entry) -> dict[str, str]:
+    """The version of the installed package that a plug-in comes from, if it comes from one."""
+    location = entry.use.rpartition(":")[0]
+    if not entry.is_plugin or location.endswith(".py"):
+        return {}
+    top = location.partition(".")[0]
+    # An editable install may not list its modules.
+    return versions(*([NUMERICAL[top]] if top in NUMERICAL else _owners().get(top, [top])))
+
+
+@cache
+def _owners() -> dict[str, list[str]]:
+    return {module: sorted(names) for module, names in metadata.packages_distributions().items()}
+
+
 def label(entry: Entry) -> str:
     return f"{type(entry).__name__.lower()}s[{entry.name}]"
 

@@ -10,13 +10,14 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from importlib.util import source_from_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from skewbench import PACKAGE
 from skewbench.study.listening import listen
 from skewbench.study.states import ABSENT, state
 
 # From "file data/a.csv", "folder data", "exists a.txt" or "package torch" to its state.
+# "source a.py" says that a file was run as code, and "imports ../lib" where a module was found.
 # Paths start at the study's folder.
 Trace = dict[str, str]
 
@@ -109,7 +110,9 @@ class _Watcher:
             kind = "file"
             if opened != path:
                 _refuse_old_bytecode(opened, path)
-        if kind != "folder" and path in sys.path:
+            if path.endswith(".py"):
+                self.note("source", path)
+        if kind not in ("folder", "imports") and path in sys.path:
             return  # the import system is looking around
         relative = Path(os.path.relpath(path, self.folder)).as_posix()
         if kind == "file" and relative in self.written:
@@ -208,6 +211,11 @@ def note_module_places(name: str, folders: Iterable[str]) -> None:
         for folder in folders:
             for ending in ("", ".py"):
                 _WATCHER.note("exists", os.path.join(folder, name + ending))
+
+
+def note_code(kind: Literal["source", "imports"], path: Path) -> None:
+    if _WATCHER.is_listening:
+        _WATCHER.note(kind, path)
 
 
 def note_search_path() -> None:

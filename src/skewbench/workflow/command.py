@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from ruamel.yaml import YAML
@@ -50,12 +51,20 @@ def _default_flags() -> list[str]:
     return [*flags, "--workflow-profile", "none"]
 
 
-def run_resolved(study: Study, folder: Path, root: Path, flags: list[str]) -> bool:
-    """Run a manifest's study in `root`, with its paths from `folder`. True if all went well."""
+def run_resolved(
+    study: Study, folder: Path, root: Path, flags: list[str], imports: Sequence[Path] = ()
+) -> bool:
+    """Run a manifest's study in `root`, with its paths from `folder`. True if all went well.
+
+    Modules are looked for in the folders `imports` first.
+    """
     file = root / "results" / study.name / "study.json"
     write_json(file, study.resolved())
     command, environment = snakemake_command(file, flags)
     environment[FOLDER_VARIABLE] = str(folder)
+    if imports:
+        searched = [*map(str, imports), environment.get("PYTHONPATH")]
+        environment["PYTHONPATH"] = os.pathsep.join(filter(None, searched))
     return subprocess.run(command, cwd=root, env=environment, check=False).returncode == 0
 
 

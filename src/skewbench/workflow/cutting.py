@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from skewbench.study.datasets import GENERATED, REAL
-from skewbench.study.entries import Dataset, Model, Technique, settings
+from skewbench.study.entries import Dataset, Model, Technique, needs_inner_folds, settings_of
 from skewbench.study.schema import Study
 from skewbench.study.sources import installed
 
@@ -47,22 +47,18 @@ def batches(study: Study, dataset: str, folds: int, own: set[str]) -> Iterator[B
             for together in [models] if resamples else [[model] for model in models]:
                 entries = [technique, *filter(None, together)]
                 one_sample = resamples and technique.ignores_seed
-                seedless = not _tunes(technique, together) and all(e.ignores_seed for e in entries)
+                tunes = any(needs_inner_folds(technique, model) for model in together)
+                seedless = not tunes and all(entry.ignores_seed for entry in entries)
                 for seeds in (
                     [study.seeds] if one_sample or seedless else [[s] for s in study.seeds]
                 ):
                     fits = sum(_fits(technique, model, len(seeds)) for model in together)
-                    inner = sum(_inner_fits(technique, model, len(seeds)) for model in together)
+                    inner = len(seeds) * sum(_inner_fits(study, technique, m) for m in together)
                     # Under folds, two of them share each inner fit.
                     each = inner / HEAD_STARTS / (2 if folds > 3 else 1)
                     for step in range(HEAD_STARTS if inner else 0):
                         yield Batch(technique, together, fold, seeds, each, step)
                     yield Batch(technique, together, fold, seeds, fits)
-
-
-def _tunes(technique: Technique, models: Sequence[Model | None]) -> bool:
-    has_grid = technique.tune or any(model and model.tune for model in models)
-    return bool(has_grid or technique.calibrate or technique.moves_threshold)
 
 
 def _fits(technique: Technique, model: Model | None, seeds: int) -> float:
@@ -72,11 +68,12 @@ def _fits(technique: Technique, model: Model | None, seeds: int) -> float:
     return _rows_after(technique) * (1 if is_seedless else seeds)
 
 
-def _inner_fits(technique: Technique, model: Model | None, seeds: int) -> float:
-    if not _tunes(technique, [model]):
+def _inner_fits(study: Study, technique: Technique, model: Model | None) -> float:
+    """For one seed."""
+    if not needs_inner_folds(technique, model):
         return 0
-    grid = len(settings(technique.tune)) * len(settings(model.tune if model else {}))
-    return _rows_after(technique) * seeds * grid * (_USUAL_FOLDS - 1)
+    tried = min(settings_of(technique, model), study.tune_budget or math.inf)
+    return _rows_after(technique) * tried * (_USUAL_FOLDS - 1)
 
 
 def _rows_after(technique: Technique) -> float:

@@ -42,7 +42,7 @@ class Differences:
         for column in stored.columns.difference(keys, sort=False):
             old = both[column]
             now = both.get(f"{column} new", pd.Series(np.nan, both.index))
-            if column in TABLES[name].text and column != "chosen":
+            if TABLES[name].is_text(column) and column != "chosen":
                 differs = old != now
             elif column == "chosen":
                 differs = pd.Series(
@@ -85,10 +85,17 @@ def table_of(files: Mapping[str, bytes], name: str) -> pd.DataFrame | None:
     return table if set(TABLES[name].keys) <= set(table.columns) else None
 
 
+def _repeatable_text(page: bytes) -> str:
+    """Without the table of times, but with its line breaks, so that line numbers hold."""
+    text = page_text(page.decode(errors="replace"))
+    times = r"(?s)<!-- timings -->.*?<!-- /timings -->"
+    return re.sub(times, lambda found: "\n" * found[0].count("\n"), text, count=1)
+
+
 def first_difference(name: str, stored: bytes, new: bytes) -> str | None:
     """In a page's text. Its figures are left out: fonts make them differ between machines."""
     try:
-        texts = [page_text(page.decode(errors="replace")).splitlines() for page in (stored, new)]
+        texts = [_repeatable_text(page).splitlines() for page in (stored, new)]
     except (OSError, EOFError, ValueError, zlib.error):
         return f"{name} has a packed part that cannot be read"
     for number, (was, now) in enumerate(zip_longest(*texts, fillvalue=""), 1):

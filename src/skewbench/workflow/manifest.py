@@ -19,15 +19,15 @@ METHOD_CHANGES = {
     "weights weight a forest's errors, and files are read and screened for leaks anew",
 }
 METHOD = max(METHOD_CHANGES)
+TIMINGS = "tables/timings.csv"  # no two runs give the same times
 Manifest = dict[str, Any]
 Sources = Mapping[str, Mapping[str, str]]  # for each entry, the checksums of its files
 
 
 def report_fingerprint(files: Mapping[str, bytes]) -> str:
     """It covers the tables alone, so restyling a report does not change what was cited."""
-    return fingerprint(
-        {name: digest(file) for name, file in files.items() if name.startswith("tables/")}
-    )
+    tables = (name for name in files if name.startswith("tables/") and name != TIMINGS)
+    return fingerprint({name: digest(files[name]) for name in tables})
 
 
 def make_manifest(

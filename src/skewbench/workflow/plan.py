@@ -25,6 +25,8 @@ _AFTER_FITS = (
     "relative_margin",
     "baselines",
     "focus",
+    "timings",
+    "keep_code",
 )
 _UNREAD = {
     "check": _AFTER_FITS,

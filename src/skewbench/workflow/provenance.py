@@ -6,6 +6,7 @@ from skewbench.errors import UserError
 from skewbench.files import read_json
 from skewbench.study.states import ABSENT
 from skewbench.study.tracing import Trace, changed, files_of
+from skewbench.workflow.kept_code import KeptCode
 from skewbench.workflow.plan import Plan
 from skewbench.workflow.receipts import read_receipt, receipt_file
 
@@ -16,6 +17,7 @@ _BEHIND_THE_TABLES = ("prepare", "check", "fit", "score", "explain")
 class Provenance:
     sources: dict[str, dict[str, str]]  # as in the manifest
     imported: set[str]
+    code: KeptCode
 
 
 def provenance(plan: Plan) -> Provenance:
@@ -23,10 +25,12 @@ def provenance(plan: Plan) -> Provenance:
     traces: dict[str, Trace] = read_json(plan.checked)["traces"]
     named = {name for trace in traces.values() for name in trace}
     imported: set[str] = set()
+    everything: Trace = {}
     for job in plan.jobs():
         receipt = read_receipt(receipt_file(plan, job)) if job.rule in _BEHIND_THE_TABLES else None
         if not receipt:
             continue
+        everything |= receipt.trace
         read = {f"file {name}": found for name, found in files_of(receipt.trace).items()}
         if edited := changed(read, plan.folder):
             raise UserError(f"the {edited[0]} changed during the run. Run again.")
@@ -40,4 +44,5 @@ def provenance(plan: Plan) -> Provenance:
             if name.startswith("package ") and found != ABSENT
         }
     sources = {entry: files for entry, trace in traces.items() if (files := files_of(trace))}
-    return Provenance(sources, imported)
+    code = KeptCode() if plan.study.keep_code is False else KeptCode.read(everything, plan.folder)
+    return Provenance(sources, imported, code)

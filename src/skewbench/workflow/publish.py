@@ -16,6 +16,7 @@ from skewbench.files import checksum, fingerprint, json_bytes
 from skewbench.records import to_json
 from skewbench.study.schema import Study
 from skewbench.workflow.compression import compressed
+from skewbench.workflow.kept_code import KeptCode
 from skewbench.workflow.manifest import (
     Manifest,
     Sources,
@@ -42,6 +43,7 @@ def publish(
     files: Mapping[str, bytes],
     sources: Sources | None = None,
     imported: Iterable[str] = (),
+    code: KeptCode | None = None,
     from_python: bool = False,
 ) -> list[str]:
     """`files` are the tables, figures and pages; `imported`, the modules that plug-ins need.
@@ -50,13 +52,16 @@ def publish(
     """
     described = {name: to_json(card) for name, card in cards.items()}
     files = {**files, CARDS: json_bytes(described), REQUIREMENTS: pinned(study, imported)}
+    code = code or KeptCode()
+    files |= code.in_report
     stored = compressed(files) if study.detail == "compact" else files
     manifest = make_manifest(
         report, study, study_folder, cards, files, stored, sources or {}, from_python
     )
+    manifest |= code.in_manifest
     report = report.resolve()
     with _alone_in(report.parent):
-        return _replace(report, stored, manifest)
+        return code.notices(read_manifest(report)) + _replace(report, stored, manifest)
 
 
 @contextmanager

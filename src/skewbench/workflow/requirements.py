@@ -12,7 +12,7 @@ from packaging.utils import canonicalize_name
 
 from skewbench import HOME, __version__
 from skewbench.study.schema import Study
-from skewbench.study.sources import installed, versions
+from skewbench.study.sources import installed, packages_of, versions
 
 PYTHON = ".".join(platform.python_version_tuple()[:2])
 
@@ -31,6 +31,8 @@ def optional_libraries(study: Study) -> list[str]:
 
 def library_versions(study: Study) -> dict[str, str]:
     names = [*(requirement.name for requirement in _ours()), *optional_libraries(study)]
+    for entry in (*study.datasets, *study.techniques, *study.models):
+        names += packages_of(entry)
     return versions(*names) | {"skewbench": __version__, "python": PYTHON}
 
 

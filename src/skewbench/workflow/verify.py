@@ -15,9 +15,11 @@ from skewbench.study.schema import Study
 from skewbench.workflow.command import run_resolved
 from skewbench.workflow.compression import plain_name
 from skewbench.workflow.differences import Differences, first_difference, table_of
+from skewbench.workflow.kept_code import FOLDER, KeptCode, choose_code, restore
 from skewbench.workflow.manifest import (
     METHOD,
     METHOD_CHANGES,
+    TIMINGS,
     Manifest,
     altered_outputs,
     report_fingerprint,
@@ -81,7 +83,12 @@ def _on(model: dict[str, Any], datasets: list[str]) -> dict[str, Any]:
 
 
 def verify(
-    folder: Path, subset: Subset, tolerance: float, study_folder: Path | None, flags: list[str]
+    folder: Path,
+    subset: Subset,
+    tolerance: float,
+    study_folder: Path | None,
+    flags: list[str],
+    use_kept_code: bool = False,
 ) -> tuple[bool, list[str]]:
     """Whether the report holds, and what to tell the user."""
     stored, where = open_report(folder), str(folder / "manifest.json")
@@ -101,15 +108,19 @@ def verify(
     has_pages = has_pages or (folder / "index.html").exists()
     same_method = stored.manifest["method"] == METHOD
     target = "all" if is_whole and has_pages and same_method else "tables"
+    study_folder = (study_folder or stored.study_folder).resolve()
+    use_kept_code, on_code = choose_code(stored, study_folder, use_kept_code)
     try:
-        new = _recompute(study, (study_folder or stored.study_folder).resolve(), [target, *flags])
+        new = _recompute(study, study_folder, [target, *flags], stored if use_kept_code else None)
     except UserError as error:
-        raise UserError(" ".join([str(error), *_method_changes(stored.manifest)])) from None
+        raise UserError(
+            " ".join([str(error), *on_code, *_method_changes(stored.manifest)])
+        ) from None
 
     # Another release may have more tables and metrics, and word a page differently.
     same_release = same_method and stored.manifest["versions"] == new.manifest["versions"]
     found, listed = Differences(), set(map(plain_name, stored.manifest["outputs"]))
-    for name in TABLES:
+    for name in (name for name, table in TABLES.items() if table.path != TIMINGS):
         old, now = (table_of(report.files, name) for report in (stored, new))
         is_newer_table = not same_release and TABLES[name].path not in listed
         if old is None and (now is None or is_newer_table):
@@ -142,22 +153,29 @@ def verify(
         if len(problems) > _MOST_SHOWN:
             lines.append(f"  and {len(problems) - _MOST_SHOWN:,} more")
         lines.append(f"Likely cause: {'; '.join(causes) or unknown}.")
-        return False, lines + _method_changes(stored.manifest)
+        return False, lines + on_code + _method_changes(stored.manifest)
     scope = f"{found.compared:,} cells of {folder}{'' if is_whole else ' (a subset)'}"
     if found.largest_tolerated:
         said = f"Equal within {tolerance:g}: {scope}, by {found.largest_tolerated:.1e} at most."
     else:
         said = f"Identical: {scope}."
-    return True, [said, *(f"Note: {cause}." for cause in causes)]
+    return True, [said, *(f"Note: {cause}." for cause in causes), *on_code]
 
 
-def _recompute(study: Study, study_folder: Path, flags: list[str]) -> Report:
+def _recompute(
+    study: Study, study_folder: Path, flags: list[str], code_of: Report | None
+) -> Report:
+    """With the code that is kept in `code_of`, or else with that in the study's folder."""
     # In the current folder, which a cluster's nodes share, as they do not share /tmp.
     on_cluster = any(flag.startswith(("--profile", "--executor")) for flag in flags)
     with tempfile.TemporaryDirectory(
         prefix="skewbench-verify-", dir="." if on_cluster else None
     ) as empty:
-        failed = not run_resolved(study, study_folder, Path(empty), flags)
+        imports = []
+        if code_of:
+            study_folder = restore(code_of, study_folder, Path(empty))
+            imports = [(study_folder / at).resolve() for at in KeptCode.of(code_of).import_folders]
+        failed = not run_resolved(study, study_folder, Path(empty), flags, imports)
         report = Path(empty, "reports", study.name)
         if failed or not report.is_dir():
             raise UserError(
@@ -168,7 +186,9 @@ def _recompute(study: Study, study_folder: Path, flags: list[str]) -> Report:
 
 
 def _is_page(name: str) -> bool:
-    return not name.startswith(("figures/", "tables/")) and name not in (CARDS, REQUIREMENTS)
+    """Whose text must come out the same."""
+    others = (CARDS, REQUIREMENTS, "latex/runtime.tex")
+    return not name.startswith(("figures/", "tables/", FOLDER)) and name not in others
 
 
 def _unlisted(stored: Report, new: Report) -> list[str]:

@@ -1,0 +1,90 @@
+"""A table for each technique or model that a study has at several settings."""
+
+from dataclasses import replace
+
+from skewbench.files import slug
+from skewbench.report.pooled import Pooled
+from skewbench.report.sentences import Sentences
+from skewbench.report.tabulation import Cell, Heading, Line, Sheet
+from skewbench.report.words import count, number, span
+from skewbench.stats.lookup import Row, key_of
+from skewbench.stats.titles import UNTREATED, entry_title
+from skewbench.study.ablations import Ablation, ablations_of
+from skewbench.study.methods import OWN_MODEL
+
+
+def ablation_sheets(say: Sentences, pooled: Pooled) -> list[Sheet]:
+    """A sheet's kind is the name of its LaTeX file."""
+    sheets = []
+    for ablation in ablations_of(pooled.results.study):
+        rows = [
+            row
+            for row in pooled.results.rows["ablations"]
+            if (row.kind, row.ablation) == (ablation.kind, ablation.name)
+        ]
+        if rows:
+            sheets.append(_sheet(say, pooled, ablation, rows))
+    return sheets
+
+
+def in_short(sheet: Sheet) -> Sheet:
+    """For paper, where no row can be folded away."""
+    return replace(sheet, lines=[line for line in sheet.lines if not line.is_folded])
+
+
+def _sheet(say: Sentences, pooled: Pooled, ablation: Ablation, rows: list[Row]) -> Sheet:
+    study, design, titles = pooled.results.study, pooled.design, pooled.results.titles
+    places, settings = pooled.places(study.metric), list(ablation.settings)
+    is_of_model = ablation.kind == "model"
+    partner = "technique" if is_of_model else "model"
+    partners = titles.models | {OWN_MODEL: "its own"}
+    if is_of_model:
+        partners = {name: titles.techniques[name] for name in design.techniques}
+    order = list(partners)
+    rows = sorted(
+        rows,
+        key=lambda r: (order.index(getattr(r, partner)), settings.index(getattr(r, ablation.kind))),
+    )
+    is_uneven = any(row.datasets != pooled.datasets for row in rows)
+    names = titles.models if is_of_model else titles.techniques
+    has_names = len(settings) > len(ablation.entry.swept())  # one sweep needs only its parameters
+    lines = []
+    for row in rows:
+        setting = getattr(row, ablation.kind)
+        cells = [
+            Cell(titles.capital(partners[getattr(row, partner)])),
+            *([Cell(titles.capital(names[setting]))] if has_names else []),
+            *map(Cell, ablation.settings[setting].values()),
+            Cell(number(row.mean, places), remark=say.ablations.failures(row.failed)),
+            Cell(number(row.difference, places, True), span(row.low, row.high, places)),
+        ]
+        if setting == ablation.reference:
+            cells.append(Cell("reference"))
+        elif ablation.reference:
+            interval = span(row.reference_low, row.reference_high, places)
+            cells.append(Cell(number(row.from_reference, places, True), interval))
+        cells.append(Cell(number(row.mean_rank, 2)))
+        if is_uneven:
+            cells.append(Cell(count(row.datasets)))
+        # A model's settings under each of many techniques would bury those that matter most.
+        is_folded = is_of_model and row.technique not in (UNTREATED, study.focus_variant)
+        lines.append(
+            Line(cells, "" if is_of_model else design.among(key_of(row)), False, is_folded)
+        )
+    headings = [
+        Heading(partner.capitalize(), "text"),
+        *([Heading(ablation.kind.capitalize(), "text")] if has_names else []),
+        *(Heading(parameter, "text") for parameter in ablation.settings[settings[0]]),
+        Heading("Mean score"),
+        Heading("Against none"),
+        *([Heading("Against the reference")] if ablation.reference else []),
+        Heading("Mean rank"),
+        *([Heading("Datasets")] if is_uneven else []),
+    ]
+    return Sheet(
+        f"ablation-{'model--' if is_of_model else ''}{slug(ablation.name)}",
+        say.ablations.title(entry_title(ablation.entry)),
+        headings,
+        lines,
+        say.ablations.note(partner, is_uneven),
+    )

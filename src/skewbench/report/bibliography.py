@@ -1,0 +1,103 @@
+"""The works that one report can cite: ours, and those that the study gives under `cite`."""
+
+import re
+from dataclasses import dataclass, field
+from urllib.parse import quote
+
+from markupsafe import Markup
+
+from skewbench.files import slug
+from skewbench.report import escaping
+from skewbench.report.references import REFERENCES, Reference
+from skewbench.study.citations import Citation, Person, read_citation
+from skewbench.study.entries import Entry, Estimator
+from skewbench.study.schema import Study
+
+_VENUES = ("journal", "booktitle", "howpublished", "school", "institution", "publisher")
+_SIGNS = {
+    # BibTeX counts a brace even after a backslash.
+    "{": r"\textbraceleft{}",
+    "}": r"\textbraceright{}",
+    **{"–": "--", "—": "---", "‘": "`", "’": "'", "“": "``", "”": "''"},
+}
+
+
+@dataclass(frozen=True)
+class GivenReference(Reference):
+    """It is written anew from its text, so that nothing in it acts as a LaTeX command."""
+
+    entry_type: str = "misc"
+    bibtex_fields: dict[str, Markup] = field(default_factory=dict)
+
+    @property
+    def kind(self) -> str:
+        return self.entry_type
+
+
+class Bibliography:
+    def __init__(self, study: Study) -> None:
+        self.works: dict[str, Reference] = dict(REFERENCES)
+        self._keys: dict[str, str] = {}  # by the text under `cite`
+        for entry in (*study.techniques, *study.models, *study.datasets):
+            if entry.cite and entry.cite not in self._keys:
+                self._keys[entry.cite] = self._add(read_citation(entry.cite))
+
+    def keys_of(self, entry: Entry) -> list[str]:
+        """A built-in method's own paper, and the work that the entry cites."""
+        paper = entry.known.paper if isinstance(entry, Estimator) and entry.known else ""
+        return [key for key in (paper, self._keys.get(entry.cite or "")) if key]
+
+    def _add(self, citation: Citation) -> str:
+        """Under its own key, unless LaTeX cannot take that or another work has it."""
+        is_plain = re.fullmatch(r"[\w:./+-]+", citation.key, re.ASCII)
+        key = stem = citation.key if is_plain else slug(citation.key)
+        taken = {name.lower(): work for name, work in self.works.items()}  # as BibTeX compares
+        number = 1
+        while key.lower() in taken and taken[key.lower()] != _reference(key, citation):
+            number += 1
+            key = f"{stem}-{number}"
+        self.works[key] = _reference(key, citation)
+        return key
+
+
+def _reference(key: str, citation: Citation) -> GivenReference:
+    texts, addresses = citation.texts, citation.addresses
+    fields = {
+        role: " and ".join(map(_bibtex_name, named)) for role, named in citation.people.items()
+    }
+    fields |= {name: _bibtex_text(text) for name, text in texts.items()}
+    fields["title"] = f"{{{fields['title']}}}"  # or a style would change its capitals
+    fields |= {name: quote(text, "/:?=&#%+@;,()") for name, text in addresses.items()}
+    venues = (texts[name] for name in _VENUES if name in texts)
+    return GivenReference(
+        key,
+        [person.family for person in next(iter(citation.people.values()))],
+        texts["title"],
+        texts.get("year", "n.d."),
+        howpublished=next(venues, addresses.get("url", "")),
+        volume=texts.get("volume", ""),
+        pages=texts.get("pages", ""),
+        doi=addresses.get("doi", ""),
+        entry_type=citation.kind,
+        bibtex_fields={name: Markup(text) for name, text in fields.items()},
+    )
+
+
+def _bibtex_name(person: Person) -> str:
+    parts = []
+    for part in filter(None, (person.family, person.suffix, person.given)):
+        # Without braces, BibTeX would cut the name of a company into several.
+        is_whole = re.search(r"(?i),|\band\b", part) or (" " in part and not person.given)
+        parts.append(f"{{{_bibtex_text(part)}}}" if is_whole else _bibtex_text(part))
+    return ", ".join(parts)
+
+
+def _bibtex_text(text: str) -> str:
+    from pylatexenc.latexencode import unicode_to_latex  # slow to import, and seldom needed
+
+    def written(letter: str) -> str:
+        if "Α" <= letter <= "ω":
+            return f"{{{unicode_to_latex(letter)}}}"
+        return _SIGNS.get(letter) or str(escaping.bibtex(escaping.latex(letter)))
+
+    return "".join(map(written, text))
