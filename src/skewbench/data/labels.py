@@ -44,7 +44,9 @@ def read_labels(cells: pd.Series, spec: Dataset, where: str) -> Labels:
     if spec.minority is None:
         # Of two equally rare labels the later is taken: 1 before 0, yes before no.
         return Labels(y, names, len(names) - 1 - int(counts[::-1].argmin()), notes)
-    minority = _position(spec.minority, names, where)
+    if (minority := find_label(spec.minority, names)) is None:
+        hint = suggest(spec.minority, names)
+        raise UserError(f"{where}: minority: there is no label {spec.minority!r}. {hint}")
     if len(names) == 2:
         return Labels(y, names, minority, notes)
     notes.append(f"{names[minority]!r} is set against the {len(names) - 1} other classes together.")
@@ -53,15 +55,10 @@ def read_labels(cells: pd.Series, spec: Dataset, where: str) -> Labels:
     )
 
 
-def _position(wanted: object, names: list[str], where: str) -> int:
+def find_label(wanted: object, names: list[str], or_synonym: bool = True) -> int | None:
+    """A synonym is true or 1 for yes, as YAML turns one into another."""
     if str(wanted) in names:
         return names.index(str(wanted))
-    keys = [level_key(name) for name in names]
-    key = level_key(wanted)
-    for candidate in (
-        key,
-        *(word for same in _SAME_ANSWER if key in same for word in sorted(same)),
-    ):
-        if candidate in keys:
-            return keys.index(candidate)
-    raise UserError(f"{where}: minority: there is no label {wanted!r}. {suggest(wanted, names)}")
+    keys, key = [level_key(name) for name in names], level_key(wanted)
+    synonyms = (word for same in _SAME_ANSWER if or_synonym and key in same for word in same)
+    return next((keys.index(each) for each in (key, *sorted(synonyms)) if each in keys), None)

@@ -35,7 +35,12 @@ def prepare(spec: Dataset, folder: Path, cost_columns: Sequence[str] = ()) -> Pr
 
 
 def prepare_table(
-    table: Table, target: str, training_rows: int, spec: Dataset, cost_columns: Sequence[str] = ()
+    table: Table,
+    target: str,
+    training_rows: int,
+    spec: Dataset,
+    cost_columns: Sequence[str] = (),
+    has_no_leak: bool = False,
 ) -> Prepared:
     """Rows from `training_rows` on are a test file's. The table's cells are used up."""
     labelled = _filled(table, target, spec.missing)
@@ -63,7 +68,7 @@ def prepare_table(
     columns = [by if by and by.name == c.name and c.kind == "dropped" else c for c in columns]
     positions, table.cells = table.positions, table.cells.iloc[:0]
     del reader
-    if inspect and (findings := find_leaks(table, spec, columns, labels)):
+    if inspect and not has_no_leak and (findings := find_leaks(table, spec, columns, labels)):
         raise undecided_columns(table.where, findings)
 
     features = [column for column in columns if column.kind in FEATURE_KINDS]

@@ -41,6 +41,7 @@ class Draft:
     target: str
     training_rows: int
     choices: list[Finding] = field(default_factory=list)
+    has_no_leak: bool = False  # no split that is tried changes this, and checking is slow
 
     def prepared(self, split: dict[str, Any]) -> Prepared:
         while True:
@@ -48,7 +49,11 @@ class Draft:
             table.notes = list(table.notes)
             spec = _dataset(self.entry, split)
             try:
-                return prepare_table(table, self.target, self.training_rows, spec)
+                data = prepare_table(
+                    table, self.target, self.training_rows, spec, has_no_leak=self.has_no_leak
+                )
+                self.has_no_leak = True
+                return data
             except UndecidedColumnsError as stop:
                 safe = stop.safe_keys
                 self.choices += [f for f in stop.findings if safe[f.key] == f.column]

@@ -7,7 +7,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.metaestimators import available_if
 
 from skewbench.arrays import Array
-from skewbench.data.cells import level_key
+from skewbench.data.labels import find_label
 from skewbench.errors import UserError, suggest
 from skewbench.fitting.building import parts_of
 
@@ -23,7 +23,7 @@ def use_class_numbers(thing: Any, labels: list[str], typed: dict[str, Any]) -> N
             is_list_of_labels = key == "sampling_strategy" and isinstance(value, list)
             if key not in _NAME_CLASSES or not (isinstance(value, dict) or is_list_of_labels):
                 continue
-            numbers = [find_label(label, labels) for label in value]
+            numbers = [find_label(label, labels, or_synonym=False) for label in value]
             if None not in numbers:
                 renamed = (
                     numbers if is_list_of_labels else zip(numbers, value.values(), strict=True)
@@ -33,13 +33,6 @@ def use_class_numbers(thing: Any, labels: list[str], typed: dict[str, Any]) -> N
             elif value in typed.values() or not set(value) <= set(range(len(labels))):
                 label = list(value)[numbers.index(None)]
                 raise UserError(f"{key}: there is no label {label!r}. {suggest(label, labels)}")
-
-
-def find_label(wanted: object, labels: list[str]) -> int | None:
-    keys = [level_key(label) for label in labels]
-    if str(wanted) in labels:
-        return labels.index(str(wanted))
-    return keys.index(level_key(wanted)) if level_key(wanted) in keys else None
 
 
 def takes_label_1_as_minority(model: Any) -> bool:
