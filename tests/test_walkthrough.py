@@ -1,5 +1,6 @@
 """The numbers here come from plain scikit-learn, imbalanced-learn and XGBoost scripts."""
 
+import re
 from xml.etree import ElementTree
 
 import numpy as np
@@ -77,8 +78,13 @@ def panels_of(path):
     """The words of a figure, and for each panel its numbers of points by shape."""
     root = ElementTree.parse(path).getroot()
     words = " ".join(text.text for text in root.iterfind(".//{*}text"))
-    paths = [each for each in root.iterfind(".//{*}path") if "marker:" in each.get("style", "")]
-    return words, [len(each.get("d").split()) // 2 for each in paths]
+    styles = dict(re.findall(r"\.(\w+)\{(.*?)\}", root.find(".//{*}style").text))
+    paths = [
+        each.get("d")
+        for each in root.iterfind(".//{*}path")
+        if "marker:" in styles.get(each.get("class"), each.get("style", ""))
+    ]
+    return words, [len(re.findall(r"[\d.]+", outline)) // 2 for outline in paths]
 
 
 def test_pictures_of_rows_are_true(report):

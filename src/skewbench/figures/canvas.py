@@ -1,8 +1,5 @@
-"""The look of every figure, and its bytes."""
+"""The look of every figure."""
 
-import io
-import itertools
-import re
 import textwrap
 import warnings
 from collections.abc import Iterator, Sequence
@@ -90,52 +87,3 @@ def add_legend(figure: Figure, entries: Legend, columns: int = 2) -> None:
     figure.set_figheight(figure.get_figheight() + LINE * lines + 0.05)
     handles = [Line2D([], [], **style) for _, style in entries]
     figure.legend(handles, labels, loc="outside lower center", ncols=columns)
-
-
-def export(figure: Figure) -> dict[str, bytes]:
-    """By file suffix."""
-    figure.dpi = 72
-    if engine := figure.get_layout_engine():
-        engine.execute(figure)
-    figure.set_layout_engine(None)  # or each format would lay it out again
-    svg, pdf = io.StringIO(), io.BytesIO()
-    figure.savefig(svg, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
-    figure.savefig(
-        pdf, format="pdf", metadata=dict.fromkeys(("CreationDate", "Creator", "Producer"))
-    )
-    return {"svg": _compact(svg.getvalue()).encode(), "pdf": pdf.getvalue()}
-
-
-def _compact(svg: str) -> str:
-    """Smaller: tenths of a point, short names, one font, and one path for a group of markers."""
-    numbers = itertools.count()
-
-    def rounded(attribute: re.Match[str]) -> str:
-        text = " ".join(re.sub(r"(\.\d)\d+", r"\1", attribute[0]).split())
-        # A line goes on from point to point with no letter between them.
-        return " " + (text if " C " in text else text.replace(" L ", " "))
-
-    def shared(group: re.Match[str]) -> str:
-        name = f"k{next(numbers)}"
-        places = " ".join(map(" ".join, re.findall(r' x="([^"]*)" y="([^"]*)"', group[0])))
-        return (
-            f'<marker id="{name}" markerUnits="userSpaceOnUse" overflow="visible">'
-            f"<use {group[1]}{group[2]}/></marker>"
-            f'<path d="M{places}" style="fill: none; marker: url(#{name})"/>'
-        )
-
-    svg = re.sub(
-        r"<(use|text|path d)[^>]+>", lambda tag: re.sub(r' (d|x|y)="[^"]*"', rounded, tag[0]), svg
-    )
-    svg = re.sub(r">\n\s*<", "><", svg)
-    svg = re.sub(r'<g id="[^"]*"', "<g", svg).replace("<g/>", "")
-    svg = re.sub(r"<g>(<(?:use|path) [^>]*/>|<text [^>]*>[^<]*</text>)</g>", r"\1", svg)
-    svg = re.sub(r'(<text [^>]*?) transform="rotate\(-0 [^"]*"', r"\1", svg)
-    if font := re.search(r"<text [^>]*?(font-family: [^;\">]*); ", svg):
-        svg = re.sub(f"(<text [^>]*?){re.escape(font[1])}; ", r"\1", svg)
-        svg = svg.replace("<svg ", f'<svg style="{font[1]}" ', 1)
-    for number, name in enumerate(re.findall(r'<path id="(m\w{10})"', svg)):
-        svg = svg.replace(f'id="{name}"', f'id="m{number}"').replace(f'"#{name}"', f'"#m{number}"')
-    place = r' x="[^"]*" y="[^"]*"'
-    markers = rf'<use (xlink:href="[^"]*"){place}( style="[^"]*")/>(?:<use \1{place}\2/>){{8,}}'
-    return re.sub(markers, shared, svg)

@@ -1,13 +1,29 @@
 """Collecting finished figures as files."""
 
+import io
 from typing import Any
 
 from matplotlib.figure import Figure
 
-from skewbench.figures.canvas import export
 from skewbench.figures.listing import Listed
+from skewbench.figures.small_pdf import small_pdf
+from skewbench.figures.small_svg import small_svg
 from skewbench.files import json_bytes, slug
 from skewbench.records import to_json
+
+
+def export(figure: Figure) -> dict[str, bytes]:
+    """By file suffix."""
+    figure.dpi = 72
+    if engine := figure.get_layout_engine():
+        engine.execute(figure)
+    figure.set_layout_engine(None)  # or each format would lay it out again
+    svg, pdf = io.StringIO(), io.BytesIO()
+    figure.savefig(svg, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
+    figure.savefig(
+        pdf, format="pdf", metadata=dict.fromkeys(("CreationDate", "Creator", "Producer"))
+    )
+    return {"svg": small_svg(svg.getvalue()), "pdf": small_pdf(pdf.getvalue())}
 
 
 class FigureFiles:
