@@ -8,11 +8,13 @@ import pytest
 from in_memory import compared
 
 import skewbench
+from reports import pages_of, rows_of
 from skewbench.errors import UserError
 from skewbench.stats.combining import across_tables, table_files
 from skewbench.stats.tables import TABLES, read_tables
 from skewbench.use.publishing import write_report
 
+pytest_plugins = ["browsers"]
 STUDY = {
     "datasets": [
         "blobs3",
@@ -91,3 +93,20 @@ def test_a_damaged_table_is_named(report, tmp_path):
     table.write_bytes(table.read_bytes()[:-20])
     with pytest.raises(UserError, match=r"runs\.csv\.bz2 is damaged"):
         skewbench.load(tmp_path / "s")
+
+
+def test_the_page_says_what_was_left_out_for_its_cost(visit, tmp_path):
+    techniques = ["smote", {"name": "random_under", "max_cells": 500}]
+    made = compared(**STUDY | {"techniques": techniques, "baselines": []}, detail="compact")
+    pages = pages_of(made.study, made.cards, made.tables)
+    (tmp_path / "index.html").write_text(pages["index.html"], encoding="utf-8")
+    page = visit(tmp_path / "index.html", "dataset-blobs3")
+    text = page.locator("main").inner_text()
+    assert "Not run here: random undersampling. Left out for its cost" in text
+    assert "This method predicts a risk of" in text
+    assert "fail" not in text
+    assert len(rows_of(page.locator(".scores:visible"))) == 2
+    page.select_option("#metric", "f1")
+    assert "tables/summary.csv.bz2" in page.locator("main").inner_text()
+    assert "not tried on 1 dataset" in pages["report.md"]
+    assert "No fit failed." in pages["report.md"]

@@ -10,7 +10,8 @@ from skewbench.figures import verdicts
 from skewbench.figures.bands import add_bands
 from skewbench.figures.canvas import styled
 from skewbench.figures.output import FigureFiles
-from skewbench.stats.lookup import Methods, Results, Row, key_of
+from skewbench.fitting.records import Key
+from skewbench.stats.lookup import Lookup, Methods, Results, Row, key_of
 from skewbench.study.metrics import METRICS
 from skewbench.study.schema import Study
 
@@ -88,9 +89,15 @@ def _heatmap(output: FigureFiles, results: Results, model: str) -> None:
         [titles.techniques[technique] for technique, _ in keys],
         [dataset.name for dataset in datasets],
         np.array([[gap.difference * direction if gap else np.nan for gap in row] for row in gaps]),
-        np.array([[gap.verdict if gap else "" for gap in row] for row in gaps]),
+        np.array([[_verdict(dataset, key) for key in keys] for dataset in datasets]),
     )
     output.add("heatmap", figure, model)
+
+
+def _verdict(dataset: Lookup, key: Key) -> str:
+    if gap := dataset.gap(key, dataset.lead):
+        return str(gap.verdict)
+    return "" if key in dataset.methods else "not_run"
 
 
 def _critical_difference(output: FigureFiles, results: Results, model: str) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.path import Path
 
 from skewbench.arrays import Array
 from skewbench.figures.canvas import (
@@ -19,7 +20,16 @@ from skewbench.figures.canvas import (
     new_figure,
     panels,
 )
-from skewbench.figures.palette import ACCENT, SERIES_COLOURS, SERIES_MARKERS, VERDICT_SIGNS
+from skewbench.figures.palette import ACCENT, SERIES_COLOURS, SERIES_MARKERS
+
+_EQUALS = Path([(-1, 0.4), (1, 0.4), (-1, -0.4), (1, -0.4)], [Path.MOVETO, Path.LINETO] * 2)
+# As markers, since text in each of thousands of cells would take most of the drawing time.
+_SIGNS: dict[str, dict[str, Any]] = {
+    "better": {"marker": "^", "mew": 0},
+    "worse": {"marker": "v", "mew": 0},
+    "equivalent": {"marker": _EQUALS, "mew": 0.5, "mfc": "none"},
+    "": {"marker": "x", "mew": 0.5},
+}
 
 
 @dataclass(frozen=True)
@@ -99,24 +109,25 @@ def heatmap(
     labels, row_height = _row_labels(datasets, 24)
     columns = [fitted(name, 24, 1) for name in techniques]
     width = COLUMN if len(columns) <= 12 else max(PAGE, 1.8 + 0.14 * len(columns))
-    height = 0.6 + row_height * len(labels) + 0.06 * max(map(len, columns))
+    height = 0.7 + row_height * len(labels) + 0.06 * max(map(len, columns))
     figure = new_figure(title, height, width)
     axes = figure.add_subplot()
     # One ruinous technique must not wash out all other differences.
     reach = max(float(np.nanquantile(np.abs(gains), 0.85)), 0.01)
     image = axes.imshow(gains, "PRGn", vmin=-reach, vmax=reach, aspect="auto", interpolation="none")
-    for (row, column), verdict in np.ndenumerate(verdicts):
-        if verdict != "unclear":
-            ink = "white" if abs(gains[row, column]) > 0.6 * reach else "black"
-            sign = VERDICT_SIGNS.get(verdict, "×")
-            axes.text(column, row, sign, color=ink, ha="center", va="center")
+    axes.set_facecolor("#d9d9d9")
+    is_dark = np.abs(gains) > 0.6 * reach
+    for verdict, style in _SIGNS.items():
+        for ink, shade in (("white", is_dark), ("black", ~is_dark)):
+            rows, places = np.nonzero((verdicts == verdict) & shade)
+            axes.plot(places, rows, color=ink, ls="", ms=4, scalex=False, scaley=False, **style)
     axes.set_xticks(range(len(columns)), columns, rotation=90)
     axes.set_yticks([])
     axes.spines[:].set_visible(True)
     _name_rows(axes, labels)
     scale = figure.colorbar(image, ax=axes, location="top", extend="both", aspect=25, pad=0.01)
     scale.ax.set_xticks([-reach, 0, reach], [f"{-reach:.2f}", "0", f"+{reach:.2f}"])
-    figure.supxlabel("▲ better   ▼ worse   = equivalent   × no verdict")
+    figure.supxlabel("▲ better   ▼ worse   = equivalent   × no verdict\ngrey with no sign: not run")
     return figure
 
 

@@ -77,7 +77,7 @@ class Across:
             cells = [
                 Cell(
                     self.titles.capital(self.titles.method(key_of(row))),
-                    remark=self.say.across.left_out(row.failed),
+                    remark=self.say.across.left_out(row.failed, self.pooled.not_tried[key_of(row)]),
                 ),
                 Cell(bars=(_bar(scale, row),)),
                 *gap_cells(self.say, row, places),

@@ -26,7 +26,7 @@ class Evidence:
         self.pair = [
             key
             for key in dict.fromkeys([answer.key, answer.untreated])
-            if key and key in self.results.counts
+            if key and self.results.score(key, "flagged")
         ]
 
     def details(self) -> list[Sheet]:

@@ -187,6 +187,16 @@ class Answer:
         return [key for key in self.results.methods if "wrong_class" in self.results.notes(key)]
 
     @cached_property
+    def not_run(self) -> dict[str, list[str]]:
+        """By reason, the techniques that were left out of this dataset with every model."""
+        tried = {technique for technique, _ in self.results.methods}
+        found: dict[str, dict[str, str]] = defaultdict(dict)
+        for (technique, _), runs in self.results.runs.items():
+            if technique not in tried and runs:
+                found[runs[0].reason][technique] = self.design.titles.techniques[technique]
+        return {reason: list(names.values()) for reason, names in found.items()}
+
+    @cached_property
     def drivers(self) -> list[Row]:
         return sorted(self.results.rows["importance"], key=lambda row: -row.drop)
 

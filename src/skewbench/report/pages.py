@@ -27,6 +27,7 @@ from skewbench.report.tabulation import Sheet
 from skewbench.stats.lookup import Results
 from skewbench.stats.tables import read_tables
 from skewbench.study.datasets import REAL
+from skewbench.study.metrics import METRICS
 from skewbench.study.schema import Study
 
 # In scores, one for each dataset, method and metric. Past the first limit the datasets' tables are
@@ -110,6 +111,8 @@ def _context(results: Results, figures: list[Listed], fingerprint: str) -> dict[
     metrics = shown_metrics(study)
     scores = len(metrics) * sum(len(dataset.methods) for dataset in results.datasets)
     main_metrics = [name for name in metrics if name in (study.metric, *design.questions.values())]
+    dataset_metrics = metrics if scores <= MOST_SCORES else main_metrics
+    is_large, is_brief = scores > MOST_PLAIN_SCORES, study.detail == "compact" and len(datasets) > 1
     return {
         "study": study,
         "title": study.title or study.name,
@@ -124,10 +127,12 @@ def _context(results: Results, figures: list[Listed], fingerprint: str) -> dict[
         "lesson": lesson,
         "lesson_classes": lesson and Evidence(say, lesson.answer).classes_of(lesson.plain),
         "overview_figures": [figure for figure in figures if not figure.dataset],
-        "metrics": metrics,
+        "metrics": [name for name in metrics if METRICS[name].direction] if is_brief else metrics,
         "opening_metric": design.opening_metric,
-        "dataset_metrics": metrics if scores <= MOST_SCORES else main_metrics,
-        "is_large": scores > MOST_PLAIN_SCORES and len(datasets) > 1,
+        "dataset_metrics": [design.opening_metric] if is_brief else dataset_metrics,
+        "grid_metrics": main_metrics if is_brief else metrics,
+        "is_large": is_large and len(datasets) > 1,
+        "is_brief": is_brief,
         "models": {name: n for n, name in enumerate(design.models)},
         "colours": SERIES_COLOURS,
         "latex_signs": escaping.LATEX_SIGNS,

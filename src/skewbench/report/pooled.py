@@ -3,6 +3,7 @@
 from collections import Counter
 from functools import cached_property
 
+from skewbench.fitting.records import Key
 from skewbench.report.findings import Answer, Tally
 from skewbench.report.words import places_for
 from skewbench.stats.lookup import Results
@@ -31,6 +32,12 @@ class Pooled:
         """The one with the most methods first."""
         keys = (key for dataset in self.results.datasets for key in dataset.methods)
         return [model for model, _ in Counter(map(self.design.among, keys)).most_common()]
+
+    @cached_property
+    def not_tried(self) -> dict[Key, int]:
+        """For each method, the datasets that it was left out of or does not apply to."""
+        tried = Counter(key for dataset in self.results.datasets for key in dataset.methods)
+        return {key: self.datasets - count for key, count in tried.items()}
 
     def places(self, metric: str) -> int:
         untreated = (

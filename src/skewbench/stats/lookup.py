@@ -1,7 +1,7 @@
 """The finished rows of a study and of each dataset, as figures and pages look them up."""
 
 import math
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, namedtuple
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -188,6 +188,16 @@ class Lookup:
         return fmean(r.train_minority for r in runs), fmean(r.train_majority for r in runs)
 
 
+def _rows(frame: pd.DataFrame) -> Iterable[Row]:
+    """As `itertuples`, but equal cells are one object: a large study has ten million of them."""
+    columns = []
+    for _, values in frame.items():
+        codes, distinct = pd.factorize(values, use_na_sentinel=False)
+        columns.append(distinct.to_numpy(dtype=object)[codes].tolist())
+    row: Any = namedtuple("row", list(frame), rename=True)  # type: ignore[misc]
+    return map(row._make, zip(*columns, strict=True))
+
+
 class Results:
     """A whole study."""
 
@@ -200,7 +210,7 @@ class Results:
         own: dict[str, dict[str, list[Row]]] = defaultdict(lambda: defaultdict(list))
         for table, frame in tables.items():
             has_datasets = "dataset" in frame
-            for row in frame.itertuples(index=False):
+            for row in _rows(frame):
                 (own[row.dataset] if has_datasets else self.rows)[table].append(row)
         self.datasets = [Lookup(self.design, name, cards[name], own[name]) for name in cards]
 
