@@ -135,13 +135,13 @@ def test_one_dataset_keeps_the_paired_comparisons_that_there_are():
             same.verdict,
             same.adjusted_low,
         )
-    row = one(rivals, rival="random_over", metric="roc_auc")
-    ours, theirs = (
-        one(tables["summary"], technique=name, metric="roc_auc") for name in ("mine", "random_over")
-    )
-    assert (row.basis, row.difference) == ("unpaired", pytest.approx(ours.mean - theirs.mean))
-    reach = np.hypot(ours.mean - ours.low, theirs.high - theirs.mean)
-    assert row.adjusted_low < row.low == pytest.approx(row.difference - reach)
+    indirect = rivals[(rivals.rival == "random_over") & (rivals.basis == "indirect")]
+    paired = compared(techniques=techniques, baselines=["random_over"]).tables["comparisons"]
+    for metric in ("roc_auc", "recall", "brier"):
+        row = one(indirect, metric=metric)
+        same = one(paired, technique="mine", baseline="random_over", metric=metric)
+        assert row.difference == pytest.approx(same.difference)
+        assert row.adjusted_low < row.low < same.low and same.high < row.high < row.adjusted_high
 
 
 def test_the_focus_is_a_technique_of_the_study():

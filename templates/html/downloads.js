@@ -93,9 +93,10 @@ function asLatex(sheet) {
     ]),
   ).map((row) => `${row.map(escaped).join(" & ")} \\\\`);
   return [
-    `% Needs booktabs. ${sheet.querySelector("caption").textContent.replace(/\s+/g, " ")}`,
-    `\\begin{tabular}{${columns.map(({ isText }) => (isText ? "l" : "r")).join("")}}`,
-    ...["\\toprule", head, "\\midrule", ...body, "\\bottomrule", "\\end{tabular}\n"],
+    `% Needs booktabs and graphicx. ${sheet.querySelector("caption").textContent.replace(/\s+/g, " ")}`,
+    LATEX_FIT,
+    `\\noindent\\skewfit{\\begin{tabular}{${columns.map(({ isText }) => (isText ? "l" : "r")).join("")}}`,
+    ...["\\toprule", head, "\\midrule", ...body, "\\bottomrule", "\\end{tabular}}\n"],
   ].join("\n");
 }
 

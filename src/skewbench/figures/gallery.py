@@ -11,7 +11,7 @@ from skewbench.figures import curves, verdicts
 from skewbench.figures.canvas import styled
 from skewbench.figures.listing import Listed
 from skewbench.figures.output import FigureFiles
-from skewbench.figures.overview import gap_intervals, technique_rows
+from skewbench.figures.overview import focus_row, gap_intervals, technique_rows
 from skewbench.figures.row_pictures import RowPictures
 from skewbench.figures.sketch import Sketch
 from skewbench.fitting.records import Fits, Key
@@ -60,6 +60,7 @@ def dataset_figures(
 def _scores(output: FigureFiles, results: Lookup) -> None:
     titles = results.titles
     metric = results.recommendation.metric if results.recommendation else results.lead
+    in_focus = [key for key in results.methods if key[0] == results.study.focus_variant]
     ranked = results.ranked((k for k in results.methods if results.is_usable(k, metric)), metric)
     shown = [
         verdicts.Interval(
@@ -71,12 +72,13 @@ def _scores(output: FigureFiles, results: Lookup) -> None:
             key == results.recommended,
         )
         for position, key in enumerate(ranked)
-        if (position < _MOST_ROWS or key == results.recommended)
+        if (position < _MOST_ROWS or key in (results.recommended, *in_focus))
         and (r := results.score(key, metric))
     ]
     if shown:
         rows, axis = [each.row for each in shown], titles.metric(metric)
-        figure = verdicts.intervals(f"{results.name}: best first", rows, {axis: shown}, None)
+        focus = [titles.capital(titles.method(key)) for key in in_focus]
+        figure = verdicts.intervals(f"{results.name}: best first", rows, {axis: shown}, None, focus)
         output.add("scores", figure, shown=len(shown), of=len(ranked))
 
 
@@ -85,7 +87,8 @@ def _differences(output: FigureFiles, results: Lookup) -> None:
         title = f"{results.name}: against no rebalancing"
         by_axis = gap_intervals(results.design, {results.lead: gaps})
         rows = technique_rows(results.design, gaps)
-        output.add("differences", verdicts.intervals(title, rows, by_axis))
+        figure = verdicts.intervals(title, rows, by_axis, focus=[focus_row(results.design)])
+        output.add("differences", figure)
 
 
 def _scored_rows(results: Lookup, data: Prepared, fits: Fits) -> Iterator[ScoredRows]:
@@ -114,12 +117,14 @@ def _ranking_curves(
     output: FigureFiles, results: Lookup, model: str, data: Prepared, fits: Mapping[Key, Fits]
 ) -> None:
     keys, families, titles = results.methods_among(model), results.design.families, results.titles
+    if focus := results.study.focus_variant:
+        families = families | {focus: "focus"}
     leaders = [
         results.top([key for key in keys if families[key[0]] == family], results.lead)
-        for family in FAMILIES[1:]
+        for family in (*FAMILIES[1:], "focus")
     ]
     methods = []
-    for key in [(UNTREATED, model), *filter(None, leaders)]:
+    for key in dict.fromkeys([(UNTREATED, model), *filter(None, leaders)]):
         if key in keys and (run := next(_scored_rows(results, data, fits[key]), None)):
             curve = curve_of(run)
             name = titles.techniques[key[0]] + ("" if key[1] == model else " (own model)")

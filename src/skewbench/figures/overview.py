@@ -10,6 +10,7 @@ from skewbench.figures import verdicts
 from skewbench.figures.bands import add_bands
 from skewbench.figures.canvas import styled
 from skewbench.figures.output import FigureFiles
+from skewbench.figures.rivals import against_rivals
 from skewbench.fitting.records import Key
 from skewbench.stats.lookup import Lookup, Methods, Results, Row, key_of
 from skewbench.study.metrics import METRICS
@@ -20,8 +21,10 @@ def overview_figures(
     study: Study, cards: Mapping[str, Card], tables: Mapping[str, pd.DataFrame]
 ) -> dict[str, bytes]:
     output, results = FigureFiles(), Results(study, cards, tables)
-    if len(cards) > 1:
-        with styled():
+    with styled():
+        for model in results.design.models:
+            _rivals(output, results, model)
+        if len(cards) > 1:
             _effects(output, results)
             add_bands(output, results)
             for model in results.design.models:
@@ -35,6 +38,12 @@ def technique_rows(design: Methods, gaps: Iterable[Row]) -> list[str]:
     return [titles.capital(titles.techniques[name]) for name in design.techniques if name in found]
 
 
+def focus_row(design: Methods) -> str:
+    """The label of the focus's row, if the study has one."""
+    name = design.study.focus_variant
+    return design.titles.capital(design.titles.techniques[name]) if name else ""
+
+
 def gap_intervals(
     design: Methods, gaps: Mapping[str, list[Row]]
 ) -> dict[str, list[verdicts.Interval]]:
@@ -45,18 +54,30 @@ def gap_intervals(
         if METRICS[metric].direction < 0:
             axis += " (lower is better)"
         by_axis[axis] = [
-            verdicts.Interval(
+            verdicts.Interval.of_gap(
                 titles.capital(titles.techniques[gap.technique]),
-                gap.difference,
-                gap.adjusted_low,
-                gap.adjusted_high,
+                gap,
                 titles.models[design.among(key_of(gap))],
-                gap.verdict in ("better", "worse"),
-                (gap.low, gap.high),
             )
             for gap in rows
         ]
     return by_axis
+
+
+def _rivals(output: FigureFiles, results: Results, model: str) -> None:
+    titles, metric = results.titles, results.study.metric
+    rows = [row for row in results.rivals(metric, model) if not np.isnan(row.low)]
+    if not rows:
+        return
+    shown = [
+        verdicts.Interval.of_gap(titles.capital(titles.techniques[row.rival]), row) for row in rows
+    ]
+    axis = f"its {titles.metric(metric)} minus the rival's"
+    if METRICS[metric].direction < 0:
+        axis += " (lower is better)"
+    title = f"{focus_row(results.design)} against each rival, {titles.models[model]}"
+    chances = np.array([[row.p_better, row.p_equivalent, row.p_worse] for row in rows])
+    output.add("rivals", against_rivals(title, axis, shown, chances), model)
 
 
 def _effects(output: FigureFiles, results: Results) -> None:
@@ -73,7 +94,10 @@ def _effects(output: FigureFiles, results: Results) -> None:
     if gaps:
         rows = technique_rows(design, (row for each in gaps.values() for row in each))
         title = f"Against no rebalancing, across {len(results.datasets)} datasets"
-        output.add("effects", verdicts.intervals(title, rows, gap_intervals(design, gaps)))
+        figure = verdicts.intervals(
+            title, rows, gap_intervals(design, gaps), focus=[focus_row(design)]
+        )
+        output.add("effects", figure)
 
 
 def _heatmap(output: FigureFiles, results: Results, model: str) -> None:
@@ -90,6 +114,7 @@ def _heatmap(output: FigureFiles, results: Results, model: str) -> None:
         [dataset.name for dataset in datasets],
         np.array([[gap.difference * direction if gap else np.nan for gap in row] for row in gaps]),
         np.array([[_verdict(dataset, key) for key in keys] for dataset in datasets]),
+        titles.techniques.get(results.study.focus_variant or "", ""),
     )
     output.add("heatmap", figure, model)
 
@@ -110,5 +135,6 @@ def _critical_difference(output: FigureFiles, results: Results, model: str) -> N
         [titles.techniques[row.technique] for row in rows],
         [row.mean_rank for row in rows],
         groups,
+        titles.techniques.get(results.study.focus_variant or "", ""),
     )
     output.add("ranks", figure, model, datasets=int(rows[0].datasets))

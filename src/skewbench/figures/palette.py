@@ -2,16 +2,17 @@
 
 from skewbench.study.methods import FAMILIES
 
+FOCUS = "#B5121B"  # the technique that a study is about, and nothing else
 # Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
 _COLOURS = ("#333333", "#0072B2", "#D55E00", "#CC79A7", "#009E73", "#E69F00", "#56B4E9")
-FAMILY_COLOURS = dict(zip(FAMILIES, _COLOURS, strict=True))
+FAMILY_COLOURS = dict(zip(FAMILIES, _COLOURS, strict=True)) | {"focus": FOCUS}
 FAMILY_DASHES = dict(
     zip(
         FAMILIES,
         [(), (4, 1), (1, 1), (4, 1, 1, 1), (2, 2), (7, 2), (3, 1, 1, 1, 1, 1)],
         strict=True,
     )
-)
+) | {"focus": ()}
 VERDICT_SIGNS = {"better": "▲", "worse": "▼", "equivalent": "="}
 # For the models of a study, in turn.
 SERIES_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")

@@ -1,8 +1,8 @@
 """Figures of intervals, gains and ranks."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -20,8 +20,10 @@ from skewbench.figures.canvas import (
     new_figure,
     panels,
 )
-from skewbench.figures.palette import ACCENT, SERIES_COLOURS, SERIES_MARKERS
+from skewbench.figures.palette import ACCENT, FOCUS, SERIES_COLOURS, SERIES_MARKERS
+from skewbench.stats.lookup import Row
 
+_IN_FOCUS: dict[str, Any] = {"color": FOCUS, "fontweight": "bold"}
 _EQUALS = Path([(-1, 0.4), (1, 0.4), (-1, -0.4), (1, -0.4)], [Path.MOVETO, Path.LINETO] * 2)
 # As markers, since text in each of thousands of cells would take most of the drawing time.
 _SIGNS: dict[str, dict[str, Any]] = {
@@ -42,17 +44,36 @@ class Interval:
     is_marked: bool = False  # it is drawn filled
     inner: tuple[float, float] | None = None  # a narrower interval, which is drawn thick
 
+    @classmethod
+    def of_gap(cls, row: str, gap: Row, series: str = "") -> Self:
+        """The adjusted interval decides the verdict, and the plain one lies inside it."""
+        is_shown, plain = gap.verdict in ("better", "worse"), (gap.low, gap.high)
+        return cls(
+            row, gap.difference, gap.adjusted_low, gap.adjusted_high, series, is_shown, plain
+        )
 
-def _row_labels(names: Sequence[str], width: int = 26) -> tuple[list[str], float]:
+
+def row_labels(names: Sequence[str], width: int = 26) -> tuple[list[str], float]:
     """With the height of a row."""
     labels = [fitted(name, width, 3) for name in names]
     return labels, 0.025 + LINE * max(label.count("\n") + 1 for label in labels)
 
 
-def _name_rows(axes: Axes, labels: list[str]) -> None:
+def name_rows(axes: Axes, labels: list[str], in_focus: Collection[int] = ()) -> None:
     # Plain text, as a tick for each row would take most of the drawing time.
     for row, label in enumerate(labels):
-        axes.text(-0.02, row, label, transform=axes.get_yaxis_transform(), ha="right", va="center")
+        look = _IN_FOCUS if row in in_focus else {}
+        across = axes.get_yaxis_transform()
+        axes.text(-0.02, row, label, transform=across, ha="right", va="center", **look)
+
+
+def draw_intervals(axes: Axes, shown: Sequence[Interval], y: Array, style: dict[str, Any]) -> None:
+    axes.hlines(y, [e.low for e in shown], [e.high for e in shown], style["color"], lw=0.5)
+    thick = np.array([e.inner or (e.low, e.high) for e in shown]).reshape(-1, 2)
+    axes.hlines(y, thick[:, 0], thick[:, 1], style["color"], lw=1.3)
+    x, marked = np.array([e.value for e in shown]), np.array([e.is_marked for e in shown], bool)
+    axes.plot(x[marked], y[marked], **style)
+    axes.plot(x[~marked], y[~marked], mfc="white", **style)
 
 
 def intervals(
@@ -60,10 +81,12 @@ def intervals(
     rows: Sequence[str],
     by_axis: Mapping[str, Sequence[Interval]],
     line_at: float | None = 0,
+    focus: Collection[str] = (),
 ) -> Figure:
-    """A panel for each axis. A row holds an interval for each series."""
+    """A panel for each axis. A row holds an interval for each series. `focus` names rows."""
+    in_focus = [n for n, row in enumerate(rows) if row in focus]
     series = list(dict.fromkeys(each.series for shown in by_axis.values() for each in shown))
-    labels, row_height = _row_labels(rows)
+    labels, row_height = row_labels(rows)
     row_height = max(row_height, 0.06 * len(series) + 0.04)
     figure = new_figure(title, 0.5 + row_height * len(rows), PAGE if len(by_axis) > 1 else COLUMN)
     styles: dict[str, dict[str, Any]] = {
@@ -87,26 +110,28 @@ def intervals(
             own = [each for each in shown if each.series == name]
             y = np.array([rows.index(each.row) for each in own])
             y = y + 0.75 * ((n + 0.5) / len(series) - 0.5)
-            axes.hlines(y, [e.low for e in own], [e.high for e in own], style["color"], lw=0.5)
-            thick = np.array([e.inner or (e.low, e.high) for e in own]).reshape(-1, 2)
-            axes.hlines(y, thick[:, 0], thick[:, 1], style["color"], lw=1.3)
-            x, marked = np.array([e.value for e in own]), np.array([e.is_marked for e in own], bool)
-            axes.plot(x[marked], y[marked], **style)
-            axes.plot(x[~marked], y[~marked], mfc="white", **style)
+            draw_intervals(axes, own, y, style)
+        for row in in_focus:
+            axes.axhspan(row - 0.5, row + 0.5, color=FOCUS, alpha=0.1, lw=0)
         axes.set(yticks=[], ylim=(len(rows) - 0.5, -0.5), xlabel=fitted(axis, 28, 3))
         axes.spines.left.set_visible(False)
         axes.locator_params("x", nbins=4)
-    _name_rows(each_axes[0], labels)
+    name_rows(each_axes[0], labels, in_focus)
     if any(series):
         add_legend(figure, list(styles.items()), min(len(series), 2 * len(by_axis)))
     return figure
 
 
 def heatmap(
-    title: str, techniques: Sequence[str], datasets: list[str], gains: Array, verdicts: Array
+    title: str,
+    techniques: Sequence[str],
+    datasets: list[str],
+    gains: Array,
+    verdicts: Array,
+    focus: str = "",
 ) -> Figure:
     """`gains` are datasets x techniques, positive where the technique did better."""
-    labels, row_height = _row_labels(datasets, 24)
+    labels, row_height = row_labels(datasets, 24)
     columns = [fitted(name, 24, 1) for name in techniques]
     width = COLUMN if len(columns) <= 12 else max(PAGE, 1.8 + 0.14 * len(columns))
     height = 0.7 + row_height * len(labels) + 0.06 * max(map(len, columns))
@@ -122,9 +147,11 @@ def heatmap(
             rows, places = np.nonzero((verdicts == verdict) & shade)
             axes.plot(places, rows, color=ink, ls="", ms=4, scalex=False, scaley=False, **style)
     axes.set_xticks(range(len(columns)), columns, rotation=90)
+    if focus in techniques:
+        axes.get_xticklabels()[techniques.index(focus)].set(**_IN_FOCUS)
     axes.set_yticks([])
     axes.spines[:].set_visible(True)
-    _name_rows(axes, labels)
+    name_rows(axes, labels)
     scale = figure.colorbar(image, ax=axes, location="top", extend="both", aspect=25, pad=0.01)
     scale.ax.set_xticks([-reach, 0, reach], [f"{-reach:.2f}", "0", f"+{reach:.2f}"])
     figure.supxlabel("▲ better   ▼ worse   = equivalent   × no verdict\ngrey with no sign: not run")
@@ -132,10 +159,14 @@ def heatmap(
 
 
 def critical_difference(
-    title: str, names: Sequence[str], ranks: Sequence[float], groups: Sequence[Sequence[int]]
+    title: str,
+    names: Sequence[str],
+    ranks: Sequence[float],
+    groups: Sequence[Sequence[int]],
+    focus: str = "",
 ) -> Figure:
     """`ranks` are sorted, best first. A bar joins the members of each group, given by position."""
-    labels, row_height = _row_labels(names)
+    labels, row_height = row_labels(names)
     head = 0.15 + 0.07 * len(groups)  # inches, as the whole vertical axis is
     height = head + row_height * len(names)
     figure = new_figure(title, height + 0.4)
@@ -149,8 +180,12 @@ def critical_difference(
     axes.spines.top.set_visible(True)
     for row, (label, rank) in enumerate(zip(labels, ranks, strict=True)):
         y = head + row_height * (row + 0.5)
-        axes.plot([rank, rank, 0.8], [0, y, y], color=GREY, lw=0.6)
-        axes.text(1.02, y, f"{rank:.1f} {label}", transform=axes.get_yaxis_transform(), va="center")
+        look = _IN_FOCUS if names[row] == focus else {}
+        axes.plot(
+            [rank, rank, 0.8], [0, y, y], color=FOCUS if look else GREY, lw=1 if look else 0.6
+        )
+        across = axes.get_yaxis_transform()
+        axes.text(1.02, y, f"{rank:.1f} {label}", transform=across, va="center", **look)
     for position, members in enumerate(groups):
         x = [ranks[member] for member in members]
         axes.plot(x, [0.1 + 0.07 * position] * len(x), color="black", lw=1.6, marker="o", ms=2.4)

@@ -16,7 +16,7 @@ from skewbench.study.metrics import METRICS
 _UNFOLDED = 10  # methods
 
 
-def _scale(effects: list[Row]) -> Scale:
+def effect_scale(effects: list[Row]) -> Scale:
     """It holds most plain intervals. A few wide ones must not squeeze the rest, and may run off."""
     lows, highs = [effect.low for effect in effects], [effect.high for effect in effects]
     if len(effects) < 10:
@@ -27,7 +27,7 @@ def _scale(effects: list[Row]) -> Scale:
     return Scale.around([low[0] - spare, high[-1] + spare, best.difference], 0)
 
 
-def _bar(scale: Scale, effect: Row, model: str = "") -> Bar:
+def effect_bar(scale: Scale, effect: Row, model: str = "") -> Bar:
     ends = effect.adjusted_low, effect.difference, effect.adjusted_high
     inner = scale.place(effect.low), scale.place(effect.high)
     return replace(scale.bar(*ends, effect.verdict, model), inner=inner)
@@ -52,12 +52,12 @@ class Across:
                 if not design.techniques[e.technique].is_floor
             ]
             if rows:
-                scale, mean = _scale(rows), self.results.overall(metric)
+                scale, mean = effect_scale(rows), self.results.overall(metric)
                 bar = mean and scale.bar(mean.low, mean.difference, mean.high, mean.verdict)
                 means.append(Cell(bars=(replace(bar, inner=(bar.low, bar.high)),) if bar else ()))
                 headings.append(Heading(self.say.across.axis(metric), "plot", scale))
                 columns.append(
-                    [(e.technique, _bar(scale, e, design.among(key_of(e)))) for e in rows]
+                    [(e.technique, effect_bar(scale, e, design.among(key_of(e)))) for e in rows]
                 )
         lines = [Line(means, is_marked=True)] if any(cell.bars for cell in means) else []
         for technique in design.techniques:
@@ -72,14 +72,14 @@ class Across:
         rows = sorted(
             self.results.effects(metric, baseline), key=lambda e: -direction * e.difference
         )
-        scale, lines = _scale(rows), []
+        scale, lines = effect_scale(rows), []
         for position, row in enumerate(rows):
             cells = [
                 Cell(
                     self.titles.capital(self.titles.method(key_of(row))),
                     remark=self.say.across.left_out(row.failed, self.pooled.not_tried[key_of(row)]),
                 ),
-                Cell(bars=(_bar(scale, row),)),
+                Cell(bars=(effect_bar(scale, row),)),
                 *gap_cells(self.say, row, places),
                 *(Cell(count(n)) for n in (row.wins, row.ties, row.losses, row.sources)),
                 Cell(p_value(row.p_value)),

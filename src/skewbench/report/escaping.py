@@ -2,12 +2,17 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 from typing import Any
 
 from markupsafe import Markup
 
 from skewbench.files import slug
 
+_GREEK = (
+    "alpha beta gamma delta varepsilon zeta eta theta kappa lambda mu nu xi pi rho sigma tau "
+    "varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega"
+)
 LATEX_SIGNS = {
     **{sign: f"\\{sign}" for sign in "#$%&_{}"},
     **{sign: f"{{{sign}}}" for sign in "[]*`"},
@@ -21,6 +26,19 @@ LATEX_SIGNS = {
     "▲": r"\ensuremath{\bigtriangleup}",
     "▼": r"\ensuremath{\bigtriangledown}",
     "±": r"\ensuremath{\pm}",
+    "×": r"\ensuremath{\times}",
+    "“": "``",
+    "”": "''",
+    "’": "'",
+    "–": r"\textendash{}",
+    **{
+        letter: rf"\ensuremath{{\{name}}}"
+        for letter, name in zip(
+            "αβγδεζηθκλμνξπρστφχψωΓΔΘΛΞΠΣΦΨΩ",
+            _GREEK.split(),
+            strict=True,
+        )
+    },
 }
 _ACCENTS = "\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327"
 
@@ -41,7 +59,12 @@ def markdown(value: Any) -> str:
 def latex(value: Any) -> str:
     if isinstance(value, Markup):
         return value
-    text = "".join(LATEX_SIGNS.get(c) or _latex_letter(c) for c in printable(value))
+    return _latex_text(str(value))
+
+
+@lru_cache(maxsize=65_536)  # large tables repeat their cells
+def _latex_text(text: str) -> str:
+    text = "".join(LATEX_SIGNS.get(c) or _latex_letter(c) for c in printable(text))
     text = re.sub(r"(?<![^ (])-(?=\d)", r"\\ensuremath{-}", text)
     return re.sub(r"-(?=-)", "-{}", text)
 

@@ -1,30 +1,96 @@
 """The numbers that a paper can quote by name."""
 
+import math
+import re
 from collections.abc import Iterator
 
 from skewbench.fitting.records import Key
-from skewbench.report.words import count, decimals, number, upper_bound
-from skewbench.stats.lookup import Lookup
+from skewbench.report.escaping import latex_key
+from skewbench.report.pooled import Pooled
+from skewbench.report.words import chance, count, decimals, number, p_value, upper_bound
+from skewbench.stats.lookup import Lookup, Results, Row
+from skewbench.study.schema import Study
 
 _COUNTS = ("rows", "minority_rows", "train_rows", "test_rows", "test_minority_rows")
-# The names that some numbers share, and for each last name its five values.
+_MOST_NAMES = 50_000  # of single datasets' numbers; pdfLaTeX has room for about twice as many
+# The names that some numbers share, and for each last name up to five values.
 Group = tuple[tuple[str, ...], dict[str, list[str]]]
 
 
-def macro_groups(results: Lookup) -> Iterator[Group]:
-    study, card = results.study, results.card
-    counts = {name: [count(getattr(card, name)), "", "", "", ""] for name in _COUNTS}
-    yield ("count", results.name), counts
-    if study.detail == "compact":
-        return
-    metrics = study.scored_metrics(card.classes)
-    if study.detail == "overview":
-        metrics = sorted({results.lead, results.decision})
-    places = {metric: decimals(results, metric) for metric in metrics}
-    for key in results.methods:
-        yield ("score", results.name, *key), dict(_scores(results, key, places))
-        for baseline in study.all_baselines:
-            yield ("gap", baseline, results.name, *key), dict(_gaps(results, key, baseline, places))
+def macro_groups(pooled: Pooled) -> Iterator[Group]:
+    results, study = pooled.results, pooled.results.study
+    yield from _across_datasets(pooled)
+    every_metric, every_method = _coverage(results)
+    for dataset in results.datasets:
+        counts = {name: [count(getattr(dataset.card, name))] for name in _COUNTS}
+        yield ("count", dataset.name), counts
+        metrics = study.scored_metrics(dataset.card.classes)
+        if not every_metric:
+            metrics = sorted({dataset.lead, dataset.decision})
+        places = {metric: decimals(dataset, metric) for metric in metrics}
+        for key in dataset.methods:
+            if every_method or key[0] == study.focus_variant:
+                yield ("score", dataset.name, *key), dict(_scores(dataset, key, places))
+                for baseline in study.all_baselines:
+                    gaps = dict(_gaps(dataset, key, baseline, places))
+                    yield ("gap", baseline, dataset.name, *key), gaps
+
+
+def spellings(study: Study) -> dict[str, str]:
+    """For each name that is not its own key: the name as an author types it, and that key."""
+    entries = (*study.datasets, *study.technique_variants(), *study.model_variants())
+    keys = {entry.name: latex_key(entry.name) for entry in entries}
+    keys |= {name: latex_key(name) for name in study.own_metrics}
+    if study.focus and study.focus_variant:
+        keys[study.focus] = latex_key(study.focus_variant)
+    return {
+        re.sub("[%#]", r"\\\g<0>", name): key
+        for name, key in keys.items()
+        # TeX reads these before any macro can.
+        if name != key and name.isprintable() and not re.search(r"[\\{}]|\^\^", name)
+    }
+
+
+def _coverage(results: Results) -> tuple[bool, bool]:
+    """Whether single datasets' numbers are named for every metric, and for every method."""
+    study = results.study
+    names = sum(len(each.methods) for each in results.datasets) * (1 + len(study.all_baselines))
+    return (
+        study.detail == "full" and names * len(study.scored_metrics(2)) <= _MOST_NAMES,
+        study.detail != "compact" and names * 2 <= _MOST_NAMES,
+    )
+
+
+def _across_datasets(pooled: Pooled) -> Iterator[Group]:
+    results, study = pooled.results, pooled.results.study
+    metrics = study.scored_metrics(2)
+    if study.detail == "compact" and not study.focus:
+        metrics = [study.metric, *results.design.questions.values()]
+    places = {metric: pooled.places(metric) for metric in metrics}
+    groups: dict[tuple[str, ...], dict[str, list[str]]] = {}
+
+    def add(row: Row, names: tuple[str, ...], values: list[str]) -> None:
+        groups.setdefault(names, {})[row.metric] = values
+
+    for row in (each for each in results.rows["ranks"] if each.metric in places):
+        add(row, ("rank", row.technique, row.model), [number(row.mean_rank, 2)])
+    for row in (each for each in results.rows["effects"] if each.metric in places):
+        values = [*_difference(row, places[row.metric]), p_value(row.p_value)]
+        add(row, ("effect", row.baseline, row.technique, row.model), values)
+    for row in results.rows["rivals"]:
+        names = row.rival, row.model
+        add(row, ("rival", *names), [*_difference(row, places[row.metric]), p_value(row.p_value)])
+        if not math.isnan(row.wins):
+            add(row, ("tally", *names), [count(n) for n in (row.wins, row.ties, row.losses)])
+        if not math.isnan(row.holm_p):
+            chances = map(chance, (row.p_better, row.p_equivalent, row.p_worse))
+            add(row, ("test", *names), [p_value(row.wilcoxon_p), p_value(row.holm_p), *chances])
+    yield from groups.items()
+
+
+def _difference(row: Row, places: int) -> list[str]:
+    ends = (number(value, places) for value in (row.low, row.high))
+    return [number(row.difference, places, signed=True), *ends, row.verdict]
 
 
 def _scores(results: Lookup, key: Key, places: dict[str, int]) -> Iterator[tuple[str, list[str]]]:
@@ -39,6 +105,4 @@ def _gaps(
 ) -> Iterator[tuple[str, list[str]]]:
     for metric, digits in places.items():
         if gap := results.gap(key, metric, baseline):
-            difference = number(gap.difference, digits, signed=True)
-            ends = (number(value, digits) for value in (gap.low, gap.high))
-            yield metric, [difference, *ends, gap.verdict, upper_bound(gap.gain_at_most, digits)]
+            yield metric, [*_difference(gap, digits), upper_bound(gap.gain_at_most, digits)]

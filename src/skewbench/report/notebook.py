@@ -5,8 +5,9 @@ from collections.abc import Mapping
 import pandas as pd
 
 from skewbench.data.card import Card
-from skewbench.figures.palette import SERIES_COLOURS
+from skewbench.figures.palette import FOCUS, SERIES_COLOURS
 from skewbench.report.across import Across
+from skewbench.report.focus import Focus
 from skewbench.report.formats import environment
 from skewbench.report.pooled import Pooled
 from skewbench.report.scores import ScoreSheets
@@ -29,6 +30,8 @@ def answer_html(study: Study, cards: Mapping[str, Card], tables: Mapping[str, pd
         say=say,
         pooled=pooled,
         sheet=sheet,
+        focus=Focus(say, pooled) if study.focus else None,
+        focus_colour=FOCUS,
         models={name: n for n, name in enumerate(results.design.models)},
         colours=SERIES_COLOURS,
     )

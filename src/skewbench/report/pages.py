@@ -6,7 +6,7 @@ from typing import Any
 from skewbench import __version__
 from skewbench.data.card import Card
 from skewbench.figures.listing import Listed
-from skewbench.figures.palette import SERIES_COLOURS
+from skewbench.figures.palette import FOCUS, SERIES_COLOURS
 from skewbench.files import slug
 from skewbench.records import from_json
 from skewbench.report import appendix, escaping
@@ -14,9 +14,10 @@ from skewbench.report.across import Across
 from skewbench.report.bands import Bands
 from skewbench.report.evidence import Evidence
 from skewbench.report.findings import Answer
+from skewbench.report.focus import Focus
 from skewbench.report.formats import environment
 from skewbench.report.lessons import Lesson
-from skewbench.report.macros import macro_groups
+from skewbench.report.paper import latex_files
 from skewbench.report.pooled import Pooled
 from skewbench.report.protocol import Cite, paragraphs
 from skewbench.report.references import REFERENCES
@@ -81,14 +82,13 @@ def render_pages(
     context = _context(results, [from_json(Listed, figure) for figure in figures], fingerprint)
     context["svg"] = lambda figure: files[f"{figure.stem}.svg"]
     latex, markdown = environment("latex"), environment("markdown")
-    in_latex = ("references.bib", "latex/numbers.tex", "latex/methods.tex", "latex/example.tex")
-    pages = {name: latex.get_template(name).render(context) for name in in_latex}
-    for name, sheet in context["paper"].items():
-        pages[f"latex/{name}.tex"] = latex.get_template("latex/table.tex").render(sheet=sheet)
+    pages = latex_files(context)
+    pages["references.bib"] = latex.get_template("references.bib").render(context)
     for name in ("report.md", "methods.md"):
         pages[name] = markdown.get_template(name).render(context)
     pages["CITATION.cff"] = environment("yaml").get_template("CITATION.cff").render(context)
     context["bibtex"] = latex.get_template("citation.bib").render(context)
+    context["latex_fit"] = latex.get_template("latex/fit.tex").render().rstrip()
     context["bibliography"] = pages["references.bib"]
     pages["index.html"] = environment("html").get_template("index.html").render(context)
     return {name: page.encode() for name, page in pages.items()}
@@ -106,7 +106,7 @@ def _context(results: Results, figures: list[Listed], fingerprint: str) -> dict[
     cited = sorted({key for piece in pieces if isinstance(piece, Cite) for key in piece.keys})
     shared = [across.datasets(), across.ranks(study.metric), across.effects(study.metric)]
     paper = {sheet.kind: sheet.as_text() for sheet in shared if sheet.lines}
-    for dataset in datasets:
+    for dataset in datasets if study.detail != "compact" else ():
         paper |= dataset.paper
     metrics = shown_metrics(study)
     scores = len(metrics) * sum(len(dataset.methods) for dataset in results.datasets)
@@ -140,6 +140,7 @@ def _context(results: Results, figures: list[Listed], fingerprint: str) -> dict[
         "glossary": appendix.glossary(say, results),
         "methods": methods,
         "references": {key: REFERENCES[key] for key in cited},
-        "macros": (group for dataset in results.datasets for group in macro_groups(dataset)),
+        "focus": Focus(say, pooled) if study.focus else None,
+        "focus_colour": FOCUS,
         "paper": paper,
     }

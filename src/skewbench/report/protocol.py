@@ -17,6 +17,7 @@ _PARAGRAPHS = {
     "testing": "Testing and grouping",
     "methods": "Models and techniques",
     "statistics": "Performance and its uncertainty",
+    "rivals": "Tests against each rival",
     "final_model": "The final model",
     "software": "Software",
 }
@@ -82,4 +83,4 @@ def paragraphs(say: Sentences, pooled: Pooled, fingerprint: str) -> dict[str, li
         made[heading] = [
             Cite(part.split(",")) if n % 2 else part for n, part in enumerate(parts) if part
         ]
-    return made
+    return {heading: pieces for heading, pieces in made.items() if pieces}

@@ -58,12 +58,14 @@ class Cell:
     link: str = ""
     bars: tuple[Bar, ...] = ()
     shade: int = 0  # from -3, a large loss, to 3, a large gain
+    is_bold: bool = False
 
 
 @dataclass(frozen=True)
 class Heading:
     title: str
-    # text, number, gap (against a baseline), verdict, plot, or extra (shown only when asked for)
+    # text, number, gap (against a baseline), verdict, plot, extra (shown only when asked for),
+    # tally (of a test against a rival) or focus
     role: str = "number"
     scale: Scale | None = None
     key: str = ""  # names it in a link, where its title changes with the metric

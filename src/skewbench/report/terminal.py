@@ -6,6 +6,7 @@ import pandas as pd
 
 from skewbench.data.card import Card
 from skewbench.report.escaping import printable
+from skewbench.report.focus import Focus
 from skewbench.report.pooled import Pooled
 from skewbench.report.sentences import Sentences
 from skewbench.stats.lookup import Results
@@ -30,4 +31,12 @@ def answer_lines(
             lines += [say.across.in_brief(pooled, name) for name in pooled.design.questions]
         if len(cards) <= _MOST_DATASETS:
             lines += [say.answer.in_brief(answer) for answer in pooled.answers]
+    if study.focus:
+        focus, metric = Focus(say, pooled), study.metric
+        lines[:0] = [
+            say.focus.headline(focus, metric),
+            *(say.focus.on_model(focus, metric, model) for model in focus.models),
+            say.focus.other_metrics(focus),
+            say.focus.caveats(focus, metric),
+        ]
     return [printable(line) for line in lines if line]

@@ -75,6 +75,11 @@ def p_value(value: float) -> str:
     return "<0.001" if value < 0.001 else number(value)
 
 
+def chance(value: float) -> str:
+    """A probability that was found by drawing, which can never show 0 or 1."""
+    return "<0.01" if value < 0.01 else ">0.99" if value > 0.99 else number(value, 2)
+
+
 def plural(how_many: float, noun: str) -> str:
     return f"{count(how_many)} {noun}{'' if how_many == 1 else 's'}"
 

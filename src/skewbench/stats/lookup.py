@@ -8,6 +8,7 @@ from functools import cached_property
 from statistics import fmean
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from skewbench.data.card import Card
@@ -227,6 +228,13 @@ class Results:
         """The mean effect of all the methods that rebalance."""
         rows = (row for row in self.rows["overall"] if not math.isnan(row.low))
         return next((r for r in rows if (r.metric, r.baseline) == (metric, baseline)), None)
+
+    def rivals(self, metric: str, model: str) -> list[Row]:
+        """The focus's comparisons on one model. That in which it does worst comes first."""
+        rows = [row for row in self.rows["rivals"] if row.metric == metric]
+        rows = [row for row in rows if self.design.among(key_of(row)) == model]
+        gains = [METRICS[metric].direction * row.difference for row in rows]
+        return [rows[n] for n in np.argsort(gains, kind="stable")]
 
     def ranks(self, metric: str, model: str) -> list[Row]:
         """Best first."""

@@ -1,6 +1,6 @@
 """The focus against each rival: the rows of rivals.csv. All come from the finished tables."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, fields
 from typing import Any, cast
 
@@ -70,7 +70,12 @@ def one_dataset_rival_rows(study: Study, frames: Mapping[str, pd.DataFrame]) -> 
                 found, basis = paired[theirs, ours, metric].reversed(direction), "paired"
             else:
                 both = scores[ours, metric], scores[theirs, metric]
-                found, basis = _unpaired(study, *both, every_pair), "unpaired"
+                plain = ("none", grid.among[sides[0]])
+                gaps = [
+                    paired[k] for key in (ours, theirs) if (k := (key, plain, metric)) in paired
+                ]
+                found = _indirect(study, both, gaps if len(gaps) == 2 else (), every_pair)
+                basis = "indirect"
             counts = dict.fromkeys(("datasets", "sources"), int(bool(basis)))
             counts["failed"] = int(not basis)
             yield _named(ours, theirs, grid.metric, asdict(found) | counts | {"basis": basis})
@@ -92,14 +97,23 @@ def _paired_comparisons(
             yield (key_of(row), other, row.metric), found
 
 
-def _unpaired(study: Study, ours: Row, theirs: Row, family: int) -> Comparison:
-    """From the two scores' own intervals, as Newcombe (1998) joins them. It ignores that the
-    methods meet the same test rows, so it is wider than a paired one.
+def _indirect(
+    study: Study, scores: tuple[Row, Row], from_none: Sequence[Comparison], family: int
+) -> Comparison:
+    """For a pair that no table compares. Of two cautious intervals, the narrower is taken.
+
+    One joins the scores' own intervals as if the methods had met different test rows. The other
+    adds those of their differences from `none`, which holds however these are correlated.
     """
+    ours, theirs = scores
     about, tail = METRICS[ours.metric], (1 - study.level) / 2
     difference, widest = ours.mean - theirs.mean, about.bounds[1] - about.bounds[0]
     down = np.hypot(ours.mean - ours.low, theirs.high - theirs.mean)
     up = np.hypot(ours.high - ours.mean, theirs.mean - theirs.low)
+    if from_none:
+        low, high = from_none[0].low - from_none[1].high, from_none[0].high - from_none[1].low
+        if high - low < down + up:
+            down, up = difference - low, high - difference
     plain, adjusted = (
         (max(difference - stretch * down, -widest), min(difference + stretch * up, widest))
         for stretch in (1, ndtri(tail / family) / ndtri(tail))

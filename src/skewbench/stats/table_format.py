@@ -88,7 +88,7 @@ class Table:
         for column, values in frame.items():
             # A long table has few distinct values, and each is turned into text once.
             codes, distinct = pd.factorize(values)  # a blank has the code -1
-            texts = map(_inert if self.is_text(column) else _number, distinct.tolist())
+            texts = map(inert if self.is_text(column) else _number, distinct.tolist())
             cells[column] = np.array([*texts, ""], dtype=object)[codes]
         return pd.DataFrame(cells, dtype=object).to_csv(index=False, lineterminator="\n").encode()
 
@@ -141,7 +141,7 @@ def _number(value: float) -> str:
     return str(int(value)) if value.is_integer() else f"{value:.8g}"
 
 
-def _inert(text: str) -> str:
+def inert(text: str) -> str:
     """A spreadsheet would run a cell that starts like a formula; an apostrophe stops it."""
     is_number = re.fullmatch(r"[+-]\d+(\.\d+)?", text)
     return f"'{text}" if text.startswith(tuple("=+-@\t\r'")) and not is_number else text

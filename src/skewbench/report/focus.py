@@ -1,0 +1,144 @@
+"""The facts behind the answer on a study's focus, and its table of rivals."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+from skewbench.report.across import effect_bar, effect_scale
+from skewbench.report.main_table import MainTable
+from skewbench.report.pooled import Pooled
+from skewbench.report.sentences import Sentences
+from skewbench.report.tabulation import Cell, Heading, Line, Sheet
+from skewbench.report.words import chance, count, number, p_value, span
+from skewbench.stats.lookup import Row, key_of
+
+
+@dataclass(frozen=True)
+class Categories:
+    """Where SMOTE took its categorical form, and another sampler that makes rows had none."""
+
+    datasets: list[str]
+    with_form: list[str]
+    without: list[str]
+
+
+class Focus:
+    """What the sentences in focus.txt read."""
+
+    def __init__(self, say: Sentences, pooled: Pooled) -> None:
+        self.say, self.pooled, self.results = say, pooled, pooled.results
+        self.study, self.titles = self.results.study, self.results.titles
+        self.technique = str(self.study.focus_variant)
+        self.title = self.titles.techniques[self.technique]
+        entry = next(
+            (each for each in self.study.techniques if each.name == self.study.focus), None
+        )
+        self.settings = len(entry.swept()) if entry else 1
+
+    @cached_property
+    def models(self) -> list[str]:
+        """Those that it is shown with, the one with the most methods first."""
+        keys = (key for dataset in self.results.datasets for key in dataset.methods)
+        found = {self.results.design.among(key) for key in keys if key[0] == self.technique}
+        return [model for model in self.pooled.models_by_use if model in found]
+
+    def rows(self, metric: str, model: str | None = None, verdict: str = "") -> list[Row]:
+        """The rival against which it does worst comes first."""
+        return [
+            row
+            for each in ([model] if model else self.models)
+            for row in self.results.rivals(metric, each)
+            if verdict in ("", row.verdict)
+        ]
+
+    def tested(self, metric: str, model: str | None = None) -> list[Row]:
+        return [row for row in self.rows(metric, model) if not math.isnan(row.low)]
+
+    def has_rank_tests(self, metric: str, model: str | None = None) -> bool:
+        return any(not math.isnan(row.holm_p) for row in self.rows(metric, model))
+
+    def names(self, rows: list[Row]) -> list[str]:
+        return list(dict.fromkeys(self.titles.techniques[row.rival] for row in rows))
+
+    def scored_on(self, row: Row) -> int:
+        """The number of datasets on which the focus of this comparison has a whole score."""
+        scores = (
+            each.score(key_of(row), each.metric(row.metric)) for each in self.results.datasets
+        )
+        return sum(score.runs_ok == score.runs for score in scores if score)
+
+    def rank(self, metric: str, model: str) -> Row | None:
+        rows = self.results.ranks(metric, model)
+        return next((row for row in rows if row.technique == self.technique), None)
+
+    def ranked_ahead(self, metric: str, model: str) -> int:
+        own = self.rank(metric, model)
+        rows = self.results.ranks(metric, model)
+        return sum(row.mean_rank < own.mean_rank for row in rows) if own else 0
+
+    @cached_property
+    def failed_on(self) -> list[str]:
+        runs = (run for dataset in self.results.datasets for run in dataset.rows["runs"])
+        return sorted(
+            {
+                run.dataset
+                for run in runs
+                if (run.technique, run.status) == (self.technique, "failed")
+            }
+        )
+
+    @cached_property
+    def categories(self) -> Categories | None:
+        datasets, titles = [], self.titles.techniques
+        found: dict[str, set[str]] = {"categorical_smote": set(), "nearest_category": set()}
+        for dataset in self.results.datasets:
+            here = {
+                kind: {key[0] for key in dataset.methods if kind in dataset.notes(key)}
+                for kind in found
+            }
+            if all(here.values()):
+                datasets.append(dataset.name)
+                found = {kind: found[kind] | here[kind] for kind in found}
+        order = sorted(self.results.design.techniques, key=lambda name: name != self.technique)
+        names = ([titles[name] for name in order if name in each] for each in found.values())
+        return Categories(datasets, *names) if datasets else None
+
+    def main_table(self, metric: str, model: str) -> MainTable:
+        return MainTable(self.say, self.results, metric, model)
+
+    def sheet(self, metric: str, model: str) -> Sheet:
+        rows, places = self.rows(metric, model), self.pooled.places(metric)
+        scale, is_pooled = effect_scale(self.tested(metric, model)), self.pooled.datasets > 1
+        headings = [
+            Heading("Rival", "text"),
+            Heading("", "plot", scale),
+            Heading("Mean difference" if is_pooled else "Difference"),
+            Heading("Verdict", "verdict"),
+        ]
+        if is_pooled:
+            headings.append(Heading("Won / tied / lost", "tally"))
+        if has_tests := self.has_rank_tests(metric, model):
+            names = ("Wilcoxon p (Holm)", "P(better)", "P(same)", "P(worse)")
+            headings += [Heading(name, "tally") for name in names]
+        lines = []
+        for row in rows:
+            name = self.titles.capital(self.titles.techniques[row.rival])
+            cells = [
+                Cell(name, remark=self.say.focus.remark(self, row)),
+                Cell(bars=() if math.isnan(row.low) else (effect_bar(scale, row),)),
+                Cell(
+                    number(row.difference, places, True),
+                    span(row.adjusted_low, row.adjusted_high, places),
+                ),
+                Cell(self.say.notes.plain_verdict(row.verdict), verdict=row.verdict),
+            ]
+            if is_pooled:
+                cells.append(Cell("/".join(map(count, (row.wins, row.ties, row.losses)))))
+            if has_tests:
+                cells.append(Cell(p_value(row.holm_p)))
+                cells += [Cell(chance(p)) for p in (row.p_better, row.p_equivalent, row.p_worse)]
+            lines.append(Line(cells, model))
+        title = self.say.focus.rivals_title(self, metric, model)
+        return Sheet(
+            "rivals", title, headings, lines, self.say.focus.rivals_note(self, metric, model)
+        )

@@ -1,0 +1,110 @@
+"""The table that a paper leads with: datasets by techniques, on one metric and model."""
+
+import math
+
+import pandas as pd
+
+from skewbench.fitting.records import Key
+from skewbench.report.sentences import Sentences
+from skewbench.report.tabulation import Cell, Heading, Line, Sheet
+from skewbench.report.words import capital, decimals, number
+from skewbench.stats.lookup import Lookup, Results, Row, key_of
+from skewbench.stats.table_format import inert
+from skewbench.study.metrics import METRICS
+
+
+def _mean(row: Row) -> float:
+    """Over the folds. A fixed split has only its one score."""
+    return float(row.mean if math.isnan(row.fold_mean) else row.fold_mean)
+
+
+class MainTable:
+    def __init__(self, say: Sentences, results: Results, metric: str, model: str) -> None:
+        self.say, self.results, self.metric, self.model = say, results, metric, model
+        self.datasets = [each for each in results.datasets if each.methods_among(model)]
+        keys = {key for dataset in self.datasets for key in dataset.methods_among(model)}
+        focus = results.study.focus_variant
+        self.keys = sorted(results.design.in_order(keys), key=lambda key: key[0] != focus)
+        self.scores = {dataset.name: self._scores(dataset) for dataset in self.datasets}
+        self.ranks = {key_of(row): row for row in results.ranks(metric, model)}
+
+    @property
+    def is_empty(self) -> bool:
+        return not any(self.scores.values())
+
+    @property
+    def has_macro_averages(self) -> bool:
+        return any(each.metric(self.metric) != self.metric for each in self.datasets)
+
+    def sheet(self) -> Sheet:
+        titles, focus = self.results.titles, self.results.study.focus_variant
+        headings = [Heading("Dataset", "text")] + [
+            Heading(titles.capital(titles.techniques[name]), "focus" if name == focus else "number")
+            for name, _ in self.keys
+        ]
+        lines = [Line([Cell(each.name), *self._cells(each)]) for each in self.datasets]
+        shown = {cell.text for line in lines for cell in line.cells[1:]}
+        if self.ranks:
+            lines.append(Line([Cell("Mean rank"), *self._rank_cells()], is_marked=True))
+        title = f"{capital(titles.metric(self.metric))} with {titles.models[self.model]}"
+        return Sheet("main", title, headings, lines, self.say.focus.main_note(self, shown))
+
+    def csv(self) -> str:
+        """A technique's mean under its key, and its sd in the next column."""
+        rows = []
+        for dataset in self.datasets:
+            scores = self.scores[dataset.name]
+            found = (scores.get(key) for key in self.keys)
+            values = [
+                v for row in found for v in ((_mean(row), row.fold_sd) if row else [None] * 2)
+            ]
+            rows.append([dataset.name, *values, "; ".join(key[0] for key in self._best(dataset))])
+        if self.ranks:
+            ranks = (self.ranks.get(key) for key in self.keys)
+            rows.append(
+                ["mean rank", *(v for row in ranks for v in (row and row.mean_rank, None)), ""]
+            )
+        names = [name for technique, _ in self.keys for name in (technique, f"{technique} sd")]
+        frame = pd.DataFrame(
+            [[inert(row[0]), *row[1:-1], inert(row[-1])] for row in rows],
+            columns=["dataset", *map(inert, names), "best"],
+        )
+        return str(frame.to_csv(index=False, lineterminator="\n"))
+
+    def _scores(self, dataset: Lookup) -> dict[Key, Row]:
+        """A mean over only the fits that succeeded could flatter, so it is left out."""
+        metric = dataset.metric(self.metric)
+        rows = ((key, dataset.score(key, metric)) for key in self.keys)
+        return {key: row for key, row in rows if row and row.runs_ok == row.runs}
+
+    def _best(self, dataset: Lookup) -> list[Key]:
+        """All that are printed as the best score, as a reader sees no more digits."""
+        direction, places = METRICS[self.metric].direction, self._places(dataset)
+        scores = self.scores[dataset.name]
+        merits = {key: round(_mean(row), places) * direction for key, row in scores.items()}
+        top = max(merits.values(), default=0)
+        return [key for key, merit in merits.items() if direction and merit == top]
+
+    def _places(self, dataset: Lookup) -> int:
+        return decimals(dataset, dataset.metric(self.metric))
+
+    def _cells(self, dataset: Lookup) -> list[Cell]:
+        scores, best, places = self.scores[dataset.name], self._best(dataset), self._places(dataset)
+        cells = []
+        for key in self.keys:
+            if row := scores.get(key):
+                parts = (number(value, places) for value in (_mean(row), row.fold_sd))
+                cells.append(Cell("±".join(filter(None, parts)), is_bold=key in best))
+            else:
+                has_failed = any(run.status == "failed" for run in dataset.runs.get(key, ()))
+                cells.append(Cell("failed" if has_failed else "n/a"))
+        return cells
+
+    def _rank_cells(self) -> list[Cell]:
+        ranks = {key: round(row.mean_rank, 2) for key, row in self.ranks.items()}
+        return [
+            Cell(number(ranks[key], 2), is_bold=ranks[key] == min(ranks.values()))
+            if key in ranks
+            else Cell("n/a")
+            for key in self.keys
+        ]

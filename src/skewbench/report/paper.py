@@ -1,0 +1,86 @@
+"""The files in latex/."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from skewbench.files import slug
+from skewbench.report.blocks import blocks_of, pages_of
+from skewbench.report.focus import Focus
+from skewbench.report.formats import environment
+from skewbench.report.macros import macro_groups, spellings
+from skewbench.report.main_table import MainTable
+from skewbench.report.scores import shown_metrics
+from skewbench.report.tabulation import Cell, Heading, Line, Sheet
+from skewbench.report.words import count, number
+from skewbench.stats.lookup import Results
+
+# These come with a caption and a label. The others are bare, for a float of the user's own.
+_FLOATS = ("main", "rivals", "ablation", "runtime")
+_MOST_MAIN_ROWS = 200  # past this, only the first model's main table is in the section
+
+
+def _stem(kind: str, metric: str, model: str) -> str:
+    return f"{kind}-{slug(metric)}-{slug(model)}"
+
+
+def latex_files(context: Mapping[str, Any]) -> dict[str, str]:
+    """`context` is that of the pages. Its `paper` has tables, by the stem of their file."""
+    latex, results, focus = environment("latex"), context["pooled"].results, context["focus"]
+    latex.globals |= {"blocks_of": blocks_of, "pages_of": pages_of, "stem": _stem}
+    files, sheets = {}, dict(context["paper"])
+    for table in _main_tables(context):
+        stem = _stem("main", table.metric, table.model)
+        sheets[stem], files[f"latex/{stem}.csv"] = table.sheet(), table.csv()
+    if focus:
+        sheets |= dict(_rival_sheets(focus))
+    template = latex.get_template("latex/table.tex")
+    for stem, sheet in sheets.items():
+        is_float = stem.startswith(_FLOATS)
+        files[f"latex/{stem}.tex"] = template.render(sheet=sheet, name=stem, is_float=is_float)
+    added = {
+        "sheets": sheets,
+        "floats": {stem for stem in sheets if stem.startswith(_FLOATS)},
+        "macros": macro_groups(context["pooled"]),
+        "spellings": spellings(results.study),
+        "described": _described(results),
+        "most_main_rows": _MOST_MAIN_ROWS,
+    }
+    for name in ("numbers", "methods", "example", *(("experiments", "paper") if focus else ())):
+        files[f"latex/{name}.tex"] = latex.get_template(f"latex/{name}.tex").render(
+            context, **added
+        )
+    return files
+
+
+def _main_tables(context: Mapping[str, Any]) -> Iterator[MainTable]:
+    """On every metric for a focus. Without one, they would be most of a large report's bytes."""
+    results, focus = context["pooled"].results, context["focus"]
+    if not focus and (results.study.detail == "compact" or len(results.datasets) == 1):
+        return
+    for metric in shown_metrics(results.study) if focus else [results.study.metric]:
+        for model in focus.models if focus else results.design.models:
+            if not (table := MainTable(context["say"], results, metric, model)).is_empty:
+                yield table
+
+
+def _described(results: Results) -> Sheet:
+    """The datasets, with the columns that papers on imbalance give."""
+    lines = []
+    for dataset in results.datasets:
+        card = dataset.card
+        source = next((row.source for row in dataset.rows["sources"]), dataset.name)
+        features = card.numeric_features + card.categorical_features
+        counts = (card.rows, card.minority_rows, card.classes, features, card.categorical_features)
+        ratio = number(max(card.class_rows) / card.minority_rows, 1)
+        lines.append(Line(list(map(Cell, (dataset.name, source, *map(count, counts), ratio)))))
+    titles = ("Rows", "Minority", "Classes", "Features", "Categorical", "Ratio")
+    headings = [Heading("Dataset", "text"), Heading("Source", "text"), *map(Heading, titles)]
+    note = "The ratio is that of the largest class to the minority."
+    return Sheet("datasets", "The datasets", headings, lines, note)
+
+
+def _rival_sheets(focus: Focus) -> Iterator[tuple[str, Sheet]]:
+    for metric in shown_metrics(focus.study):
+        for model in focus.models:
+            if focus.rows(metric, model):
+                yield _stem("rivals", metric, model), focus.sheet(metric, model).as_text()

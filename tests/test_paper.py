@@ -1,0 +1,188 @@
+"""A study with a focus: its headline, its main table, and LaTeX that compiles and fits."""
+
+import io
+import json
+import re
+import subprocess
+
+import numpy as np
+import pandas as pd
+import pytest
+from given_scores import given
+from helpers import one, program
+from scipy import stats
+
+from reports import pages_of
+from skewbench.figures.overview import overview_figures
+from skewbench.figures.palette import FOCUS
+from skewbench.report.blocks import blocks_of
+from skewbench.report.pages import render_pages
+from skewbench.report.tabulation import Cell, Heading, Line, Sheet
+from skewbench.report.terminal import answer_lines
+from skewbench.stats.combining import table_files
+
+MINE, RIVAL, DATASET = "α-échantillon", "過採樣 50% #1", "données_é"
+BASE = np.linspace(0.3, 0.7, 10)
+NOISE = np.random.default_rng(0).normal(0, 0.003, (5, 10))
+SHIFTS = {MINE: 0, "none": -0.1, "smote": -0.05, RIVAL: 0.1, "enn": 0}
+SCORES = {name: BASE + shift + NOISE[n] for n, (name, shift) in enumerate(SHIFTS.items())}
+NAMES = [DATASET, *(f"set{n}" for n in range(9))]
+
+
+def study_with(scores, **keys):
+    named = ({"name": name, "use": "smote"} for name in scores if name not in ("none", "enn"))
+    techniques = [*named, *({"enn"} & set(scores))]
+    by_method = {(name, "knn"): values for name, values in scores.items()}
+    return given(by_method, techniques=techniques, models=["knn"], **{"focus": MINE} | keys)
+
+
+@pytest.fixture(scope="module")
+def made():
+    notes = {("set3", "smote"): "categorical_smote", ("set3", MINE): "nearest_category"}
+    notes["set4", "smote"] = "categorical_smote"
+    metrics = ("average_precision", "brier")
+    return study_with(SCORES, names=NAMES, notes=notes, metrics=metrics, baselines=["smote", "enn"])
+
+
+@pytest.fixture(scope="module")
+def files(made):
+    study, cards, tables = made
+    files = table_files(study, tables) | overview_figures(study, cards, tables)
+    return files | render_pages(study, cards, json.loads(files.pop("facts.json")), files, "0" * 16)
+
+
+def compiled(folder, files, document, text=None, bibliography=False):
+    """The log, and the PDF's words."""
+    for name, content in files.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    if text:
+        (folder / f"latex/{document}.tex").write_text(text, encoding="utf-8")
+    latex = [program("pdflatex"), "-halt-on-error", "-interaction=nonstopmode", document]
+    steps = [latex, [program("bibtex"), document], latex, latex] if bibliography else [latex]
+    for step in [*steps, [program("pdftotext"), "-layout", f"{document}.pdf", "-"]]:
+        done = subprocess.run(step, cwd=folder / "latex", capture_output=True)
+        assert done.returncode == 0, done.stdout.decode(errors="replace")[-2000:]
+    log = (folder / f"latex/{document}.log").read_text(errors="replace")
+    assert not re.findall("Overfull.*|Float too large.*", log)
+    return log, " ".join(done.stdout.decode().replace("\N{MINUS SIGN}", "-").split())
+
+
+def test_every_format_leads_with_the_focus(made, files):
+    headline = f"{MINE} beats 2 of its 4 rivals on average precision, and loses to 1."
+    lines = answer_lines(*made)
+    assert lines[0] == headline
+    assert (
+        f"beats SMOTE and no rebalancing; it loses to {RIVAL}; it is about the same as ENN"
+        in lines[1]
+    )
+    assert re.search('class="headline">(.*?)<', files["index.html"].decode())[1] == headline
+    assert re.search("## (.*)", files["report.md"].decode())[1] == headline
+    for figure in ("rivals-knn", "ranks-knn", "effects"):
+        assert FOCUS.lower() in files[f"figures/{figure}.svg"].decode()
+
+
+@pytest.mark.parametrize(
+    ("mine", "sources", "said"),
+    [
+        (BASE + NOISE[0] * 20, (), "is not shown to beat no rebalancing"),
+        (BASE + 0.1, ["one"] * 10, "could not be tested against a rival"),
+        (BASE * np.nan, (), "could not be tested against a rival"),
+        ([None] * 10, (), "could not be tested against a rival"),
+    ],
+)
+def test_the_headline_claims_nothing_that_is_not_shown(mine, sources, said, tmp_path):
+    made = study_with({MINE: mine, "none": BASE}, sources=sources)
+    assert answer_lines(*made)[0] == f"{MINE} {said} on average precision."
+    assert "nan" not in compiled(tmp_path, pages_of(*made), "paper")[1].split()
+
+
+def test_the_note_on_categories_names_only_where_the_forms_differ(files):
+    for name in ("index.html", "report.md", "latex/experiments.tex"):
+        note = re.search("On data with categorical columns.*", files[name].decode())[0]
+        assert "(set3), SMOTE used" in note and "chantillon has no such form" in note
+    assert "categorical columns (" not in pages_of(*study_with(SCORES))["index.html"]
+
+
+@pytest.mark.parametrize(("metric", "sign"), [("average_precision", 1), ("brier", -1)])
+def test_the_main_table_has_fold_means_the_best_and_mean_ranks(files, metric, sign):
+    table = pd.read_csv(io.BytesIO(files[f"latex/main-{metric}-knn.csv"]), index_col="dataset")
+    scores = pd.DataFrame(SCORES, NAMES)
+    assert table.columns[0] == MINE
+    assert np.allclose(table.loc[NAMES, list(SCORES)], scores + 0.01)
+    assert np.allclose(table.loc[NAMES, f"{MINE} sd"], scores[MINE] / 20)
+    assert list(table.best[NAMES]) == list((sign * scores).idxmax(axis=1))
+    ranks = stats.rankdata(-sign * scores, axis=1).mean(axis=0)
+    assert np.allclose(table.loc["mean rank", list(SCORES)].astype(float), ranks)
+    bold = re.findall(r"\\textbf\{([\d.]+)", files[f"latex/main-{metric}-knn.tex"].decode())
+    best = sign * (sign * scores).max(axis=1) + 0.01
+    assert list(map(float, bold)) == pytest.approx([*best, 1], abs=0.000501)
+
+
+def test_the_paper_compiles_with_its_references(made, files, tmp_path):
+    log, text = compiled(tmp_path, files, "paper", bibliography=True)
+    assert "undefined" not in log
+    row = one(made[2]["rivals"], rival="smote", metric="average_precision")
+    interval = f"({row.adjusted_low:.3f} to {row.adjusted_high:.3f})"
+    assert f"SMOTE {row.difference:+.3f} {interval} better 10/0/0 {row.holm_p:.3f}" in text
+    assert "Benavoli" in text and "Figure 2" in text
+
+
+def test_macros_take_names_as_they_are_typed(made, files, tmp_path):
+    rival, metric = RIVAL.replace("%", r"\%").replace("#", r"\#"), "{knn}{average_precision}"
+    quoted = (
+        rf"\skewscore{{{DATASET}}}{{{MINE}}}{metric} \skewrank{{{rival}}}{metric}"
+        rf" \skeweffect[smote]{{{MINE}}}{metric} \skewrivalverdict{{{rival}}}{metric}"
+        rf" \skewlosses{{{rival}}}{metric} \skewholm{{{rival}}}{metric}"
+    )
+    document = (
+        r"\documentclass{article}\input{numbers}\begin{document}"
+        rf"\begin{{table}}\caption{{{quoted}}}\input{{scores-set1-knn}}\end{{table}}\end{{document}}"
+    )
+    effect = (SCORES[MINE] - SCORES["smote"]).mean()
+    # Ten losses of ten, among four rivals.
+    expected = f"{SCORES[MINE][0]:.3f} 1.00 {effect:+.3f} worse 10 {4 * 2 / 2**10:.3f}"
+    assert expected in compiled(tmp_path, files, "mine", document)[1]
+
+
+def test_large_tables_fit_a_narrow_page_and_lose_no_cell(tmp_path):
+    random = np.random.default_rng(1)
+    techniques = [MINE, "none", "W" * 70, *(f"a_long_name_of_a_sampler_{n}" for n in range(11))]
+    scores = {name: random.uniform(0.2, 0.8, 50) for name in techniques}
+    names = [f"{'winequality-red-3_vs_5' * (1 + n % 3)}{n}" for n in range(50)]
+    pages = pages_of(*study_with(scores, names=names, detail="compact"))
+    inputs = ("main-average_precision-knn", "rivals-average_precision-knn", "ranks", "effects")
+    document = (
+        r"\documentclass[twocolumn]{article}\usepackage{booktabs,graphicx}\begin{document}"
+        + "".join(rf"\input{{{name}}}\par" for name in (*inputs, "datasets"))
+        + r"\end{document}"
+    )
+    text = compiled(tmp_path, pages, "mine", document)[1]
+    found = sorted(map(float, re.findall(r"(\d\.\d+) ?±", text)))
+    expected = np.sort(np.concatenate(list(scores.values()))) + 0.01
+    assert found == pytest.approx(expected, abs=0.000501)
+
+
+@pytest.mark.parametrize(("rows", "columns"), [(1, 1), (43, 9), (140, 35)])
+def test_blocks_hold_each_cell_once_under_its_heading(rows, columns):
+    headings = [Heading("Dataset", "text"), *(Heading(f"c{n}") for n in range(columns))]
+    lines = [
+        Line([Cell(f"r{row}"), *(Cell(f"r{row} c{n} 0.123") for n in range(columns))])
+        for row in range(rows)
+    ]
+    blocks = blocks_of(Sheet("main", "", headings, lines))
+    cells = [
+        (cell.lines[0], f"{row[0].lines[0]} {heading.lines[0]} 0.123")
+        for block in blocks
+        for row in block.rows
+        for cell, heading in zip(row[1:], block.headings[1:], strict=True)
+    ]
+    assert len(cells) == len(set(cells)) == rows * columns
+    assert all(text == place for text, place in cells)
+    assert max(block.height for block in blocks) <= 44
+
+
+def test_a_compact_report_without_a_focus_has_few_latex_files():
+    pages = pages_of(*study_with(SCORES, focus=None, detail="compact"))
+    names = {name[6:-4] for name in pages if name.startswith("latex/")}
+    assert names == {"datasets", "effects", "ranks", "numbers", "methods", "example"}
