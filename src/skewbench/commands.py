@@ -38,6 +38,8 @@ def _predictions(options: argparse.Namespace) -> None:
     check_output(options.output, *results.data_files)
     parts = results.prediction_parts(options.dataset, options.technique, options.model)
     print(f"Wrote {write_parts(parts, options.output):,} predictions to {options.output}.")
+    if extends := results.study.extends:
+        print(f"Only added methods and their baselines have any; {extends.report} has the rest.")
 
 
 def _export(options: argparse.Namespace) -> None:

@@ -15,9 +15,13 @@ from skewbench.fitting.fitter import Cell, Fitter, MemoryStore
 from skewbench.fitting.records import Fits, Key
 from skewbench.fitting.training import check_entry
 from skewbench.stats.combining import study_tables
+from skewbench.stats.extension import extension_tables
 from skewbench.stats.importance import importance_rows
+from skewbench.stats.reproducing import refit_sample
 from skewbench.stats.scoring import dataset_tables
+from skewbench.study.added import methods_to_fit, techniques_to_fit
 from skewbench.study.schema import Study
+from skewbench.workflow.published_tables import read_published
 
 Progress = Callable[[Sequence[Cell], str], Iterable[Cell]]
 
@@ -43,9 +47,10 @@ def run_comparison(
 ) -> Comparison:
     """`given` are datasets that are prepared already, by name."""
     folder = folder.resolve()
+    published = read_published(study, folder) if study.extends else None
     with confined(folder):
         for section, entries in (
-            ("techniques", study.technique_variants()),
+            ("techniques", techniques_to_fit(study)),
             ("models", study.model_variants()),
         ):
             for entry in entries:
@@ -56,18 +61,28 @@ def run_comparison(
             if dataset.name not in data:
                 with located(f"datasets[{dataset.name}]"):
                     data[dataset.name] = prepare(dataset, folder, study.cost_columns)
+        cards = {name: each.card for name, each in data.items()}
+        sample = (
+            refit_sample(study, folder, published, cards, data.__getitem__) if published else []
+        )
         for name in sorted(data):
             fits[name] = _fit_all(study, folder, data[name], progress)
             with located(f"datasets[{name}]"):
                 rows = dataset_tables(study, folder, data[name], fits[name])
             rows["importance"] = importance_rows(study, folder, data[name], fits[name], rows)
             parts.append(rows)
-        return Comparison(study, folder, data, fits, study_tables(study, parts))
+        if published:
+            tables = extension_tables(study, parts, published, sample)
+        else:
+            tables = study_tables(study, parts)
+        return Comparison(study, folder, data, fits, tables)
 
 
 def _fit_all(study: Study, folder: Path, data: Prepared, progress: Progress) -> dict[Key, Fits]:
     fitter = Fitter(study, folder, data, MemoryStore())
-    cells = [cell for technique in study.technique_variants() for cell in fitter.cells(technique)]
+    cells = [cell for technique in techniques_to_fit(study) for cell in fitter.cells(technique)]
+    wanted = methods_to_fit(study, data.name, {c.technique.name for c in cells if not c.model})
+    cells = [cell for cell in cells if cell.key in wanted]
     fits: dict[Key, Fits] = {
         key: [[] for _ in data.folds] for key in sorted({cell.key for cell in cells})
     }

@@ -25,7 +25,12 @@ def data_that_is_due(wildcards):
 
 def check_if_due(wildcards):
     is_due = session.is_due("fit", wildcards.dataset, wildcards.part)
-    return [f"{RESULTS}/checked.json"] if is_due else []
+    return [f"{RESULTS}/checked.json", *reproduction()] if is_due else []
+
+
+def reproduction():
+    """With `extends`, nothing is fitted or joined until the published results are reproduced."""
+    return [f"{RESULTS}/reproduced.json"] if session.extends else []
 
 
 def for_each_dataset(pattern):

@@ -49,6 +49,7 @@ rule tabulate:
         key=f"{KEYS}/tabulate.json",
         scores=for_each_dataset(f"{RESULTS}/scores/{{dataset}}.json"),
         importance=for_each_dataset(f"{RESULTS}/importance/{{dataset}}.json"),
+        reproduced=reproduction(),
     output:
         f"{RESULTS}/tables.zip",
     log:
@@ -61,3 +62,4 @@ rule tabulate:
     shell:
         "{params.script} --key {input.key:q} --output {output:q} > {log:q} 2>&1"
         " --scores {input.scores:q} --importance {input.importance:q}"
+        " --reproduced {input.reproduced:q}"

@@ -17,20 +17,29 @@ from skewbench.stats.sources import source_rows
 from skewbench.stats.tables import TABLES
 from skewbench.study.schema import Study
 
+Parts = Sequence[Mapping[str, list[dict[str, Any]]]]
 
-def study_tables(
-    study: Study, parts: Sequence[Mapping[str, list[dict[str, Any]]]]
-) -> dict[str, pd.DataFrame]:
+
+def study_tables(study: Study, parts: Parts) -> dict[str, pd.DataFrame]:
     """`parts` are what `dataset_tables` gave for each dataset."""
+    frames = dataset_frames(study, parts)
+    return frames | across_tables(study, frames, signatures_of(parts))
+
+
+def dataset_frames(study: Study, parts: Parts) -> dict[str, pd.DataFrame]:
+    """Every table, with the rows that single datasets give it."""
     frames = {
-        name: TABLES[name].frame([row for part in parts for row in part[name]]) for name in parts[0]
+        name: table.frame([row for part in parts for row in part.get(name, ())])
+        for name, table in TABLES.items()
     }
     if study.detail == "compact":
         # First, so that the stored tables give the same results across datasets again.
         frames = {name: TABLES[name].round(frame) for name, frame in frames.items()}
-    described = (row for part in parts for row in part["datasets"])
-    signatures = {row["dataset"]: row.get("signature", "") for row in described}
-    return frames | across_tables(study, frames, signatures)
+    return frames
+
+
+def signatures_of(parts: Parts) -> dict[str, str]:
+    return {row["dataset"]: row.get("signature", "") for part in parts for row in part["datasets"]}
 
 
 def across_tables(
@@ -60,6 +69,10 @@ def across_tables(
 
 def table_files(study: Study, frames: Mapping[str, pd.DataFrame]) -> dict[str, bytes]:
     several = len(study.datasets) > 1
+    if not study.extends:
+        frames = {
+            name: each.drop(columns="origin", errors="ignore") for name, each in frames.items()
+        }
     return {
         table.path: table.write(frames[name])
         for name, table in TABLES.items()

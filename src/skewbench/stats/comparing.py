@@ -1,5 +1,6 @@
 """Paired differences between methods, and the one verdict on each pair."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
@@ -163,13 +164,15 @@ class Pairs:
         planned: Sequence[tuple[Key, Key]],
         design: Design,
         rules: Rules,
+        others: int = 0,
     ) -> None:
+        """`others` counts the published methods, which have no predictions but are compared too."""
         self.methods, self.design, self.rules = methods, design, rules
         self._planned: set[tuple[Key, Key]] = set()
         for method, baseline in planned:
             if (baseline, method) not in self._planned:
                 self._planned.add((method, baseline))
-        every, few = len(methods) * (len(methods) - 1) // 2, len(self._planned)
+        every, few = math.comb(len(methods) + others, 2), len(self._planned)
         self.planned_family = min(2 * few, every)
         self.other_family = max(2 * (every - few), every) if few else every
         self._known: dict[tuple[Key, Key, str], Comparison] = {}

@@ -84,6 +84,7 @@ class RunRow(MethodRow, total=False):
     metrics: ByMetric
     chosen: str
     note_kinds: str
+    origin: str  # with `extends` only
 
 
 class SummaryRow(MetricRow, Interval, total=False):
@@ -95,6 +96,7 @@ class SummaryRow(MetricRow, Interval, total=False):
     fold_mean: float
     fold_sd: float
     folds: int
+    origin: str  # with `extends` only
 
 
 class _AgainstBaseline(MetricRow, total=False):

@@ -1,7 +1,7 @@
 """The rows that one dataset adds to the tables."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -20,6 +20,7 @@ from skewbench.stats.risk_curves import calibration_curve, decision_curve
 from skewbench.stats.slices import slice_rows
 from skewbench.stats.standings import Standings
 from skewbench.stats.timings import timing_rows
+from skewbench.study.added import built_in_with_own_model, methods_on
 from skewbench.study.methods import OWN_MODEL
 from skewbench.study.metrics import METRICS
 from skewbench.study.schema import Study
@@ -36,7 +37,8 @@ def dataset_tables(
     tables.add("datasets", [asdict(data.card) | derived])
     tables.add("columns", map(asdict, data.card.columns))
     methods = {key: found for key in fits if (found := tables.add_method(key))}
-    tables.require_a_result()
+    if not study.is_published(data.name):
+        tables.require_a_result()
     tables.add_comparisons(methods)
     tables.add_slices([key for key, found in methods.items() if found.metrics])
     return tables.rows
@@ -59,10 +61,14 @@ def baseline_pairs(study: Study, methods: Iterable[Key], baseline: str) -> list[
     return pairs
 
 
-def pairs_of(study: Study, methods: Mapping[Key, Evaluation], design: Design) -> Pairs:
+def pairs_of(
+    study: Study, methods: Mapping[Key, Evaluation], design: Design, published: Sequence[Key] = ()
+) -> Pairs:
+    """`published` are the dataset's other methods, which the verdicts must allow for as well."""
     baselines = [*study.all_baselines, *_plain_moved_threshold(study)]
-    planned = [pair for name in baselines for pair in baseline_pairs(study, methods, name)]
-    return Pairs(methods, planned, design, Rules.of(study))
+    every = [*methods, *published]
+    planned = [pair for name in baselines for pair in baseline_pairs(study, every, name)]
+    return Pairs(methods, planned, design, Rules.of(study), len(published))
 
 
 def _plain_moved_threshold(study: Study) -> list[str]:
@@ -115,15 +121,17 @@ class _DatasetTables:
             raise UserError(f"every fit failed. The most common reason: {reason}")
 
     def add_comparisons(self, methods: dict[Key, Evaluation]) -> None:
-        study, pairs = self.study, pairs_of(self.study, methods, self.design)
+        study, pairs = self.study, pairs_of(self.study, methods, self.design, self._not_fitted())
         standings = Standings(study, pairs)
         directed = [name for name in self.method_rows.metrics if METRICS[name].direction]
         self.add("comparisons", self._against(study.all_baselines, pairs, directed))
         moved = _plain_moved_threshold(study)
         self.add("beyond_threshold", self._against(moved, pairs, [standings.decision]))
-        for metric in sorted({standings.lead, standings.decision}):
-            self.add("best", standings.rows(metric))
-        self.add("recommendation", standings.recommendation(self.fits))
+        # The best of the few that were fitted must not pass for the best of all.
+        if not study.is_published(self.data.name):
+            for metric in sorted({standings.lead, standings.decision}):
+                self.add("best", standings.rows(metric))
+            self.add("recommendation", standings.recommendation(self.fits))
         if self.data.layout.classes == 2 and study.detail != "compact":
             self._add_gains(pairs, standings.decision)
 
@@ -132,6 +140,13 @@ class _DatasetTables:
         for name, column in self.data.slices.items():
             rows = slice_rows(column, methods, self._runs, self.design, metrics, level)
             self.add("slices", ({"column": name, **row} for row in rows))
+
+    def _not_fitted(self) -> list[Key]:
+        """With those that turned out not to apply, which can only widen an interval."""
+        if not self.study.is_published(self.data.name):
+            return []
+        own = built_in_with_own_model(self.study) | {t for t, m in self.fits if m == OWN_MODEL}
+        return [key for key in methods_on(self.study, self.data.name, own) if key not in self.fits]
 
     def _runs(self, key: Key) -> Runs:
         return pooled_runs(self.data, self.fits[key])

@@ -6,8 +6,9 @@ import pandas as pd
 
 from skewbench.stats.across_tables import ACROSS_TABLES
 from skewbench.stats.dataset_tables import DATASET_TABLES
+from skewbench.stats.extension_tables import EXTENSION_TABLES
 
-TABLES = {table.name: table for table in (*DATASET_TABLES, *ACROSS_TABLES)}
+TABLES = {table.name: table for table in (*DATASET_TABLES, *ACROSS_TABLES, *EXTENSION_TABLES)}
 
 
 def read_tables(files: Mapping[str, bytes]) -> dict[str, pd.DataFrame]:

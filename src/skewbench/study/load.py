@@ -13,6 +13,7 @@ from ruamel.yaml.constructor import DuplicateKeyError
 
 from skewbench import limits
 from skewbench.errors import UserError
+from skewbench.study.extending import extended
 from skewbench.study.schema import Study
 from skewbench.text import decode
 
@@ -36,7 +37,8 @@ def load_study(path: Path, overrides: Mapping[str, Any] | None = None) -> Study:
 
 
 def study_from(given: Mapping[str, Any], folder: Path, where: str) -> Study:
-    return check_study(_relative_paths(deepcopy(dict(given)), folder), where)
+    keys = _relative_paths(deepcopy(dict(given)), folder)
+    return check_study(extended(keys, folder, where, check_study), where)
 
 
 def typed(value: Any) -> Any:
@@ -60,7 +62,8 @@ def check_study(given: dict[str, Any], where: str) -> Study:
             message = "this key is required; add it"
         elif first["type"] != "value_error":
             message += f", not {str(first['input'])[:60]!r}"
-        parts = (where, _key_path(first["loc"], given), message + "." * (message[-1] != "?"))
+        ending = "" if message.endswith("?") else "."
+        parts = (where, _key_path(first["loc"], given), message + ending)
         raise UserError(": ".join(filter(None, parts))) from None
     # Jobs and `verify` get the study as JSON, so the first run must see it that way too.
     return Study.model_validate(study.resolved())

@@ -31,6 +31,7 @@ from skewbench.study.methods import (
     OWN_MODEL,
 )
 from skewbench.study.metrics import LEAD_METRICS, METRICS, THRESHOLD_METRICS, metrics_for
+from skewbench.study.published import Extends
 from skewbench.study.search import obstacle_to_search
 
 
@@ -67,6 +68,7 @@ class Study(Section):
     name: Name
     title: Name | None = None
     authors: Annotated[list[Name], BeforeValidator(listed)] = []
+    extends: Extends | None = None  # a study file gives a name, which study/extending.py looks up
     seeds: list[Seed] = Field([0, 1, 2, 3, 4], min_length=1, max_length=limits.SEEDS)
     metric: str = "average_precision"
     threshold_metric: str | None = None
@@ -250,6 +252,10 @@ class Study(Section):
         models = [m for m in self.model_variants() if not m.datasets] or self.model_variants()
         forests = [model for model in models if model.use == "random_forest"]
         return technique.against or (forests or models)[0].name
+
+    def is_published(self, dataset: str) -> bool:
+        """Then only some of its methods are fitted, and the others have scores alone."""
+        return self.extends is not None and dataset in self.extends.datasets
 
     def scored_metrics(self, classes: int) -> list[str]:
         """The metrics of a dataset with so many classes, in the order of the tables."""

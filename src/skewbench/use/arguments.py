@@ -4,6 +4,7 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Mapping
 from copy import deepcopy
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from pydantic_core import PydanticSerializationError
 from skewbench.data.frames import as_frame
 from skewbench.errors import UserError
 from skewbench.study.entries import Technique
+from skewbench.study.extending import extended
 from skewbench.study.load import check_study
 from skewbench.study.schema import Study
 
@@ -30,6 +32,7 @@ def checked_study(keys: dict[str, Any]) -> Study:
     if isinstance(keys.get("seeds"), range | np.ndarray | np.integer):
         keys["seeds"] = np.asarray(keys["seeds"]).tolist()
     try:
+        keys = extended(keys, Path.cwd(), "compare", check_study)
         study = check_study(keys, "compare")
     except PydanticSerializationError:
         raise UserError(

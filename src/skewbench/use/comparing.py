@@ -69,7 +69,7 @@ def compare(data: Any = None, y: Any = None, *, progress: bool = True, **keys: A
     Parameters
     ----------
     data : DataFrame, array of rows x columns, or the path of a data file
-        Leave it out to name built-in sets with `datasets`.
+        Leave it out to name built-in sets with `datasets`, or to take those of `extends`.
     y : array of one label a row
         Or name a column of `data` with `target`.
     progress : bool
@@ -92,7 +92,8 @@ def compare(data: Any = None, y: Any = None, *, progress: bool = True, **keys: A
     keys = {"name": "comparison"} | keys
     if isinstance(y, str) and "target" not in entry:
         entry["target"], y = y, None
-    if (data is None) != ("datasets" in keys) or (data is None and entry):
+    has_datasets = "datasets" in keys or (data is None and "extends" in keys)
+    if (data is None) != has_datasets or (data is None and entry):
         raise UserError("give either data, with its keys, or datasets.")
     frame = None
     if isinstance(data, str | Path):
@@ -103,7 +104,7 @@ def compare(data: Any = None, y: Any = None, *, progress: bool = True, **keys: A
         frame = table_of(data, y, entry, keys)
         keys["datasets"] = [entry | {"name": keys["name"], "path": IN_MEMORY}]
     study = checked_study(keys)
-    given = {} if frame is None else {study.datasets[0].name: _prepare(frame, study)}
+    given = {} if frame is None else _prepare(frame, study)
     with (
         contextlib.closing(_Bar(progress)) as bar,
         contextlib.redirect_stderr(io.StringIO()) as log,
@@ -117,12 +118,13 @@ def compare(data: Any = None, y: Any = None, *, progress: bool = True, **keys: A
     return ComputedResults(comparison, log.getvalue(), labels)
 
 
-def _prepare(frame: pd.DataFrame, study: Study) -> Prepared:
-    (spec,), table = study.datasets, from_frame(frame, "data")
+def _prepare(frame: pd.DataFrame, study: Study) -> dict[str, Prepared]:
+    (spec,) = (entry for entry in study.datasets if entry.path == IN_MEMORY)
+    table = from_frame(frame, "data")
     assert spec.target is not None
     try:
         target = table.find(spec.target, "target")
-        return prepare_table(table, target, len(frame), spec, study.cost_columns)
+        return {spec.name: prepare_table(table, target, len(frame), spec, study.cost_columns)}
     except UndecidedColumnsError as stop:
         safe = stop.safe_keys
         if "drop" in safe:

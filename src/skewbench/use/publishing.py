@@ -17,10 +17,12 @@ from skewbench.stats.tables import read_tables
 from skewbench.workflow.bundles import merge_figure_bundles
 from skewbench.workflow.manifest import report_fingerprint
 from skewbench.workflow.publish import publish
+from skewbench.workflow.published import require_other_report
 
 
 def write_report(made: Comparison, table_files: Mapping[str, bytes], folder: Path) -> None:
     study, bundles = made.study, []
+    require_other_report(study, made.folder, folder)
     for name, data in made.data.items():
         tables = {key: t[t.dataset == name] for key, t in made.tables.items() if "dataset" in t}
         bundles.append(dataset_figures(study, data, tables, made.fits[name], _sketches(made, name)))

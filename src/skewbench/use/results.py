@@ -15,6 +15,7 @@ from skewbench.errors import UserError, located, suggest
 from skewbench.fitting.estimator import ImbalancedClassifier
 from skewbench.fitting.failures import NotApplicable, Unusable
 from skewbench.fitting.records import Fits, Key
+from skewbench.study.added import methods_to_fit
 from skewbench.study.methods import OWN_MODEL
 from skewbench.study.schema import Study
 from skewbench.use.predictions import class_score_names, method_predictions
@@ -88,7 +89,8 @@ class Results(ABC):
         """A row for each test row of each fit that succeeded, or of those chosen.
 
         The columns are dataset, technique, model, repeat, fold, seed, row (0-based among the
-        file's data rows), label, score (of the minority) and decision (a label).
+        file's data rows), label, score (of the minority) and decision (a label). With `extends`,
+        only the added methods and their baselines have any.
         """
         parts = list(self.prediction_parts(dataset, technique, model))
         if not parts:
@@ -99,7 +101,7 @@ class Results(ABC):
         self, dataset: str | None = None, technique: str | None = None, model: str | None = None
     ) -> Iterator[pd.DataFrame]:
         """The same a fit at a time, for more rows than the memory holds."""
-        chosen = self._methods(dataset, technique, model)
+        chosen = self._with_predictions(self._methods(dataset, technique, model))
         fitted = list(self._fitted(sorted(set(chosen.dataset))))
         layouts = [data.layout for data, _ in fitted]
         by_class = {name: None for each in layouts for name in class_score_names(each.labels)}
@@ -179,6 +181,23 @@ class Results(ABC):
                 methods = methods[methods[column] == name]
         return methods
 
+    def _with_predictions(self, methods: pd.DataFrame) -> pd.DataFrame:
+        if not (extends := self.study.extends):
+            return methods
+        runs = self.tables["runs"]
+        own = set(runs.technique[runs.model == OWN_MODEL])
+        fitted = {name: methods_to_fit(self.study, name, own) for name in set(methods.dataset)}
+        cells = methods.to_numpy().tolist()
+        kept = methods.loc[[(technique, model) in fitted[name] for name, technique, model in cells]]
+        if kept.empty:
+            name, technique, model = cells[0]
+            raise UserError(
+                f"{technique} with {model} was not fitted on {name}: only its scores are published "
+                f"in {extends.report}. Ask that report for its predictions, or add {technique} to "
+                "this study's baselines."
+            )
+        return kept
+
     def _choose(
         self, dataset: str | None, technique: str | None, model: str | None
     ) -> tuple[str, str, str]:
@@ -193,5 +212,8 @@ class Results(ABC):
         if len(methods) > 1:
             missing = "technique" if methods.technique.nunique() > 1 else "model"
             known = [name for name in dict.fromkeys(methods[missing]) if name != OWN_MODEL]
-            raise UserError(f"name a {missing}, as none is recommended here. {suggest('', known)}")
+            why = "none is recommended here"
+            if self.study.is_published(datasets[0]):
+                why += ": that takes all methods' predictions, and only their scores are published"
+            raise UserError(f"name a {missing}, as {why}. {suggest('', known)}")
         return datasets[0], methods.technique.item(), methods.model.item()

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from skewbench.errors import UserError, describe, located
 from skewbench.fitting.training import brings_its_model, check_entry
 from skewbench.study import plugins
+from skewbench.study.added import techniques_to_fit
 from skewbench.study.entries import Estimator, Technique
 from skewbench.study.sources import label, sources_of
 from skewbench.study.tracing import Trace
@@ -39,7 +40,7 @@ def check_methods(run: Run) -> Checked:
             return Lost(f"{use} cannot be built from its params. {describe(error)}")
         return is_own, trace
 
-    entries: list[Estimator | str] = [*study.technique_variants(), *study.model_variants()]
+    entries: list[Estimator | str] = [*techniques_to_fit(study), *study.model_variants()]
     entries += study.own_metrics
     checked = Checked([], {})
     for entry, found in zip(entries, run.isolated(attempt, entries, _IMPORT_SECONDS), strict=True):

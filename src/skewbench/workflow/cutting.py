@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
+from skewbench.study.added import built_in_with_own_model, methods_to_fit
 from skewbench.study.datasets import GENERATED, REAL
 from skewbench.study.entries import Dataset, Model, Technique, needs_inner_folds, settings_of
+from skewbench.study.methods import OWN_MODEL
 from skewbench.study.schema import Study
 from skewbench.study.sources import installed
 
@@ -39,10 +41,9 @@ class Batch:
 
 def batches(study: Study, dataset: str, folds: int, own: set[str]) -> Iterator[Batch]:
     """`own` are the techniques that bring their own model."""
+    wanted = list(_to_fit(study, dataset, own))
     for fold in range(folds):
-        for technique in study.technique_variants():
-            models: list[Model | None] = [*study.models_for(technique, dataset)]
-            models = [None] if technique.name in own else models
+        for technique, models in wanted:
             resamples = not technique.known or technique.known.family in _SAMPLERS
             for together in [models] if resamples else [[model] for model in models]:
                 entries = [technique, *filter(None, together)]
@@ -59,6 +60,18 @@ def batches(study: Study, dataset: str, folds: int, own: set[str]) -> Iterator[B
                     for step in range(HEAD_STARTS if inner else 0):
                         yield Batch(technique, together, fold, seeds, each, step)
                     yield Batch(technique, together, fold, seeds, fits)
+
+
+def _to_fit(
+    study: Study, dataset: str, own: set[str]
+) -> Iterator[tuple[Technique, Sequence[Model | None]]]:
+    wanted = methods_to_fit(study, dataset, own)
+    for technique in study.technique_variants():
+        models = study.models_for(technique, dataset)
+        if (technique.name, OWN_MODEL) in wanted:
+            yield technique, [None]
+        elif models := [model for model in models if (technique.name, model.name) in wanted]:
+            yield technique, models
 
 
 def _fits(technique: Technique, model: Model | None, seeds: int) -> float:
@@ -107,11 +120,7 @@ class Size:
 def size_of(study: Study, dataset: Dataset, folder: Path) -> Size:
     split = dataset.split
     folds = split.repeats * (split.folds or (_USUAL_FOLDS if split.by is not None else 1))
-    own = {
-        technique.name
-        for technique in study.technique_variants()
-        if technique.known and (technique.is_floor or technique.known.family == "ensemble")
-    }
+    own = built_in_with_own_model(study)
     fits, values = [b.fits for b in batches(study, dataset.name, 1, own)], _values(dataset, folder)
     seconds = folds * sum(fits) * (_SECONDS_A_FIT + _SECONDS_A_VALUE * values)
     return Size(values, seconds, folds * len(fits))

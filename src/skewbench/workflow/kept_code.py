@@ -6,6 +6,7 @@ from pathlib import Path, PurePosixPath
 
 from skewbench.errors import UserError
 from skewbench.files import checksum, digest
+from skewbench.study.published import SHIPPED
 from skewbench.study.tracing import Trace, files_of
 from skewbench.workflow.manifest import Manifest
 from skewbench.workflow.reports import Report
@@ -100,6 +101,8 @@ def restore(report: Report, study_folder: Path, empty: Path) -> Path:
     kept, empty = KeptCode.of(report), empty.resolve()
     others = {name for files in report.manifest["sources"].values() for name in files}
     names = [*kept.files, *sorted(others - kept.files.keys())]
+    if (extends := report.study.extends) and extends.report != SHIPPED:
+        names.append(extends.report)
     depth = max(PurePosixPath(name).parts.count("..") for name in names)
     folder = empty.joinpath(*["_study"] * (depth + 1))
     folder.mkdir(parents=True)
@@ -110,6 +113,6 @@ def restore(report: Report, study_folder: Path, empty: Path) -> Path:
         path.parent.mkdir(parents=True, exist_ok=True)
         if name in kept.files:
             path.write_bytes(kept.files[name])
-        elif original.is_file():
+        elif original.exists():
             path.symlink_to(original)
     return folder

@@ -30,6 +30,7 @@ _AFTER_FITS = (
 )
 _UNREAD = {
     "check": _AFTER_FITS,
+    "reproduce": (*_WORDING, "focus"),
     "fit": _AFTER_FITS,
     **dict.fromkeys(("sketch", "score", "explain", "draw", "tabulate", "overview"), _WORDING),
 }
@@ -98,6 +99,8 @@ class Plan:
 
     def jobs(self) -> list[Job]:
         found = [Job(rule) for rule in _FOR_THE_STUDY]
+        if self.study.extends:
+            found.append(Job("reproduce"))
         for name in self.sizes:
             found += [Job(rule, name) for rule in ("prepare", "score", "explain", "draw")]
             found += [Job(r, name, part) for r in ("fit", "sketch") for part in self.parts(r, name)]
@@ -129,7 +132,9 @@ class Plan:
 
     def _settings(self, rule: str) -> str:
         if rule not in self._settings_by_rule:
-            unread = ("datasets", *_UNREAD.get(rule, ()))
+            unread = {"datasets", *_UNREAD.get(rule, ())}
+            if self.study.extends:
+                unread.discard("baselines")  # they are fitted again, to be paired with
             read = {key: value for key, value in self._resolved.items() if key not in unread}
             self._settings_by_rule[rule] = fingerprint(read)
         return self._settings_by_rule[rule]

@@ -10,7 +10,7 @@ from skewbench.workflow.kept_code import KeptCode
 from skewbench.workflow.plan import Plan
 from skewbench.workflow.receipts import read_receipt, receipt_file
 
-_BEHIND_THE_TABLES = ("prepare", "check", "fit", "score", "explain")
+_BEHIND_THE_TABLES = ("prepare", "check", "reproduce", "fit", "score", "explain")
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from skewbench.workflow.command import run_resolved
 from skewbench.workflow.manifest import METHOD
 from skewbench.workflow.plan import Job, Plan
 from skewbench.workflow.predictions import StoredFits
+from skewbench.workflow.published import published_manifest
 from skewbench.workflow.receipts import Freshness
 from skewbench.workflow.reports import Report, open_report
 
@@ -41,6 +42,8 @@ def reopen(
         raise UserError(f"{unknown[0]!r} is not in this study. {suggest(unknown[0], known)}")
     names = list(datasets) or known
     _require_same_code(report, plan)
+    if study.extends:
+        published_manifest(study, plan.folder)
     data = {name: plan.results / "data" / f"{slug(name)}.npz" for name in names}
     parts = {
         name: {

@@ -5,6 +5,7 @@ from pathlib import Path
 from zipfile import BadZipFile
 
 from skewbench.files import read_facts, slug
+from skewbench.study.added import techniques_to_fit
 from skewbench.study.schema import Study
 from skewbench.workflow.plan import Plan
 
@@ -18,9 +19,11 @@ _SLOW_IN_IMBLEARN = (
 
 def quadratic(study: Study) -> list[str]:
     """The techniques and models whose time grows with the square of the rows."""
+    fitted = {entry.use for entry in (*techniques_to_fit(study), *study.models)}
     return [
         entry.name
         for entry in (*study.techniques, *study.models)
+        if entry.use in fitted
         if (entry.known and entry.known.quadratic)
         or (entry.use.startswith("imblearn.") and any(w in entry.use for w in _SLOW_IN_IMBLEARN))
     ]
@@ -49,5 +52,5 @@ def memory_mb(plan: Plan, dataset: str, is_prepared: bool, attempt: int) -> int:
 def minutes(plan: Plan, dataset: str, is_prepared: bool, attempt: int) -> int:
     size = plan.sizes[dataset]
     growth = max(1, _values(plan, dataset, is_prepared) / max(size.values, 1))
-    seconds = _MARGIN * growth * size.seconds / len(plan.parts("fit", dataset))
+    seconds = _MARGIN * growth * size.seconds / max(len(plan.parts("fit", dataset)), 1)
     return min(round((10 + seconds / 60) * attempt), _LONGEST_MINUTES)

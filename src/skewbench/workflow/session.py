@@ -16,12 +16,14 @@ from uuid import uuid4
 from skewbench import HOME
 from skewbench.errors import UserError, located
 from skewbench.files import read_json, slug
+from skewbench.study.added import techniques_to_fit
 from skewbench.study.load import check_study, load_study, study_from, typed
 from skewbench.study.sources import label, named_files, require_files
 from skewbench.workflow import launch, ownership, resources, warm
 from skewbench.workflow.code import script
 from skewbench.workflow.command import FOLDER_VARIABLE, STUDY_VARIABLE
 from skewbench.workflow.plan import Job, Plan
+from skewbench.workflow.published import published_manifest, require_other_report
 from skewbench.workflow.receipts import Freshness
 from skewbench.workflow.terminal import Terminal, mistakes
 
@@ -48,6 +50,7 @@ class Session:
         self.name = self.plan.study.name
         self._datasets = {slug(entry.name): entry for entry in self.plan.study.datasets}
         self.datasets = list(self._datasets)
+        self.extends = self.plan.study.extends is not None
 
     def _plan(self, config: Mapping[str, Any]) -> Plan:
         root = Path.cwd()
@@ -67,10 +70,14 @@ class Session:
 
     def _take_charge(self) -> None:
         plan, study = self.plan, self.plan.study
+        if study.extends:
+            require_other_report(study, plan.folder, plan.report)
+            published_manifest(study, plan.folder)
+        fitted = {technique.use for technique in techniques_to_fit(study)}
         # Another rule may be about to make a module's data.
         for entry in (
             *([] if self.is_module else study.datasets),
-            *study.techniques,
+            *(technique for technique in study.techniques if technique.use in fitted),
             *study.models,
         ):
             with located(label(entry)):
@@ -172,7 +179,8 @@ class Session:
         if workflow.local_exec and not self.is_module:
             self._lift_default_rate_limit()
         if workflow.local_exec and sys.platform == "linux":
-            known = filter(None, (e.known for e in (*plan.study.techniques, *plan.study.models)))
+            entries = (*techniques_to_fit(plan.study), *plan.study.models)
+            known = filter(None, (entry.known for entry in entries))
             self._warm = warm.start(
                 sorted({m.target.partition(":")[0] for m in known if not m.extra})
             )

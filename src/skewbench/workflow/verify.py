@@ -25,6 +25,7 @@ from skewbench.workflow.manifest import (
     report_fingerprint,
 )
 from skewbench.workflow.publish import REQUIREMENTS
+from skewbench.workflow.published import published_manifest
 from skewbench.workflow.reports import CARDS, Report, open_report
 
 _MOST_SHOWN = 25
@@ -109,6 +110,8 @@ def verify(
     same_method = stored.manifest["method"] == METHOD
     target = "all" if is_whole and has_pages and same_method else "tables"
     study_folder = (study_folder or stored.study_folder).resolve()
+    if study.extends:
+        published_manifest(study, study_folder)
     use_kept_code, on_code = choose_code(stored, study_folder, use_kept_code)
     try:
         new = _recompute(study, study_folder, [target, *flags], stored if use_kept_code else None)
@@ -159,7 +162,13 @@ def verify(
         said = f"Equal within {tolerance:g}: {scope}, by {found.largest_tolerated:.1e} at most."
     else:
         said = f"Identical: {scope}."
-    return True, [said, *(f"Note: {cause}." for cause in causes), *on_code]
+    notes = [f"Note: {cause}." for cause in causes]
+    if study.extends:
+        notes.append(
+            f"The published scores were compared with {study.extends.report}, and only a sample "
+            "and the baselines were refitted. To refit the rest, verify that report."
+        )
+    return True, [said, *notes, *on_code]
 
 
 def _recompute(

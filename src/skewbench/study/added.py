@@ -1,0 +1,52 @@
+"""Which methods a study has to fit. With `extends`, that is not all of them."""
+
+from collections.abc import Collection
+
+from skewbench.study.entries import Technique
+from skewbench.study.methods import OWN_MODEL
+from skewbench.study.schema import Study
+
+Key = tuple[str, str]  # the names of a technique and a model
+
+
+def built_in_with_own_model(study: Study) -> set[str]:
+    """Whether a plug-in brings its own model is known only once it is built."""
+    return {
+        technique.name
+        for technique in study.technique_variants()
+        if technique.known and (technique.is_floor or technique.known.family == "ensemble")
+    }
+
+
+def methods_on(study: Study, dataset: str, own: Collection[str]) -> list[Key]:
+    """`own` are the techniques that bring their own model."""
+    return [
+        (technique.name, model)
+        for technique in study.technique_variants()
+        for model in (
+            [OWN_MODEL]
+            if technique.name in own
+            else [model.name for model in study.models_for(technique, dataset)]
+        )
+    ]
+
+
+def methods_to_fit(study: Study, dataset: str, own: Collection[str]) -> set[Key]:
+    """The added ones, and their baselines: a paired interval needs both sides' predictions."""
+    methods = methods_on(study, dataset, own)
+    if not study.extends:
+        return set(methods)
+    added = {key for key in methods if not study.extends.has(dataset, *key)}
+    techniques = {technique.name: technique for technique in study.technique_variants()}
+    models = {study.plain_model(techniques[name]) if m == OWN_MODEL else m for name, m in added}
+    partners = {(name, m) for name in study.all_baselines for m in (*models, OWN_MODEL) if added}
+    return added | partners.intersection(methods)
+
+
+def techniques_to_fit(study: Study) -> list[Technique]:
+    """The others need not even be installed."""
+    if not study.extends:
+        return study.technique_variants()
+    own = built_in_with_own_model(study)
+    names = {key[0] for entry in study.datasets for key in methods_to_fit(study, entry.name, own)}
+    return [technique for technique in study.technique_variants() if technique.name in names]

@@ -1,0 +1,227 @@
+"""`extends`: one study from a published one and what is added to it."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from skewbench.errors import UserError, located
+from skewbench.files import read_json
+from skewbench.study.datasets import REAL, with_suites_listed
+from skewbench.study.entries import Dataset, Entry, Model, Technique
+from skewbench.study.fields import listed
+from skewbench.study.published import SHIPPED, Extends, report_folder
+from skewbench.study.schema import Study
+
+Keys = dict[str, Any]
+Check = Callable[[Keys, str], Study]
+
+_SECTIONS: dict[str, type[Entry]] = {"datasets": Dataset, "models": Model, "techniques": Technique}
+# No published number depends on these. Every other key must be as it was published.
+_NOT_INHERITED = (
+    *("name", "title", "authors", "extends", "baselines"),
+    *("focus", "timings", "keep_code"),
+)
+_FREE = (*_NOT_INHERITED, *_SECTIONS, "margin", "relative_margin", "time_limit")
+_OF_TUNING = ("metric", "tune_budget")  # these are free, unless a published entry was tuned
+_NEED_EVERY_FIT = ("lesson", "learning_curve")
+# A published entry may get these anew. Its data are checked against the published checksums.
+_FREE_IN_AN_ENTRY = {"name", "title", "cite", "path", "test_path"}
+
+
+def extended(given: Keys, folder: Path, where: str, check: Check) -> Keys:
+    """The keys of the whole study. `check` turns keys into a study, or says what is wrong."""
+    if given.get("extends") is None:
+        return given
+    given = {key: value for key, value in given.items() if value is not None}
+    with located(where):
+        with located("extends"):
+            published, record = _open(given["extends"], folder, check)
+        whole = _merged(given, published) | {"extends": record.model_dump()}
+    study = check(whole, where)
+    with located(where):
+        _require_same_settings(given, study, published)
+        _require_same_entries(given, study, published)
+    return whole
+
+
+def _open(report: Any, folder: Path, check: Check) -> tuple[Study, Extends]:
+    """The published study, with its paths starting at `folder`."""
+    if not isinstance(report, str | Path):
+        raise UserError(f"give {SHIPPED}, or the folder of one report.")
+    if report != SHIPPED:
+        relative = Path(os.path.relpath(folder / os.path.expanduser(report), folder)).as_posix()
+        report = f"./{relative}" if relative == SHIPPED else relative
+    place = report_folder(report, folder)
+    try:
+        manifest = read_json(place / "manifest.json")
+        keys, fingerprint = dict(manifest["study"]), str(manifest["fingerprint"])
+    except (OSError, ValueError, KeyError, TypeError):
+        raise UserError(
+            f"{report} has no readable manifest.json. Give {SHIPPED}, or a report's folder; "
+            "paths start at the study's folder."
+        ) from None
+    if manifest.get("from_python"):
+        raise UserError(
+            f"{report} was written from Python objects, so its fits cannot be reproduced. Run its "
+            "study from a file."
+        )
+    start = place.resolve() / (manifest.get("study_folder") or ".")
+    keys = check(keys, f"{report}/manifest.json").resolved()
+    for section in _SECTIONS:
+        keys[section] = [_moved(entry, start, folder) for entry in keys[section]]
+    keys["detail"] = "overview" if keys["detail"] == "full" else keys["detail"]
+    published = check(keys, f"{report}/manifest.json")
+    return published, Extends(
+        report=report,
+        name=published.name,
+        fingerprint=fingerprint,
+        datasets=[entry.name for entry in published.datasets],
+        techniques=[entry.name for entry in published.technique_variants()],
+        models=[entry.name for entry in published.model_variants()],
+    )
+
+
+def _moved(entry: Keys, start: Path, folder: Path) -> Keys:
+    def moved(path: str) -> str:
+        return Path(os.path.relpath(start / path, folder)).as_posix()
+
+    changes: Keys = {key: moved(entry[key]) for key in ("path", "test_path") if key in entry}
+    if "depends" in entry:
+        changes["depends"] = [moved(path) for path in entry["depends"]]
+    file, _, name = entry["use"].rpartition(":")
+    if file.endswith(".py"):
+        changes["use"] = f"{moved(file)}:{name}"
+    return entry | changes
+
+
+def _merged(given: Keys, published: Study) -> Keys:
+    if asked := [key for key in _NEED_EVERY_FIT if key in given]:
+        raise UserError(f"{asked[0]}: it needs every method's fits, so it cannot go with extends.")
+    inherited = published.resolved()
+    inherited["split"] = published.split.model_dump(exclude_defaults=True)
+    if given.get("metric", published.metric) != published.metric:
+        # Left to itself, it may follow the lead metric, away from what was published.
+        inherited["threshold_metric"] = published.decision_metric
+    dropped = (*_NOT_INHERITED, *_NEED_EVERY_FIT)
+    whole = {key: value for key, value in inherited.items() if key not in dropped} | given
+    for section in _SECTIONS:
+        whole[section] = _entries(section, _given_entries(given, section), inherited[section])
+    _refuse_second_names(whole["datasets"], published)
+    datasets = {_name(Dataset, entry) for entry in whole["datasets"]}
+    whole["models"] = _limited(whole["models"], "datasets", datasets, inherited["models"])
+    named = {_name(Model, entry) for entry in whole["models"]}
+    models = named | {v.name for m in published.models if m.name in named for v in m.swept()}
+    whole["techniques"] = _limited(whole["techniques"], "models", models, inherited["techniques"])
+    return whole
+
+
+def _given_entries(given: Keys, section: str) -> list[Any]:
+    entries = list(listed(given.get(section, [])))
+    try:
+        return with_suites_listed(entries) if section == "datasets" else entries
+    except ValueError as error:
+        raise UserError(f"{section}: {error}") from None
+
+
+def _name(kind: type[Entry], entry: Any) -> str:
+    keys = kind.expand(entry)
+    return str(keys.get("name") if isinstance(keys, dict) else getattr(keys, "name", "")).strip()
+
+
+def _only_names(entry: Any) -> bool:
+    """Whether it stands for the published entry of its name, and does not define one."""
+    if not isinstance(entry, dict):
+        return isinstance(entry, str) and ":" not in entry
+    keys = entry.keys() - _FREE_IN_AN_ENTRY
+    is_use = isinstance(use := entry.get("use"), str) and use == entry.get("name", use)
+    return not keys or (keys == {"use"} and is_use and ":" not in str(use))
+
+
+def _entries(section: str, given: list[Any], published: list[Keys]) -> list[Any]:
+    """Naming some published entries takes those alone. Naming none takes all."""
+    kind, by_name = _SECTIONS[section], {entry["name"]: entry for entry in published}
+    entries = []
+    for entry in given:
+        name = _name(kind, entry)
+        if name in by_name and _only_names(entry):
+            own = {k: v for k, v in entry.items() if k != "use"} if isinstance(entry, dict) else {}
+            entry = by_name[name] | own
+        entries.append(entry)
+    narrows = any(_name(kind, entry) in by_name for entry in given)
+    return entries if narrows else [*published, *entries]
+
+
+def _limited(entries: list[Any], key: str, kept: set[str], published: list[Keys]) -> list[Any]:
+    """A published entry may be limited to models or datasets that the study does not take."""
+    left = []
+    for entry in entries:
+        if entry not in published:
+            left.append(entry)
+        elif (names := [name for name in entry[key] if name in kept]) or not entry[key]:
+            left.append(entry | {key: names})
+            if entry.get("against") and entry["against"] not in kept:
+                del left[-1]["against"]
+    return left
+
+
+def _refuse_second_names(datasets: list[Any], published: Study) -> None:
+    """It would be fitted anew, and then count twice."""
+    names = {entry.name for entry in published.datasets}
+    for name in (_name(Dataset, entry) for entry in datasets if _only_names(entry)):
+        for entry in published.datasets:
+            if name in REAL and name not in names and REAL.get(entry.use) is REAL[name]:
+                raise UserError(f"datasets: {name} is published as {entry.name}. Give that name.")
+
+
+def _require_same_settings(given: Keys, study: Study, published: Study) -> None:
+    assert study.extends
+    report, was = study.extends.report, published.resolved()
+    was["threshold_metric"] = published.decision_metric
+    now = study.resolved() | {"threshold_metric": study.decision_metric}
+    for key in given:
+        if key not in (*_FREE, *_OF_TUNING, *_NEED_EVERY_FIT) and now.get(key) != was.get(key):
+            if key == "detail":
+                raise UserError(f"detail: a study that extends {report} has {was[key]}. Remove it.")
+            shown = was.get(key)
+            if key == "split":
+                shown = published.split.model_dump(exclude_defaults=True)
+            raise UserError(
+                f"{key}: {report} was made with {shown or 'the default'}, and numbers from another "
+                f"setting cannot be compared with its own. Remove {key}, or extends."
+            )
+    if study.metric not in (scored := published.scored_metrics(2)):
+        raise UserError(f"metric: {report} has no {study.metric}. It has {', '.join(scored)}.")
+    tuned = [entry.name for entry in (*published.techniques, *published.models) if entry.tune]
+    kept = {entry.name for entry in (*study.techniques, *study.models)}
+    changed = [key for key in _OF_TUNING if now.get(key) != was.get(key)]
+    if changed and (clash := sorted(kept.intersection(tuned))):
+        raise UserError(
+            f"{changed[0]}: in {report}, {clash[0]} was tuned with another. Remove {changed[0]}, "
+            f"or leave {clash[0]} out."
+        )
+
+
+def _require_same_entries(given: Keys, study: Study, published: Study) -> None:
+    assert study.extends
+    for section, kind in _SECTIONS.items():
+        was = {entry.name: entry for entry in getattr(published, section)}
+        defined = {_name(kind, e) for e in _given_entries(given, section) if not _only_names(e)}
+        taken = {*getattr(study.extends, section)}
+        for entry in getattr(study, section):
+            if entry.name in was:
+                differing = _differing(entry, was[entry.name]) if entry.name in defined else []
+            else:  # it may still have the name of one setting of a published sweep
+                variants = [entry] if section == "datasets" else entry.swept()
+                differing = ["name"] if taken & {each.name for each in variants} else []
+            if differing:
+                raise UserError(
+                    f"{section}[{entry.name}]: {study.extends.report} has this name for something "
+                    f"else ({', '.join(differing)}). Give yours another name, or only the name to "
+                    "take the published one."
+                )
+
+
+def _differing(entry: Entry, published: Entry) -> list[str]:
+    keys = (key for key in type(entry).model_fields if key not in _FREE_IN_AN_ENTRY)
+    return [key for key in keys if getattr(entry, key) != getattr(published, key)]

@@ -1,0 +1,42 @@
+"""Opening the report that a study extends."""
+
+from pathlib import Path
+
+from skewbench.errors import UserError, located
+from skewbench.study.published import report_folder
+from skewbench.study.schema import Study
+from skewbench.workflow.manifest import METHOD, Manifest, altered_outputs, read_manifest
+
+
+def published_manifest(study: Study, folder: Path) -> Manifest:
+    """Raises unless the report is the one that the study took, and its tables are intact."""
+    assert study.extends
+    report, place = study.extends.report, report_folder(study.extends.report, folder)
+    with located("extends"):
+        manifest = read_manifest(place)
+        if manifest is None:
+            raise UserError(f"{report} has no readable manifest.json. Put that report back.")
+        if manifest.get("fingerprint") != study.extends.fingerprint:
+            raise UserError(
+                f"{report} has changed: the study took the one with the fingerprint "
+                f"{study.extends.fingerprint}. Put that one back, or run the study again."
+            )
+        if manifest["method"] != METHOD:
+            raise UserError(
+                f"{report} is from a release that computed its numbers in another way. Run its "
+                "study again first."
+            )
+        # An installed skewbench has the tables alone.
+        tables = {n: found for n, found in manifest["outputs"].items() if n.startswith("tables/")}
+        if altered := altered_outputs(place, {"outputs": tables}):
+            raise UserError(f"{report}/{altered[0]} is not as skewbench wrote it. Restore it.")
+    return manifest
+
+
+def require_other_report(study: Study, folder: Path, report: Path) -> None:
+    """`report` is where the study's own will go."""
+    if study.extends and report.resolve() == report_folder(study.extends.report, folder).resolve():
+        raise UserError(
+            f"name: its report would replace {study.extends.report}, which it extends. Give this "
+            "study another name."
+        )

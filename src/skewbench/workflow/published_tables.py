@@ -1,0 +1,29 @@
+"""Reading the tables of the report that a study extends."""
+
+from pathlib import Path
+
+from skewbench.stats.joining import PUBLISHED_TABLES, Published, taken_rows
+from skewbench.stats.tables import TABLES, read_tables
+from skewbench.study.published import report_folder
+from skewbench.study.schema import Study
+from skewbench.study.sources import NUMERICAL, versions
+from skewbench.workflow.published import published_manifest
+from skewbench.workflow.reports import open_report
+
+
+def read_published(study: Study, folder: Path) -> Published:
+    assert study.extends
+    manifest = published_manifest(study, folder)
+    files = open_report(report_folder(study.extends.report, folder)).files
+    wanted = {TABLES[name].path for name in PUBLISHED_TABLES}
+    tables = read_tables({path: files[path] for path in wanted & files.keys()})
+    was, now = manifest["versions"], versions(*NUMERICAL.values())
+    return Published(
+        {name: taken_rows(study, tables[name]) for name in PUBLISHED_TABLES},
+        {kind: manifest[kind] for kind in ("data", "splits")},
+        [
+            f"{name} {was[name]} (here {now[name]})"
+            for name in now
+            if was.get(name, now[name]) != now[name]
+        ],
+    )

@@ -1,0 +1,251 @@
+"""`extends`, from Python and as a study is read. A study that fits everything is the reference."""
+
+import json
+import shutil
+
+import pandas as pd
+import pytest
+from helpers import claims, one
+from imblearn.over_sampling import RandomOverSampler
+from in_memory import compared
+
+import skewbench
+from skewbench.errors import UserError
+from skewbench.files import digest
+from skewbench.fitting.fitter import Fitter
+from skewbench.stats.combining import table_files
+from skewbench.study.added import methods_to_fit
+from skewbench.study.load import study_from
+from skewbench.workflow.publish import publish
+
+SETS = ["ecoli4", "glass4", "haberman"]
+TREE = {"name": "tree", "use": "decision_tree", "params": {"max_depth": 3}}
+LIMITED = {"name": "under", "use": "random_under", "models": ["tree"]}
+PUBLISHED = {
+    "name": "board",
+    "detail": "compact",
+    "split": {"folds": 2},
+    "datasets": SETS,
+    "models": ["logistic_regression", TREE],
+    "techniques": ["always_majority", "smote", "class_weight", LIMITED],
+}
+METHOD = ["technique", "model"]
+
+
+def publish_tables(folder, report, **keys):
+    made = compared(folder, **keys)
+    publish(report, made.study, folder, made.cards, table_files(made.study, made.tables))
+    return made
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("extending")
+    publish_tables(folder, folder / "board", **PUBLISHED)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def joined(folder):
+    fitted, fit = [], Fitter.fit
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Fitter, "fit", lambda self, cell: fitted.append(cell.key) or fit(self, cell))
+        results = join(folder / "board", techniques=["random_over"], focus="random_over")
+    return results, fitted
+
+
+def join(report, **keys):
+    return skewbench.compare(extends=report, progress=False, **keys)
+
+
+def study(folder, **keys):
+    return study_from({"name": "s", "extends": "board"} | keys, folder, "s.yaml")
+
+
+def names(entries):
+    return [entry.name for entry in entries]
+
+
+def test_joining_gives_the_numbers_of_a_study_that_fits_everything(joined):
+    results, _ = joined
+    added = {"techniques": [*PUBLISHED["techniques"], "random_over"], "focus": "random_over"}
+    whole = compared(**PUBLISHED | added).tables
+    for name in ("summary", "effects", "overall", "ranks", "rivals"):
+        ours, theirs = (
+            t[name].drop(columns="origin", errors="ignore") for t in (results.tables, whole)
+        )
+        assert len(ours)
+        pd.testing.assert_frame_equal(ours, theirs)
+    # With the same verdicts and adjusted intervals, although the rivals were not fitted.
+    theirs = whole["comparisons"].query("technique == 'random_over'").reset_index(drop=True)
+    pd.testing.assert_frame_equal(results.comparisons, theirs)
+
+
+def test_only_the_added_method_its_baseline_and_a_sample_are_fitted(joined):
+    _, fitted = joined
+    each_model = len(SETS) * 2 * 2
+    assert sum(technique == "random_over" for technique, _ in fitted) == each_model
+    assert len(fitted) == 2 * each_model + 6 * 2
+    assert {"smote", "class_weight", "under"} <= {technique for technique, _ in fitted}
+
+
+def test_the_tables_say_what_is_published(joined):
+    results, _ = joined
+    for table in (results.summary, results.runs, results.leaderboard):
+        assert table.origin.eq("new").equals(table.technique == "random_over")
+        assert set(table.origin) == {"new", "published"}
+    assert results.recommendation.empty
+    assert results.best.empty
+    assert results.reproduced.published.tolist() == pytest.approx(
+        results.reproduced.refitted, abs=1e-4
+    )
+    assert len(results.reproduced.query("technique == 'none'")) == 2 * len(SETS)
+
+
+def test_places_follow_the_mean_ranks_worked_out_by_pandas(joined):
+    results, _ = joined
+    scores = results.summary.query("metric == 'roc_auc' and model == 'tree'")
+    scores = scores.pivot(index="dataset", columns="technique", values="mean")
+    ranks = scores.rank(axis=1, ascending=False).mean()
+    board = results.leaderboard.query("metric == 'roc_auc' and among == 'tree'").set_index(
+        "technique"
+    )
+    assert board.mean_rank.to_dict() == pytest.approx(ranks.to_dict())
+    assert board.place.to_dict() == ranks.rank(method="min").to_dict()
+
+
+def test_predictions_and_models_work_or_say_why_not(joined):
+    results, _ = joined
+    assert set(results.predictions().technique) == {"none", "random_over"}
+    with pytest.raises(UserError, match=r"smote.*only its scores are published.*baselines"):
+        results.predictions(technique="smote")
+    with pytest.raises(UserError, match="only their scores are published"):
+        results.estimator("glass4")
+    assert len(results.estimator("glass4", "smote", "tree").classes_) == 2
+
+
+def test_an_object_a_model_and_a_frame_can_be_added(folder):
+    frame = claims(120).drop(columns="region")
+    results = skewbench.compare(
+        frame,
+        target="label",
+        extends=folder / "board",
+        techniques=["smote", RandomOverSampler(sampling_strategy=0.9)],
+        models=["tree", "knn"],
+        progress=False,
+    )
+    runs = results.runs
+    is_new = (
+        runs.dataset.eq("comparison")
+        | runs.model.eq("knn")
+        | runs.technique.eq("RandomOverSampler")
+    )
+    assert runs.origin.eq("new").equals(is_new)
+    assert len(runs[["dataset", *METHOD]].drop_duplicates()) == 4 * 3 * 2
+    assert results.recommendation.dataset.tolist() == ["comparison"]
+    assert one(results.leaderboard, technique="smote", model="tree", metric="f1").origin == "both"
+
+
+def test_naming_published_entries_takes_those_alone(folder):
+    whole = study(folder, techniques="adasyn")
+    assert names(whole.datasets) == SETS
+    assert len(whole.techniques) == 6
+    few = study(folder, datasets="glass4", models=["logistic_regression"], techniques="adasyn")
+    assert (names(few.datasets), names(few.models)) == (["glass4"], ["logistic_regression"])
+    assert "under" not in names(few.techniques)
+    few = study(folder, techniques=["under", {"name": "smote", "title": "S"}], baselines="smote")
+    assert names(few.techniques) == ["none", "smote", "under"]
+    assert few.techniques[2].models == ["tree"]
+    assert methods_to_fit(few, "glass4", ()) == set()
+    few = study(folder, techniques=["smote", "rus_boost"], baselines="smote")
+    assert methods_to_fit(few, "glass4", ["rus_boost"]) == {
+        ("rus_boost", "own"),
+        ("none", "logistic_regression"),
+        ("smote", "logistic_regression"),
+    }
+
+
+def test_a_copy_of_the_published_study_may_extend_it(folder):
+    copied = study(folder, **PUBLISHED | {"name": "s", "seeds": 1})
+    assert copied == study(folder)
+    # The published thresholds were tuned for balanced accuracy, and new ones must be too.
+    assert study(folder, metric="g_mean").decision_metric == "balanced_accuracy"
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ({"seeds": 2}, r"seeds: board was made with \[0\]"),
+        ({"split": {"folds": 3}}, "split: board was made with {'folds': 2}"),
+        ({"level": 0.9}, "level: board was made with 0.95"),
+        ({"alert_budget": 0.2}, "alert_budget: "),
+        ({"threshold_metric": "f1"}, "threshold_metric: board was made with balanced_accuracy"),
+        ({"costs": {"false_negative": 5, "false_positive": 1}}, "costs: "),
+        ({"metrics": ["m.py:p20"]}, "metrics: "),
+        ({"metric": "m.py:p20"}, "metric: board has no m.py:p20"),
+        ({"metric": "net_benefit"}, "metric: board has no net_benefit"),
+        ({"detail": "full"}, "detail: "),
+        ({"lesson": "glass4"}, "lesson: "),
+        ({"techniques": [{"name": "smote", "params": {"k_neighbors": 3}}]}, r"\[smote\].*params"),
+        ({"techniques": [{"name": "under", "use": "near_miss"}]}, r"\[under\].*use"),
+        ({"techniques": ["mine.py:smote"]}, r"\[smote\].*use"),
+        ({"models": [{"name": "tree", "use": "decision_tree"}]}, r"models\[tree\].*params"),
+        ({"datasets": [{"name": "glass4", "scale": False}]}, r"datasets\[glass4\].*scale"),
+        ({"datasets": [{"name": "glass4", "split": {"seed": 1}}]}, r"\[glass4\].*split"),
+        ({"datasets": [{"path": "glass4.csv", "target": "y"}]}, r"\[glass4\].*use"),
+        ({"extends": "bored"}, "extends: bored has no readable manifest.json"),
+        ({"extends": ["board"]}, "extends: give full, or the folder"),
+    ],
+)
+def test_what_would_make_the_numbers_incomparable_is_refused_by_name(folder, keys, message):
+    with pytest.raises(UserError, match=f"^s.yaml: .*{message}"):
+        study(folder, **keys)
+
+
+def altered(folder, tmp_path, change):
+    report = shutil.copytree(folder / "board", tmp_path / "board")
+    manifest = json.loads((report / "manifest.json").read_text())
+    change(manifest)
+    (report / "manifest.json").write_text(json.dumps(manifest))
+    return report
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda m: m["splits"]["glass4"].reverse(), "the splits of glass4 are not those"),
+        (lambda m: m["data"].update(haberman="0"), "the data of haberman are not those"),
+        (lambda m: m.update(method=1), "computed its numbers in another way"),
+        (lambda m: m.update(from_python=True), "written from Python objects"),
+        (
+            lambda m: m["outputs"].update({"tables/summary.csv.bz2": digest(b"")}),
+            "summary.csv.bz2 is not as skewbench wrote it",
+        ),
+        (
+            # As if this machine's library grew other trees.
+            lambda m: (
+                m["study"]["models"][1]["params"].update(max_depth=1)
+                or m["versions"].update({"scikit-learn": "0.1"})
+            ),
+            r"does not reproduce.* with tree has a published.*scikit-learn 0.1 \(here",
+        ),
+    ],
+)
+def test_it_stops_before_any_new_fit_unless_the_report_is_reproduced(
+    folder, tmp_path, change, message
+):
+    class Unreached(RandomOverSampler):
+        def fit_resample(self, X, y):
+            raise KeyboardInterrupt
+
+    with pytest.raises(UserError, match=message):
+        join(altered(folder, tmp_path, change), techniques=[Unreached()])
+
+
+def test_a_baseline_that_differs_outside_the_sample_stops_it_too(folder, monkeypatch, tmp_path):
+    monkeypatch.setattr("skewbench.comparison.refit_sample", lambda *given: [])
+    report = altered(
+        folder, tmp_path, lambda m: m["study"]["models"][1]["params"].update(max_depth=1)
+    )
+    with pytest.raises(UserError, match=r"does not reproduce.*none with tree"):
+        join(report, datasets=["haberman"], techniques=["random_over"])
