@@ -10,6 +10,7 @@ from skewbench.figures.palette import FOCUS, SERIES_COLOURS
 from skewbench.files import slug
 from skewbench.records import from_json
 from skewbench.report import appendix, escaping
+from skewbench.report.ablations import ablation_sheets, in_short
 from skewbench.report.across import Across
 from skewbench.report.bands import Bands
 from skewbench.report.evidence import Evidence
@@ -20,11 +21,11 @@ from skewbench.report.lessons import Lesson
 from skewbench.report.paper import latex_files
 from skewbench.report.pooled import Pooled
 from skewbench.report.protocol import Cite, paragraphs
-from skewbench.report.references import REFERENCES
 from skewbench.report.scores import ScoreSheets, shown_metrics
 from skewbench.report.sentences import Sentences
 from skewbench.report.slider import Slider
 from skewbench.report.tabulation import Sheet
+from skewbench.report.timings import runtime_sheet
 from skewbench.stats.lookup import Results
 from skewbench.stats.tables import read_tables
 from skewbench.study.datasets import REAL
@@ -106,6 +107,8 @@ def _context(results: Results, figures: list[Listed], fingerprint: str) -> dict[
     cited = sorted({key for piece in pieces if isinstance(piece, Cite) for key in piece.keys})
     shared = [across.datasets(), across.ranks(study.metric), across.effects(study.metric)]
     paper = {sheet.kind: sheet.as_text() for sheet in shared if sheet.lines}
+    ablations, runtime = ablation_sheets(say, pooled), runtime_sheet(say, results)
+    paper |= {sheet.kind: in_short(sheet) for sheet in (*ablations, runtime) if sheet}
     for dataset in datasets if study.detail != "compact" else ():
         paper |= dataset.paper
     metrics = shown_metrics(study)
@@ -139,8 +142,10 @@ def _context(results: Results, figures: list[Listed], fingerprint: str) -> dict[
         "failures": appendix.failure_sheets(say, results),
         "glossary": appendix.glossary(say, results),
         "methods": methods,
-        "references": {key: REFERENCES[key] for key in cited},
+        "references": {key: say.bibliography.works[key] for key in cited},
         "focus": Focus(say, pooled) if study.focus else None,
         "focus_colour": FOCUS,
         "paper": paper,
+        "ablations": ablations,
+        "runtime": runtime,
     }

@@ -108,7 +108,7 @@ def _plain(latex: str) -> str:
     if len(re.findall(r"(?<!\\)\$", escaped)) % 2:
         escaped = re.sub(r"(?<!\\)\$", r"\\$", escaped)
     try:
-        text = LatexNodes2Text().latex_to_text(escaped)
+        text = LatexNodes2Text().latex_to_text(escaped, tolerant_parsing=False)
     except Exception:  # it raises errors of any kind for a command that lacks its arguments
         raise ValueError(f"the LaTeX in {latex[:60]!r} cannot be read; write it as text") from None
     return " ".join(text.split())
