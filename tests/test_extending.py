@@ -114,6 +114,24 @@ def test_places_follow_the_mean_ranks_worked_out_by_pandas(joined):
     assert board.place.to_dict() == ranks.rank(method="min").to_dict()
 
 
+def test_the_pages_say_what_is_published_and_recommend_nothing(joined, folder, tmp_path):
+    results, _ = joined
+    report = results.write(tmp_path / "report").parent
+    fingerprint = skewbench.load(folder / "board").fingerprint
+    for page in ("index.html", "report.md", "methods.md", "latex/methods.tex"):
+        text = (report / page).read_text(encoding="utf-8")
+        assert fingerprint in text
+        assert "Those of random oversampling are new." in text
+        assert "No method can be recommended" not in text
+    place = one(
+        results.leaderboard, technique="random_over", model="tree", metric="average_precision"
+    )
+    assert f"{place.place:g} of 5 with tree" in repr(results)
+    assert set(skewbench.load(report).summary.origin) == {"new", "published"}
+    with pytest.raises(UserError, match="would replace"):
+        results.write(folder / "board")
+
+
 def test_predictions_and_models_work_or_say_why_not(joined):
     results, _ = joined
     assert set(results.predictions().technique) == {"none", "random_over"}

@@ -161,7 +161,7 @@ class Across:
 
     def recommendations(self) -> Sheet:
         lines = []
-        for answer in self.pooled.answers:
+        for answer in self.pooled.advised:
             cells = [_dataset(answer), Cell(count(answer.card.test_minority_rows))]
             row, remark = answer.row, self.say.answer.doubt(answer)
             if row is None:

@@ -9,6 +9,7 @@ from skewbench.figures.palette import FOCUS, SERIES_COLOURS
 from skewbench.report.across import Across
 from skewbench.report.focus import Focus
 from skewbench.report.formats import environment
+from skewbench.report.leaderboard import Leaderboard
 from skewbench.report.pooled import Pooled
 from skewbench.report.scores import ScoreSheets
 from skewbench.report.sentences import Sentences
@@ -20,7 +21,10 @@ def answer_html(study: Study, cards: Mapping[str, Card], tables: Mapping[str, pd
     """It has no script, and its styles reach nothing outside it."""
     results = Results(study, cards, tables)
     say, pooled = Sentences(results.design), Pooled(results)
-    if len(cards) == 1:
+    board = Leaderboard(say, pooled) if study.extends else None
+    if board:
+        sheet = board.in_short(study.metric)
+    elif len(cards) == 1:
         sheet = ScoreSheets(say, results.datasets[0]).on_page(results.design.opening_metric)
     else:
         sheet = Across(say, pooled).recommendations()
@@ -30,6 +34,7 @@ def answer_html(study: Study, cards: Mapping[str, Card], tables: Mapping[str, pd
         say=say,
         pooled=pooled,
         sheet=sheet,
+        board=board,
         focus=Focus(say, pooled) if study.focus else None,
         focus_colour=FOCUS,
         models={name: n for n, name in enumerate(results.design.models)},

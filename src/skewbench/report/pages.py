@@ -17,6 +17,7 @@ from skewbench.report.evidence import Evidence
 from skewbench.report.findings import Answer
 from skewbench.report.focus import Focus
 from skewbench.report.formats import environment
+from skewbench.report.leaderboard import Leaderboard
 from skewbench.report.lessons import Lesson
 from skewbench.report.paper import latex_files
 from skewbench.report.pooled import Pooled
@@ -125,6 +126,7 @@ def _context(results: Results, figures: list[Listed], fingerprint: str) -> dict[
         "say": say,
         "pooled": pooled,
         "across": across,
+        "board": Leaderboard(say, pooled) if study.extends else None,
         "bands": Bands(say, pooled),
         "datasets": datasets,
         "lesson": lesson,

@@ -24,6 +24,9 @@ class Pooled:
             max((row.sources for row in results.effects(results.study.metric)), default=0)
         )
         self.has_few_sources = self.sources < FEW_SOURCES
+        self.leads_with_datasets = self.has_few_sources and not results.study.extends
+        # A published dataset gets no recommendation.
+        self.advised = [each for each in self.answers if not results.study.is_published(each.name)]
         self.failed_fits = sum(answer.failed_fits for answer in self.answers)
         self.fits = sum(answer.fits for answer in self.answers)
 

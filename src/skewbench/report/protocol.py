@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from skewbench.data.columns import FEATURE_KINDS
 from skewbench.report.findings import Answer
+from skewbench.report.origins import Origins
 from skewbench.report.pooled import Pooled
 from skewbench.report.sentences import CITATION_MARK, Sentences
 from skewbench.stats.bootstrap import DRAWS
@@ -16,6 +17,7 @@ _PARAGRAPHS = {
     "predictors": "Predictors and missing values",
     "testing": "Testing and grouping",
     "methods": "Models and techniques",
+    "published": "Published and new results",
     "statistics": "Performance and its uncertainty",
     "rivals": "Tests against each rival",
     "final_model": "The final model",
@@ -50,6 +52,7 @@ class Protocol:
         self.splits = defaultdict(list)
         for answer in self.answers:
             self.splits[answer.card.split].append(answer.name)
+        self.origins = Origins(pooled.results) if study.extends else None
         self.notes = {kind for d in datasets for key in d.methods for kind in d.notes(key)}
         titles, own = pooled.results.titles, (key for d in datasets for key in d.with_own_model)
         self.plain_models = sorted({titles.models[pooled.design.among(key)] for key in own})

@@ -7,6 +7,7 @@ import pandas as pd
 from skewbench.data.card import Card
 from skewbench.report.escaping import printable
 from skewbench.report.focus import Focus
+from skewbench.report.leaderboard import Leaderboard
 from skewbench.report.pooled import Pooled
 from skewbench.report.sentences import Sentences
 from skewbench.stats.lookup import Results
@@ -21,16 +22,21 @@ def answer_lines(
     """Failed fits are left to the caller, which has their reasons."""
     pooled = Pooled(Results(study, cards, tables))
     say = Sentences(pooled.design)
-    if len(cards) == 1:
+    if len(cards) == 1 and not pooled.advised:
+        lines = [say.leaderboard.no_recommendation()]
+    elif len(cards) == 1:
         (answer,) = pooled.answers
         macros = ("headline", "support", "in_use", "before_use", "caution")
         lines = [getattr(say.answer, macro)(answer) for macro in macros]
     else:
         lines = [say.across.opening(pooled)]
-        if not pooled.has_few_sources:
+        if not pooled.leads_with_datasets:
             lines += [say.across.in_brief(pooled, name) for name in pooled.design.questions]
-        if len(cards) <= _MOST_DATASETS:
-            lines += [say.answer.in_brief(answer) for answer in pooled.answers]
+        if len(pooled.advised) <= _MOST_DATASETS:
+            lines += [say.answer.in_brief(answer) for answer in pooled.advised]
+    if study.extends:
+        board = Leaderboard(say, pooled)
+        lines[:0] = [say.leaderboard.standing(board), say.leaderboard.origins(board.origins)]
     if study.focus:
         focus, metric = Focus(say, pooled), study.metric
         lines[:0] = [
