@@ -9,7 +9,9 @@ from in_memory import compared
 from reports import pages_of
 from skewbench.fitting import adjusting, encoding
 from skewbench.fitting.fitter import Fitter
+from skewbench.fitting.records import Seconds
 from skewbench.stats.combining import table_files
+from skewbench.stats.timings import timing_rows
 from skewbench.workflow.manifest import report_fingerprint
 from skewbench.workflow.plan import Plan
 from skewbench.workflow.store import DiskStore
@@ -58,7 +60,7 @@ STUDY = {
         SAMPLER | {"name": "tuned", "tune": {"dropped": [1, 2]}, "models": "a"},
     ],
 }
-PLAIN = {"sampling": 0, "fitting": FIT + ENCODE, "predicting": 40 * PREDICT_A_ROW, "tuning": 0}
+PLAIN = asdict(Seconds(encoding=ENCODE, fitting=FIT, predicting=40 * PREDICT_A_ROW))
 INNER = 4 * (FIT + ENCODE + 40 * PREDICT_A_ROW)  # each of the other folds is held out in turn
 EXPECTED = {
     "none": PLAIN,
@@ -109,9 +111,19 @@ def test_a_fit_from_the_store_is_charged_what_it_took_when_it_was_made(made, tmp
         assert (time.process_time() == started) == is_stored
 
 
+def test_a_slow_start_of_a_job_counts_against_no_method():
+    times = {
+        ("first_in_its_job", "m"): [Seconds(9, 0, fitting) for fitting in (50, 2, 2)],
+        ("later", "m"): [Seconds(1, 0, 2)] * 3,
+        ("later", "raw"): [Seconds(0, 0, 2)] * 3,
+        ("failed", "m"): [],
+    }
+    assert [row["total"] for row in timing_rows(times)] == [3, 3, 2]
+
+
 def test_the_times_are_on_the_pages_and_not_in_the_fingerprint(made):
     pages = pages_of(made.study, made.cards, made.tables)
-    row = "| drop with a | 100.0000 | 13.0000 | 0.0400 | 0.0000 | 113.0400 | 8.7 |"
+    row = "| drop with a | 3.0000 | 100.0000 | 10.0000 | 0.0400 | 0.0000 | 113.0400 | 8.7 |"
     assert row in pages["report.md"]
     assert "113.0400" in pages["index.html"]
     assert "113.0400" in pages["latex/runtime.tex"]

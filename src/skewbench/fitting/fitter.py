@@ -22,7 +22,7 @@ from skewbench.fitting.libraries import ignored
 from skewbench.fitting.notes import Note
 from skewbench.fitting.predicting import predict
 from skewbench.fitting.recipe import Recipe
-from skewbench.fitting.records import Fit, FitFacts, Key, Seconds
+from skewbench.fitting.records import Fit, FitFacts, Key
 from skewbench.fitting.training import Training, brings_its_model
 from skewbench.fitting.tuning import Tuner
 from skewbench.metrics.scorer import Predictions
@@ -168,7 +168,8 @@ class Fitter:
         # A fit that two outer folds share has predicted both; each reads only the other's rows.
         held = np.isin(fold.predicted, fold.held)
         took = fit.facts.seconds
-        self._borrowed += took.sampling + took.fitting + took.predicting * float(held.mean())
+        predicting = took.predicting * float(held.mean())
+        self._borrowed += took.encoding + took.sampling + took.fitting + predicting
         scores = None if found.scores is None else found.scores[held]
         return Predictions(found.classes[held], scores, found.are_probabilities)
 
@@ -189,10 +190,10 @@ class Fitter:
             return replace(
                 same, facts=replace(same.facts, notes=sample.notes + notes, seconds=seconds)
             )
-        pipeline, said, fitting = training.timed_fit(recipe)
+        pipeline, said, seconds = training.timed_fit(recipe)
         fitted = time.process_time()
         predictions = predict(pipeline, self.data.X[test])
-        seconds = Seconds(sample.seconds, fitting, time.process_time() - fitted)
+        seconds = replace(seconds, predicting=time.process_time() - fitted)
         class_rows = tuple(np.bincount(sample.y).tolist())
         return Fit(FitFacts("ok", (*sample.notes, *said), class_rows, seconds=seconds), predictions)
 

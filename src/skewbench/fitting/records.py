@@ -15,6 +15,7 @@ Key = tuple[str, str]  # the names of a technique and a model
 class Seconds:
     """Processor time. A fit that several methods share is charged to each."""
 
+    encoding: float = 0.0  # of the training rows
     sampling: float = 0.0
     fitting: float = 0.0
     predicting: float = 0.0

@@ -25,6 +25,7 @@ from skewbench.fitting.losses import ForMinority
 from skewbench.fitting.naming import NamedColumns
 from skewbench.fitting.notes import Note
 from skewbench.fitting.recipe import Recipe
+from skewbench.fitting.records import Seconds
 from skewbench.fitting.resampling import Sample, chosen_rows, resample
 from skewbench.fitting.shortcuts import without_repeated_checks
 from skewbench.fitting.treatments import Setup, Treatment, treatment_of
@@ -86,8 +87,8 @@ class Training:
         """The pipeline takes numbers and level codes, and gives classes from 0."""
         return self.timed_fit(recipe)[:2]
 
-    def timed_fit(self, recipe: Recipe) -> tuple[Pipeline, list[Note], float]:
-        """The seconds include the shared encoding, but no sampling and no loading of code."""
+    def timed_fit(self, recipe: Recipe) -> tuple[Pipeline, list[Note], Seconds]:
+        """The seconds include the shared encoding and sampling, but no loading of code."""
         sample, treatment, layout = self.sample(recipe), self._treatment(recipe), self.layout
         entry, model = recipe.model or recipe.technique, treatment.own_model
         if recipe.model:
@@ -118,9 +119,9 @@ class Training:
         _forget_objective(model)
         if recipe.model:
             notes += ignored_parameters(recipe.model)
-        seconds = time.process_time() - started
-        if columns is self.encoder or sample is not self.encoded:
-            seconds += self._encoding[2]
+        needs_encoding = columns is self.encoder or sample is not self.encoded
+        encoding = self._encoding[2] if needs_encoding else 0.0
+        seconds = Seconds(encoding, sample.seconds, time.process_time() - started)
         return Pipeline([("columns", columns), ("model", fitted)]), setup.notes + notes, seconds
 
     def _treatment(self, recipe: Recipe) -> Treatment:

@@ -22,7 +22,8 @@ def runtime_sheet(say: Sentences, results: Results) -> Sheet | None:
         for row in dataset.rows["timings"]:
             timed[key_of(row)][dataset.name] = row
     is_tuned = any(needs_inner_folds(*results.study.method(*key)) for key in timed)
-    stages = ["sampling", "fitting", "predicting", *(["tuning"] if is_tuned else []), "total"]
+    stages = ["encoding", "sampling", "fitting", "predicting"]
+    stages += ["tuning", "total"] if is_tuned else ["total"]
     has_untreated = any(technique == UNTREATED for technique, _ in timed)
     lines = []
     for key in design.in_order(timed):

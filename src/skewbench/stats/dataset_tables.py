@@ -209,6 +209,7 @@ class ImportanceRow(MethodRow, total=False):
 
 class TimingRow(MethodRow, total=False):
     fits: int
+    encoding: float
     sampling: float
     fitting: float
     predicting: float

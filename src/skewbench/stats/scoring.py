@@ -8,7 +8,7 @@ from typing import Any
 
 from skewbench.data.prepared import Prepared
 from skewbench.errors import UserError
-from skewbench.fitting.records import Fits, Key
+from skewbench.fitting.records import Fits, Key, Seconds
 from skewbench.metrics.scorer import Scoring
 from skewbench.stats.comparing import Pairs, Rules
 from skewbench.stats.dataset_tables import DATASET_TABLES
@@ -19,7 +19,7 @@ from skewbench.stats.method_rows import MethodRows, pooled_runs
 from skewbench.stats.risk_curves import calibration_curve, decision_curve
 from skewbench.stats.slices import slice_rows
 from skewbench.stats.standings import Standings
-from skewbench.stats.timings import timing_rows
+from skewbench.stats.timings import seconds_of, timing_rows
 from skewbench.study.added import built_in_with_own_model, methods_on
 from skewbench.study.methods import OWN_MODEL
 from skewbench.study.metrics import METRICS
@@ -39,6 +39,8 @@ def dataset_tables(
     methods = {key: found for key in fits if (found := tables.add_method(key))}
     if not study.is_published(data.name):
         tables.require_a_result()
+    if study.timings:
+        tables.add("timings", timing_rows(tables.times))
     tables.add_comparisons(methods)
     tables.add_slices([key for key, found in methods.items() if found.metrics])
     return tables.rows
@@ -83,6 +85,7 @@ class _DatasetTables:
         scoring = Scoring.of(study, folder, data.y, data.layout.minority, data.amounts)
         self.design = Design.of(data, scoring)
         self.method_rows = MethodRows(study, data, self.design)
+        self.times: dict[Key, list[Seconds]] = {}
         self.rows: dict[str, list[Row]] = {table.name: [] for table in DATASET_TABLES}
 
     def add(self, table: str, rows: Iterable[Mapping[str, Any]], key: Key | None = None) -> None:
@@ -97,8 +100,7 @@ class _DatasetTables:
         each_fit, runs = list(rows.runs(fits)), pooled_runs(self.data, fits)
         found = evaluate(runs, self.design, [*rows.metrics, *rows.of_classes])
         self.add("runs", each_fit, key)
-        if self.study.timings:
-            self.add("timings", timing_rows(fits), key)
+        self.times[key] = seconds_of(fits)
         self.add("summary", rows.summary(found, each_fit), key)
         self.add("classes", rows.classes(found), key)
         self.add("confusion", rows.confusion(found), key)
