@@ -30,7 +30,11 @@ NAMES = [DATASET, *(f"set{n}" for n in range(9))]
 
 
 def study_with(scores, **keys):
-    named = ({"name": name, "use": "smote"} for name in scores if name not in ("none", "enn"))
+    named = (
+        {"name": name, "use": "smote", "title": name if name == MINE else None}
+        for name in scores
+        if name not in ("none", "enn")
+    )
     techniques = [*named, *({"enn"} & set(scores))]
     by_method = {(name, "knn"): values for name, values in scores.items()}
     return given(by_method, techniques=techniques, models=["knn"], **{"focus": MINE} | keys)
@@ -69,6 +73,7 @@ def compiled(folder, files, document, text=None, bibliography=False):
 
 
 def test_every_format_leads_with_the_focus(made, files):
+    assert f"{MINE} against each rival" in files["figures/rivals-knn.svg"].decode()
     headline = f"{MINE} beats 2 of its 4 rivals on average precision, and loses to 1."
     lines = answer_lines(*made)
     assert lines[0] == headline
@@ -100,7 +105,7 @@ def test_the_headline_claims_nothing_that_is_not_shown(mine, sources, said, tmp_
 def test_the_note_on_categories_names_only_where_the_forms_differ(files):
     for name in ("index.html", "report.md", "latex/experiments.tex"):
         note = re.search("On data with categorical columns.*", files[name].decode())[0]
-        assert "(set3), SMOTE used" in note and "chantillon has no such form" in note
+        assert "(set3), SMOTE ran with SMOTENC" in note and "chantillon has no such form" in note
     assert "categorical columns (" not in pages_of(*study_with(SCORES))["index.html"]
 
 

@@ -5,6 +5,7 @@ decide only how small the print can get.
 """
 
 import math
+import re
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ _PADDING = 0.9
 _LINES = 42  # with a caption, they fill a page
 _LINES_OF_RULES = 2
 _LETTERS, _LETTERS_IN_HEADING = 30, 10
+_BREAKS = re.compile(r"(\s+|(?<=\w[_-]))")  # names are full of underscores and hyphens
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,13 +79,19 @@ def pages_of(sheet: Sheet) -> list[list[Block]]:
 def _text(cell: Cell) -> Text:
     text = cell.text + "".join(f" ({added})" for added in (cell.interval, cell.remark) if added)
     is_short = len(text) <= _LETTERS or (cell.interval and not cell.remark)
-    return Text([text] if is_short else textwrap.wrap(text, _LETTERS), cell.is_bold)
+    return Text([text] if is_short else _wrapped(text, _LETTERS), cell.is_bold)
 
 
 def _heading(heading: Heading, letters_below: int) -> Text:
-    longest_word = min(max(map(len, heading.title.split()), default=0), _LETTERS // 2)
+    longest_word = min(max(map(len, _BREAKS.split(heading.title)), default=0), _LETTERS // 2)
     width = max(letters_below, longest_word, min(_LETTERS_IN_HEADING, len(heading.title) // 2), 1)
-    return Text(textwrap.wrap(heading.title, width) or [""], heading.role == "focus")
+    return Text(_wrapped(heading.title, width) or [""], heading.role == "focus")
+
+
+def _wrapped(text: str, width: int) -> list[str]:
+    wrapper = textwrap.TextWrapper(width)
+    wrapper.wordsep_re = _BREAKS
+    return wrapper.wrap(text)
 
 
 def _height(row: Sequence[Text]) -> int:

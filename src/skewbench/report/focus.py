@@ -8,7 +8,7 @@ from skewbench.report.across import effect_bar, effect_scale
 from skewbench.report.main_table import MainTable
 from skewbench.report.pooled import Pooled
 from skewbench.report.sentences import Sentences
-from skewbench.report.tabulation import Cell, Heading, Line, Sheet
+from skewbench.report.tabulation import Cell, Heading, Line, Scale, Sheet
 from skewbench.report.words import chance, count, number, p_value, span
 from skewbench.stats.lookup import Row, key_of
 
@@ -108,7 +108,10 @@ class Focus:
 
     def sheet(self, metric: str, model: str) -> Sheet:
         rows, places = self.rows(metric, model), self.pooled.places(metric)
-        scale, is_pooled = effect_scale(self.tested(metric, model)), self.pooled.datasets > 1
+        tested, is_pooled = self.tested(metric, model), self.pooled.datasets > 1
+        # The hardest rival matters most, so it never runs off the scale.
+        usual, hardest = effect_scale(tested), [row.difference for row in tested[:1]]
+        scale = Scale.around([usual.low, usual.high, *hardest], 0)
         headings = [
             Heading("Rival", "text"),
             Heading("", "plot", scale),

@@ -1,5 +1,6 @@
 """The names that people read. Files and tables keep the study's keys."""
 
+import unicodedata
 from collections.abc import Sequence
 
 from skewbench.fitting.records import Key
@@ -39,7 +40,11 @@ class Titles:
         self._thresholds = {t.name: t for t in study.technique_variants() if t.only_moves_threshold}
         self._cuts = {t.name for t in study.techniques if t.threshold and t.use == UNTREATED}
         entries: list[Estimator] = [*study.techniques, *study.models]
-        self._keys = tuple(entry.name for entry in entries if entry_title(entry) == entry.name)
+        self._as_typed = [entry.name for entry in entries if entry_title(entry) == entry.name]
+        # In a title such as kNN-SMOTE, the small letter is meant.
+        self._as_typed += [
+            e.title for e in entries if e.title and not e.title.partition(" ")[0].islower()
+        ]
 
     def method(self, key: Key) -> str:
         technique, model = key
@@ -64,5 +69,6 @@ class Titles:
 
     def capital(self, text: str) -> str:
         """For the start of a line. A key stays as it was typed."""
-        is_key = any(text == key or text.startswith(f"{key} ") for key in self._keys)
-        return text if is_key else text[:1].upper() + text[1:]
+        is_kept = any(text == key or text.startswith(f"{key} ") for key in self._as_typed)
+        is_symbol = "GREEK" in unicodedata.name(text[:1] or " ", "")
+        return text if is_kept or is_symbol else text[:1].upper() + text[1:]

@@ -30,7 +30,7 @@ from skewbench.workflow.requirements import pinned
 _AT_FDCWD, _RENAME_EXCHANGE = -100, 2
 REQUIREMENTS = "requirements.txt"
 LOOKS_LIKE_OURS = re.compile(
-    r"tables/[a-z_]+\.csv(\.bz2)?|figures/[a-z0-9_-]+\.(svg|pdf)|latex/[a-z0-9_-]+\.tex"
+    r"tables/[a-z_]+\.csv(\.bz2)?|figures/[a-z0-9_-]+\.(svg|pdf)|latex/[a-z0-9_-]+\.(tex|csv)"
     r"|index\.html|report\.md|methods\.md|references\.bib|CITATION\.cff"
 )
 
