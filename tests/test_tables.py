@@ -1,6 +1,12 @@
+import pandas as pd
 import pytest
+from helpers import ROOT
 
+import skewbench
+from skewbench.stats.table_format import inert
 from skewbench.stats.tables import TABLES, read_tables
+from skewbench.use.writing import write_parts
+from skewbench.workflow.manifest import altered_outputs, read_manifest
 
 
 @pytest.mark.parametrize("table", TABLES.values(), ids=TABLES)
@@ -16,6 +22,28 @@ def test_text_stays_text(text):
     frame = table.frame([{"dataset": "d", "column": text, "distinct": 3}])
     assert table.read(table.write(frame)).equals(frame)
     assert b",=" not in table.write(frame)
+
+
+def test_tables_and_predictions_stop_the_same_formulas(tmp_path):
+    formulas = ["=1+1", "@SUM(A1)", "+A1", "-E1", "-2+3", "+1 * 2", "-1\n+cmd|x", "=\n1", "\t=1"]
+    plain = ["-", "+", "-5.5", "+3", "-1e-05", "-1,5", "-5 %", "a=b"]
+    expected = [f"'{text}" for text in formulas] + plain
+    write_parts([pd.DataFrame({"text": formulas + plain})], tmp_path / "out.csv")
+    assert pd.read_csv(tmp_path / "out.csv").text.tolist() == expected
+    assert list(map(inert, formulas + plain)) == expected
+
+
+def test_a_report_of_the_second_format_opens_whole():
+    folder = ROOT / "tests/stored/format_2"
+    results = skewbench.load(folder)
+    assert altered_outputs(folder, read_manifest(folder)) == []
+    assert results.cards["blobs"].rows == 400
+    files = list(folder.glob("tables/*.csv"))
+    assert len(files) > 10
+    for file in files:
+        numbers = pd.read_csv(file).select_dtypes(float).dropna(axis=1, how="all")
+        found = results.tables[file.stem][list(numbers)]
+        pd.testing.assert_frame_equal(found, numbers, check_column_type=False)
 
 
 def test_a_table_with_fewer_columns_is_read():

@@ -25,6 +25,9 @@ ByMetric = Annotated[dict[str, float], "by metric"]
 # The same for parameters, whose columns hold text and start with the prefix.
 ByParameter = Annotated[dict[str, str], "by parameter"]
 PARAMETER_PREFIX = "param_"
+# Text that a spreadsheet would run, which a leading apostrophe stops. A signed number or a dash is
+# none. Both `re` and Arrow read this pattern.
+FORMULA = r"(?s)^([=@\t\r].|[+-]\s*[eE]|[+-].*([A-DF-Za-df-z(|!]|\d *[-+*/^&]))"
 
 
 @dataclass(frozen=True)
@@ -97,7 +100,7 @@ class Table:
         if not self.rounded:
             return frame
         frame = frame.copy()
-        for column in frame.columns.difference([*self.text, *self.keys]):
+        for column in frame.select_dtypes(float).columns.difference(self.keys):
             codes, distinct = pd.factorize(frame[column], use_na_sentinel=False)
             frame[column] = np.array([_rounded(value) for value in distinct.tolist()])[codes]
         return frame
@@ -142,6 +145,5 @@ def _number(value: float) -> str:
 
 
 def inert(text: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula; an apostrophe stops it."""
-    is_number = re.fullmatch(r"[+-]\d+(\.\d+)?", text)
-    return f"'{text}" if text.startswith(tuple("=+-@\t\r'")) and not is_number else text
+    """Reading takes a leading apostrophe off, so text that starts with one gets another."""
+    return f"'{text}" if text.startswith("'") or re.match(FORMULA, text) else text

@@ -11,8 +11,7 @@ from pyarrow import csv, parquet
 
 from skewbench.errors import UserError
 from skewbench.files import replacing
-
-_FORMULA = r"^([=@\t\r].|[+-].*[A-DF-Za-df-z(|!])"  # and not a signed number, or a dash
+from skewbench.stats.table_format import FORMULA
 
 
 def check_output(output: Path, *inputs: Path) -> None:
@@ -47,10 +46,8 @@ def write_parts(parts: Iterable[pd.DataFrame], output: Path) -> int:
 
 
 def _inert(table: pa.Table) -> pa.Table:
-    """A spreadsheet would run text that starts like a formula; an apostrophe stops it."""
-
     def stopped(texts: pa.ChunkedArray) -> pa.ChunkedArray:
-        return pc.replace_substring_regex(texts, _FORMULA, r"'\1")
+        return pc.replace_substring_regex(texts, FORMULA, r"'\1")
 
     def written(column: pa.ChunkedArray) -> pa.ChunkedArray:
         if column.type == pa.bool_():  # Arrow's own `true` is not the user's label
