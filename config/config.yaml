@@ -13,21 +13,16 @@ datasets: # each real one has a source of its own, and 45 or more minority rows 
   - pima
   - wine_quality # the rarest minority here, under 4%
 models: [logistic_regression, random_forest, xgboost]
-# `none`, the baseline, is always run.
+# `none`, the baseline, is always run. These are some of each family; full.yaml has them all.
 techniques:
   - always_majority
   - tuned_threshold
   - random_under
-  - near_miss
-  - tomek_links
   - enn
   - random_over
   - smote
   - borderline_smote
-  - svm_smote
   - adasyn
-  - smote_nc
-  - smote_tomek
   - smote_enn
   - balanced_random_forest
   - balanced_bagging

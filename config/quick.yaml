@@ -1,6 +1,7 @@
 # A small study for CI.
 name: quick
 seeds: 3
+detail: overview # no figures of single datasets
 costs: {false_negative: 10, false_positive: 1}
 datasets: [blobs, ecoli_imu, hypothyroid]
 models: [logistic_regression, random_forest, xgboost]

@@ -85,7 +85,9 @@ def test_pandas_and_load_open_the_tables(made, report):
     assert {path.name.partition(".")[2] for path in (report / "tables").iterdir()} == {"csv.bz2"}
     runs = pd.read_csv(report / "tables" / "runs.csv.bz2")
     assert runs.f1.tolist() == made.tables["runs"].f1.tolist()
-    assert skewbench.load(report).runs.f1.tolist() == runs.f1.tolist()
+    loaded = skewbench.load(report)
+    assert loaded.runs.f1.tolist() == runs.f1.tolist()
+    assert loaded.cards == made.cards
 
 
 def test_a_damaged_table_is_named(report, tmp_path):
