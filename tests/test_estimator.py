@@ -40,7 +40,12 @@ def data(tmp_path_factory):
     return read_frame(tmp_path_factory.mktemp("data"), DATA)
 
 
-@pytest.mark.parametrize("technique", [*TECHNIQUES, ADJUSTED], ids=[*TECHNIQUES, "adjusted"])
+FOR_MIXED_COLUMNS = [name for name in TECHNIQUES if name != "smote_n"]
+
+
+@pytest.mark.parametrize(
+    "technique", [*FOR_MIXED_COLUMNS, ADJUSTED], ids=[*FOR_MIXED_COLUMNS, "adjusted"]
+)
 def test_fitted_to_the_raw_training_rows_it_gives_the_scored_predictions(data, technique):
     (fold,) = data.folds
     method = clone(ImbalancedClassifier(technique, XGBOOST))

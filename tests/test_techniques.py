@@ -66,6 +66,12 @@ def test_kmeans_smote_is_the_librarys_or_else_smote(spread, library):
     assert sampler.fell_back_ == (library is SMOTE)
 
 
+def test_smote_n_runs_only_where_every_column_is_categorical():
+    mixed, categorical = (prepare(Dataset(name=name), ROOT) for name in ("saheart", "flare-F"))
+    assert fit_one(mixed, "smote_n").facts.status == "not_applicable"
+    assert len(set(fit_one(categorical, "smote_n").facts.class_rows)) == 1
+
+
 def test_skipping_repeated_checks_changes_no_score_and_does_not_last():
     X, y = make_blobs([90, 10], cluster_std=4, random_state=0)
     forest = RandomForestClassifier(10, random_state=0)

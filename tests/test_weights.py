@@ -64,7 +64,9 @@ def fitted_model(data, technique, model):
     return training.fit(Recipe(cell.technique, cell.model, 0))[0]["model"], training.encoded
 
 
-@pytest.mark.parametrize("technique", sorted(TECHNIQUES.keys() - {"none", "always_majority"}))
+@pytest.mark.parametrize(
+    "technique", sorted(TECHNIQUES.keys() - {"none", "always_majority", "smote_n"})
+)
 def test_every_technique_treats_the_minority_whatever_its_label(renamed, technique):
     model = small("xgboost")
     shares = [flagged(data, small(technique), model) for data in renamed]
