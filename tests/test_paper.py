@@ -105,7 +105,7 @@ def test_the_headline_claims_nothing_that_is_not_shown(mine, sources, said, tmp_
 def test_the_note_on_categories_names_only_where_the_forms_differ(files):
     for name in ("index.html", "report.md", "latex/experiments.tex"):
         note = re.search("On data with categorical columns.*", files[name].decode())[0]
-        assert "(set3), SMOTE ran with SMOTENC" in note and "chantillon has no such form" in note
+        assert "(set3), SMOTE ran with SMOTENC" in note and "chantillon could not" in note
     assert "categorical columns (" not in pages_of(*study_with(SCORES))["index.html"]
 
 
@@ -122,6 +122,14 @@ def test_the_main_table_has_fold_means_the_best_and_mean_ranks(files, metric, si
     bold = re.findall(r"\\textbf\{([\d.]+)", files[f"latex/main-{metric}-knn.tex"].decode())
     best = sign * (sign * scores).max(axis=1) + 0.01
     assert list(map(float, bold)) == pytest.approx([*best, 1], abs=0.000501)
+
+
+def test_the_cells_get_their_own_ranks_where_sources_give_others():
+    # Ahead on three datasets of one source, and behind on two others.
+    scores = {MINE: [0.6, 0.6, 0.6, 0.4, 0.4], "none": [0.5] * 5}
+    pages = pages_of(*study_with(scores, sources=["a", "a", "a", "b", "c"]))
+    table = pd.read_csv(io.StringIO(pages["latex/main-average_precision-knn.csv"]), index_col=0)
+    assert list(table[MINE][["rank of the cells", "mean rank"]]) == pytest.approx([7 / 5, 5 / 3])
 
 
 def test_the_paper_compiles_with_its_references(made, files, tmp_path):

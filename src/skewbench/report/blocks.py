@@ -9,6 +9,7 @@ import re
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 from skewbench.report.tabulation import Cell, Heading, Sheet
 
@@ -17,7 +18,8 @@ _WIDTH_UNCUT = 68  # shrinking a little is better than cutting
 _PADDING = 0.9
 _LINES = 42  # with a caption, they fill a page
 _LINES_OF_RULES = 2
-_LETTERS, _LETTERS_IN_HEADING = 30, 10
+_LETTERS, _MOST_LETTERS = 30, 50  # in a line of a cell; the most where the table has room
+_LETTERS_IN_HEADING = 11
 _BREAKS = re.compile(r"(\s+|(?<=\w[_-]))")  # names are full of underscores and hyphens
 
 
@@ -32,7 +34,7 @@ class Block:
     is_text: list[bool]  # for each column
     headings: list[Text]
     rows: list[list[Text]]
-    rule_above: int | None  # the row that sums up the others
+    rule_above: int | None  # the first of the rows that sum up the others
 
     @property
     def height(self) -> int:
@@ -41,24 +43,17 @@ class Block:
 
 def blocks_of(sheet: Sheet) -> list[Block]:
     """Each block repeats the headings, and the columns that name the rows."""
-    rows = [[_text(cell) for cell in line.cells] for line in sheet.lines]
-    longest = [
-        max((len(line) for row in rows for line in row[n].lines), default=0)
-        for n in range(len(sheet.headings))
-    ]
-    headings = [_heading(*each) for each in zip(sheet.headings, longest, strict=True)]
-    widths = [
-        _PADDING + 0.5 * max(letters, *map(len, heading.lines))
-        for letters, heading in zip(longest, headings, strict=True)
-    ]
-    has_sum = bool(rows) and sheet.lines[-1].is_marked
+    rows, headings, widths = _wrapped_to(sheet, _MOST_LETTERS)
+    if sum(widths) > _WIDTH:
+        rows, headings, widths = _wrapped_to(sheet, _LETTERS)
+    sums_from = len(rows) - len(list(takewhile(lambda line: line.is_marked, sheet.lines[::-1])))
     runs = _row_runs([_height(row) for row in rows], _LINES - _height(headings))
     return [
         Block(
             [sheet.headings[n].is_text for n in columns],
             [headings[n] for n in columns],
             [[rows[position][n] for n in columns] for position in run],
-            len(run) - 1 if has_sum and run is runs[-1] else None,
+            run.index(sums_from) if sums_from in run[1:] else None,
         )
         for columns in _column_groups(sheet.headings, widths)
         for run in runs
@@ -76,15 +71,32 @@ def pages_of(sheet: Sheet) -> list[list[Block]]:
     return pages
 
 
-def _text(cell: Cell) -> Text:
+def _wrapped_to(sheet: Sheet, letters: int) -> tuple[list[list[Text]], list[Text], list[float]]:
+    """The rows, the headings, and each column's width."""
+    rows = [[_text(cell, letters) for cell in line.cells] for line in sheet.lines]
+    longest = [
+        max((len(line) for row in rows for line in row[n].lines), default=0)
+        for n in range(len(sheet.headings))
+    ]
+    headings = [_heading(*each) for each in zip(sheet.headings, longest, strict=True)]
+    widths = [
+        _PADDING + 0.5 * max(below, *map(len, heading.lines))
+        for below, heading in zip(longest, headings, strict=True)
+    ]
+    return rows, headings, widths
+
+
+def _text(cell: Cell, letters: int) -> Text:
     text = cell.text + "".join(f" ({added})" for added in (cell.interval, cell.remark) if added)
-    is_short = len(text) <= _LETTERS or (cell.interval and not cell.remark)
-    return Text([text] if is_short else _wrapped(text, _LETTERS), cell.is_bold)
+    is_short = len(text) <= letters or (cell.interval and not cell.remark)
+    return Text([text] if is_short else _wrapped(text, letters), cell.is_bold)
 
 
 def _heading(heading: Heading, letters_below: int) -> Text:
     longest_word = min(max(map(len, _BREAKS.split(heading.title)), default=0), _LETTERS // 2)
-    width = max(letters_below, longest_word, min(_LETTERS_IN_HEADING, len(heading.title) // 2), 1)
+    width = max(
+        letters_below, longest_word, min(_LETTERS_IN_HEADING, 2 * len(heading.title) // 3), 1
+    )
     return Text(_wrapped(heading.title, width) or [""], heading.role == "focus")
 
 

@@ -33,6 +33,7 @@ class Focus:
         entry = next(
             (each for each in self.study.techniques if each.name == self.study.focus), None
         )
+        self.has_folds = any(dataset.card.folds > 1 for dataset in self.results.datasets)
         self.settings = len(entry.swept()) if entry else 1
 
     @cached_property
@@ -119,7 +120,7 @@ class Focus:
             Heading("Verdict", "verdict"),
         ]
         if is_pooled:
-            headings.append(Heading("Won / tied / lost", "tally"))
+            headings.append(Heading("Wins, ties, losses", "tally"))
         if has_tests := self.has_rank_tests(metric, model):
             names = ("Wilcoxon p (Holm)", "P(better)", "P(same)", "P(worse)")
             headings += [Heading(name, "tally") for name in names]

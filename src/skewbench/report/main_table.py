@@ -1,7 +1,10 @@
 """The table that a paper leads with: datasets by techniques, on one metric and model."""
 
 import math
+from functools import cached_property
+from itertools import chain
 
+import numpy as np
 import pandas as pd
 
 from skewbench.fitting.records import Key
@@ -9,6 +12,7 @@ from skewbench.report.sentences import Sentences
 from skewbench.report.tabulation import Cell, Heading, Line, Sheet
 from skewbench.report.words import capital, decimals, number
 from skewbench.stats.lookup import Lookup, Results, Row, key_of
+from skewbench.stats.rank_tests import ranks_of
 from skewbench.stats.table_format import inert
 from skewbench.study.metrics import METRICS
 
@@ -26,7 +30,6 @@ class MainTable:
         focus = results.study.focus_variant
         self.keys = sorted(results.design.in_order(keys), key=lambda key: key[0] != focus)
         self.scores = {dataset.name: self._scores(dataset) for dataset in self.datasets}
-        self.ranks = {key_of(row): row for row in results.ranks(metric, model)}
 
     @property
     def is_empty(self) -> bool:
@@ -44,32 +47,41 @@ class MainTable:
         ]
         lines = [Line([Cell(each.name), *self._cells(each)]) for each in self.datasets]
         shown = {cell.text for line in lines for cell in line.cells[1:]}
-        if self.ranks:
-            lines.append(Line([Cell("Mean rank"), *self._rank_cells()], is_marked=True))
+        for label, ranks in self.rank_rows.items():
+            lines.append(Line([Cell(label), *self._rank_cells(ranks)], is_marked=True))
         title = f"{capital(titles.metric(self.metric))} with {titles.models[self.model]}"
         return Sheet("main", title, headings, lines, self.say.focus.main_note(self, shown))
 
     def csv(self) -> str:
         """A technique's mean under its key, and its sd in the next column."""
-        rows = []
+        rows: list[list[str | float | None]] = []
         for dataset in self.datasets:
-            scores = self.scores[dataset.name]
-            found = (scores.get(key) for key in self.keys)
-            values = [
-                v for row in found for v in ((_mean(row), row.fold_sd) if row else [None] * 2)
-            ]
-            rows.append([dataset.name, *values, "; ".join(key[0] for key in self._best(dataset))])
-        if self.ranks:
-            ranks = (self.ranks.get(key) for key in self.keys)
-            rows.append(
-                ["mean rank", *(v for row in ranks for v in (row and row.mean_rank, None)), ""]
-            )
+            found = map(self.scores[dataset.name].get, self.keys)
+            pairs = ((_mean(row), row.fold_sd) if row else (None, None) for row in found)
+            best = "; ".join(technique for technique, _ in self._best(dataset))
+            rows.append([inert(dataset.name), *chain(*pairs), inert(best)])
+        for label, ranks in self.rank_rows.items():
+            rows.append([label.lower(), *chain(*((ranks.get(key), None) for key in self.keys)), ""])
         names = [name for technique, _ in self.keys for name in (technique, f"{technique} sd")]
-        frame = pd.DataFrame(
-            [[inert(row[0]), *row[1:-1], inert(row[-1])] for row in rows],
-            columns=["dataset", *map(inert, names), "best"],
-        )
-        return str(frame.to_csv(index=False, lineterminator="\n"))
+        frame = pd.DataFrame(rows, columns=["dataset", *map(inert, names), "best"])
+        return str(frame.to_csv(index=False, lineterminator="\n", float_format="%.8g"))
+
+    @cached_property
+    def rank_rows(self) -> dict[str, dict[Key, float]]:
+        """By label. The report's ranks are of sources and pooled folds, so a reader could not get
+        them from the cells. Where it matters, the cells' own ranks are given too.
+        """
+        ranks = {key_of(row): row.mean_rank for row in self.results.ranks(self.metric, self.model)}
+        whole = [
+            self.scores[each.name] for each in self.datasets if ranks.keys() <= {*each.methods}
+        ]
+        if not ranks or not whole:
+            return {}
+        means = [[_mean(own[key]) if key in own else np.nan for key in ranks] for own in whole]
+        of_cells = ranks_of(np.array(means) * METRICS[self.metric].direction).mean(axis=0)
+        if np.allclose(of_cells, list(ranks.values())):
+            return {"Mean rank": ranks}
+        return {"Rank of the cells": dict(zip(ranks, of_cells, strict=True)), "Mean rank": ranks}
 
     def _scores(self, dataset: Lookup) -> dict[Key, Row]:
         """A mean over only the fits that succeeded could flatter, so it is left out."""
@@ -100,10 +112,10 @@ class MainTable:
                 cells.append(Cell("failed" if has_failed else "n/a"))
         return cells
 
-    def _rank_cells(self) -> list[Cell]:
-        ranks = {key: round(row.mean_rank, 2) for key, row in self.ranks.items()}
+    def _rank_cells(self, ranks: dict[Key, float]) -> list[Cell]:
+        best = round(min(ranks.values()), 2)
         return [
-            Cell(number(ranks[key], 2), is_bold=ranks[key] == min(ranks.values()))
+            Cell(number(ranks[key], 2), is_bold=round(ranks[key], 2) == best)
             if key in ranks
             else Cell("n/a")
             for key in self.keys

@@ -17,7 +17,7 @@ def rival_pairs(study: Study, methods: Sequence[Key]) -> list[tuple[Key, Key]]:
     rivals = {
         variant.name: study.plain_model(variant)
         for entry in study.techniques
-        if not entry.is_floor and study.focus_variant not in (each.name for each in entry.swept())
+        if not entry.is_floor and study.focus_variant not in [each.name for each in entry.swept()]
         for variant in entry.swept()
     }
     focus, _ = study.method(*ours[0])

@@ -39,7 +39,7 @@ def pooled_rival_rows(effects: Effects) -> list[RivalRow]:
         gains = all_gains[~np.isnan(all_gains[:, n]), n]
         if len(gains) >= rank_tests.FEWEST_DATASETS:
             found["wilcoxon_p"] = rank_tests.wilcoxon(gains[:, None])[0].p_value
-            found |= asdict(bayesian.signed_rank(gains, found["margin"]))
+            found |= asdict(bayesian.signed_rank(gains, columns["margin"][n]))
         rows.append(_named(grid.methods[ours], grid.methods[theirs], grid.metric, found))
     for model in {row["model"] for row in rows}:
         tested = [row for row in rows if row["model"] == model and "wilcoxon_p" in row]
