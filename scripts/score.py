@@ -11,6 +11,8 @@ from skewbench.workflow.running import running
 
 with running("data", "predictions") as run:
     data, fits = Prepared.load(run.input("data")), StoredFits(run.inputs["predictions"])
+    steps = run.study.curve_steps
+    thinned = {step: StoredFits(run.inputs["predictions"], step) for step in steps}
     with located(label(run.dataset)), run.watching():
-        rows = dataset_tables(run.study, run.folder, data, fits)
+        rows = dataset_tables(run.study, run.folder, data, fits, thinned)
     write_json(run.output, {"dataset": data.name, "card": to_json(data.card), "rows": rows})

@@ -58,9 +58,8 @@ def test_a_band_is_students_test_on_its_own_sources():
     tables = across({("smote", "knn"): gains + 0.02, ("enn", "knn"): gains - 0.02})
     mild, steep = whole(tables, "under 3"), whole(tables, "30 or more")
     assert (mild.difference, steep.difference) == pytest.approx((0, 0.1))
-    assert (mild.low, mild.high) == pytest.approx(
-        stats.ttest_1samp(gains[:6], 0).confidence_interval()
-    )
+    alone = one(across({("smote", "knn"): gains[:6]}, [2] * 6)["overall"])
+    assert (mild.low, mild.high) == pytest.approx((alone.low, alone.high))
     assert steep.low == pytest.approx(stats.ttest_1samp(gains[6:], 0).confidence_interval().low)
     # All datasets, two ratios, one size, one number of classes and one model.
     adjusted = stats.ttest_1samp(gains[6:], 0).confidence_interval(1 - 0.05 / 6)

@@ -11,8 +11,9 @@ from skewbench.data.prepare import prepare
 from skewbench.data.prepared import Prepared
 from skewbench.errors import located
 from skewbench.fitting.confining import confined
-from skewbench.fitting.fitter import Cell, Fitter, MemoryStore
+from skewbench.fitting.fitter import Cell, MemoryStore
 from skewbench.fitting.records import Fits, Key
+from skewbench.fitting.thinned import CurveFitter, at_step
 from skewbench.fitting.training import check_entry
 from skewbench.stats.combining import study_tables
 from skewbench.stats.extension import extension_tables
@@ -67,8 +68,11 @@ def run_comparison(
         )
         for name in sorted(data):
             fits[name] = _fit_all(study, folder, data[name], progress)
+            thinned = {
+                s: _fit_all(study, folder, data[name], progress, s) for s in study.curve_steps
+            }
             with located(f"datasets[{name}]"):
-                rows = dataset_tables(study, folder, data[name], fits[name])
+                rows = dataset_tables(study, folder, data[name], fits[name], thinned)
             rows["importance"] = importance_rows(study, folder, data[name], fits[name], rows)
             parts.append(rows)
         if published:
@@ -78,14 +82,18 @@ def run_comparison(
         return Comparison(study, folder, data, fits, tables)
 
 
-def _fit_all(study: Study, folder: Path, data: Prepared, progress: Progress) -> dict[Key, Fits]:
-    fitter = Fitter(study, folder, data, MemoryStore())
+def _fit_all(
+    study: Study, folder: Path, data: Prepared, progress: Progress, step: float | None = None
+) -> dict[Key, Fits]:
+    fitter = CurveFitter(study, folder, data, MemoryStore())
     cells = [cell for technique in techniques_to_fit(study) for cell in fitter.cells(technique)]
     wanted = methods_to_fit(study, data.name, {c.technique.name for c in cells if not c.model})
     cells = [cell for cell in cells if cell.key in wanted]
     fits: dict[Key, Fits] = {
         key: [[] for _ in data.folds] for key in sorted({cell.key for cell in cells})
     }
-    for cell in progress(sorted(cells, key=lambda cell: cell.fold), data.name):
-        fits[cell.key][cell.fold].append(fitter.fit(cell))
+    # Thinned rows differ from seed to seed, and are drawn and encoded once for each.
+    cells.sort(key=lambda cell: (cell.fold, cell.seed if step else 0))
+    for cell in progress(cells, data.name):
+        fits[cell.key][cell.fold].append(fitter.fit(at_step(cell, step)))
     return fits

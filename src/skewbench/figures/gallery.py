@@ -9,6 +9,7 @@ from skewbench.arrays import Array
 from skewbench.data.prepared import Prepared
 from skewbench.figures import curves, verdicts
 from skewbench.figures.canvas import styled
+from skewbench.figures.learning import add_learning_curves
 from skewbench.figures.listing import Listed
 from skewbench.figures.output import FigureFiles
 from skewbench.figures.overview import focus_row, gap_intervals, technique_rows
@@ -47,6 +48,7 @@ def dataset_figures(
             _thresholds(output, results, data, fits[results.recommended])
             _risk_curves(output, results, results.recommended)
         _importance(output, results)
+        add_learning_curves(output, results)
         for model in results.models:
             _ranking_curves(output, results, model, data, fits)
         if not results.is_binary:

@@ -84,5 +84,10 @@ class Bands(BandLookup):
 def _change(row: Row | None, places: int) -> Cell:
     if not row or row.verdict == "too_few":
         return Cell("too few")
-    text = f"{number(row.difference, places, True)} {VERDICT_SIGNS.get(row.verdict, '')}"
-    return Cell(text.strip(), span(row.low, row.high, places))
+    return change_cell(row.difference, row.low, row.high, row.verdict, places)
+
+
+def change_cell(difference: float, low: float, high: float, verdict: str, places: int) -> Cell:
+    """With the verdict as a sign, for tables that have no room for its words."""
+    text = f"{number(difference, places, True)} {VERDICT_SIGNS.get(verdict, '')}"
+    return Cell(text.strip(), span(low, high, places))

@@ -18,6 +18,7 @@ from skewbench.report.findings import Answer
 from skewbench.report.focus import Focus
 from skewbench.report.formats import environment
 from skewbench.report.leaderboard import Leaderboard
+from skewbench.report.learning import LearningCurve
 from skewbench.report.lessons import Lesson
 from skewbench.report.paper import latex_files
 from skewbench.report.pooled import Pooled
@@ -52,6 +53,7 @@ class DatasetPage:
         """`figures` are those that the dataset's own page may show."""
         self.answer, self.name, self.anchor = answer, answer.name, answer.anchor
         self.scores, self.evidence = ScoreSheets(say, answer.results), Evidence(say, answer)
+        self.curve = LearningCurve(say, answer.results)
         self.source = REAL.get(answer.results.entry.use)
         self._figures = [figure for figure in figures if figure.dataset == answer.name]
         self.slider = next((Slider(**each.facts) for each in self.figures("thresholds")), None)

@@ -8,6 +8,7 @@ from skewbench.data.card import Card
 from skewbench.report.escaping import printable
 from skewbench.report.focus import Focus
 from skewbench.report.leaderboard import Leaderboard
+from skewbench.report.learning import LearningCurve
 from skewbench.report.pooled import Pooled
 from skewbench.report.sentences import Sentences
 from skewbench.stats.lookup import Results
@@ -28,6 +29,10 @@ def answer_lines(
         (answer,) = pooled.answers
         macros = ("headline", "support", "in_use", "before_use", "caution")
         lines = [getattr(say.answer, macro)(answer) for macro in macros]
+        curve = LearningCurve(say, answer.results)
+        if curve.has_steps:
+            lines.append(say.learning.more_data(curve, study.metric))
+        lines.append(say.learning.gaps(curve))
     else:
         lines = [say.across.opening(pooled)]
         if not pooled.leads_with_datasets:

@@ -217,6 +217,30 @@ class TimingRow(MethodRow, total=False):
     total: float
 
 
+class _AtStep(MetricRow, total=False):
+    step: KeyNumber  # blank for all rows
+    train_rows: float
+    minority_rows: float
+    imbalance_ratio: float
+    status: str
+    reason: str
+    runs_ok: int
+    runs: int
+
+
+class LearningCurveRow(_AtStep, Interval, total=False):
+    difference: float
+    difference_low: float
+    difference_high: float
+    adjusted_low: AdjustedNumber
+    adjusted_high: AdjustedNumber
+    verdict: AdjustedVerdict
+    to_all_rows: float
+    to_all_rows_low: float
+    to_all_rows_high: float
+    to_all_rows_verdict: Verdict
+
+
 DATASET_TABLES = [
     Table("datasets", DatasetRow),
     Table("columns", ColumnRow),
@@ -233,5 +257,6 @@ DATASET_TABLES = [
     Table("calibration", CalibrationRow),
     Table("decision_curve", DecisionCurveRow),
     Table("timings", TimingRow),
+    Table("learning_curve", LearningCurveRow, rounded=True),
     Table("importance", ImportanceRow, needs_all_techniques=True),
 ]

@@ -15,6 +15,7 @@ from skewbench.stats.dataset_tables import DATASET_TABLES
 from skewbench.stats.design import Design
 from skewbench.stats.estimates import Evaluation, Runs, evaluate
 from skewbench.stats.gains import gain_rows
+from skewbench.stats.learning_curve import CurveRows, Thinned
 from skewbench.stats.method_rows import MethodRows, pooled_runs
 from skewbench.stats.risk_curves import calibration_curve, decision_curve
 from skewbench.stats.slices import slice_rows
@@ -29,7 +30,11 @@ Row = dict[str, Any]
 
 
 def dataset_tables(
-    study: Study, folder: Path, data: Prepared, fits: Mapping[Key, Fits]
+    study: Study,
+    folder: Path,
+    data: Prepared,
+    fits: Mapping[Key, Fits],
+    thinned: Thinned | None = None,
 ) -> dict[str, list[Row]]:
     """For each table, its rows as JSON values. `fits` may load each method only when asked."""
     tables = _DatasetTables(study, folder, data, fits)
@@ -41,7 +46,10 @@ def dataset_tables(
         tables.require_a_result()
     if study.timings:
         tables.add("timings", timing_rows(tables.times))
-    tables.add_comparisons(methods)
+    pairs = tables.add_comparisons(methods)
+    if thinned:
+        untreated = dict(baseline_pairs(study, methods, "none"))
+        tables.add("learning_curve", CurveRows(study, data, pairs, untreated).rows(fits, thinned))
     tables.add_slices([key for key, found in methods.items() if found.metrics])
     return tables.rows
 
@@ -122,7 +130,7 @@ class _DatasetTables:
             reason = Counter(run["reason"] for run in runs).most_common(1)[0][0]
             raise UserError(f"every fit failed. The most common reason: {reason}")
 
-    def add_comparisons(self, methods: dict[Key, Evaluation]) -> None:
+    def add_comparisons(self, methods: dict[Key, Evaluation]) -> Pairs:
         study, pairs = self.study, pairs_of(self.study, methods, self.design, self._not_fitted())
         standings = Standings(study, pairs)
         directed = [name for name in self.method_rows.metrics if METRICS[name].direction]
@@ -136,6 +144,7 @@ class _DatasetTables:
             self.add("recommendation", standings.recommendation(self.fits))
         if self.data.layout.classes == 2 and study.detail != "compact":
             self._add_gains(pairs, standings.decision)
+        return pairs
 
     def add_slices(self, methods: list[Key]) -> None:
         metrics, level = self.method_rows.metrics, self.study.level

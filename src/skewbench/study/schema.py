@@ -25,6 +25,7 @@ from skewbench.study.fields import (
     Share,
     listed,
 )
+from skewbench.study.learning_curve import LearningCurve
 from skewbench.study.methods import (
     DEFAULT_MODELS,
     DEFAULT_TECHNIQUES,
@@ -89,6 +90,7 @@ class Study(Section):
     timings: bool | None = None
     keep_code: bool | None = None
     lesson: Name | None = None
+    learning_curve: LearningCurve | None = None
     baselines: Names = []
     focus: Name | None = None
     split: Split = Split()
@@ -212,6 +214,7 @@ class Study(Section):
             for entries in (self.techniques, self.models)
         )
         splits = sum(d.split.repeats * (d.split.folds or 1) for d in self.datasets)
+        splits *= 1 + len(self.curve_steps)
         for count, limit, what in (
             (splits * techniques * models * len(self.seeds), limits.FITS, "fits"),
             (len(self.datasets) * techniques, limits.FIT_JOBS, "pairs of dataset and technique"),
@@ -274,6 +277,10 @@ class Study(Section):
     @property
     def own_metrics(self) -> list[str]:
         return sorted({*self.metrics, *(name for name in [self.metric] if ":" in name)})
+
+    @property
+    def curve_steps(self) -> list[float]:
+        return self.learning_curve.steps if self.learning_curve else []
 
     @property
     def cost_columns(self) -> list[str]:

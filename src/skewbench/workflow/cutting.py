@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import product
 from pathlib import Path
 from typing import TypeVar
 
+from skewbench.data.card import Card
 from skewbench.study.added import built_in_with_own_model, methods_to_fit
 from skewbench.study.datasets import GENERATED, REAL
 from skewbench.study.entries import Dataset, Model, Technique, needs_inner_folds, settings_of
@@ -37,29 +39,55 @@ class Batch:
     # If set, the batch only puts this share of its cells' inner fits in the store, so that a long
     # tuning can spread over several jobs.
     head_start: int | None = None
+    step: float | None = None  # of a learning curve
 
 
-def batches(study: Study, dataset: str, folds: int, own: set[str]) -> Iterator[Batch]:
-    """`own` are the techniques that bring their own model."""
+def batches(
+    study: Study, dataset: str, folds: int, own: set[str], card: Card | None = None
+) -> Iterator[Batch]:
+    """`own` are the techniques that bring their own model. `card` is there once data are read."""
     wanted = list(_to_fit(study, dataset, own))
     for fold in range(folds):
-        for technique, models in wanted:
-            resamples = not technique.known or technique.known.family in _SAMPLERS
-            for together in [models] if resamples else [[model] for model in models]:
-                entries = [technique, *filter(None, together)]
-                one_sample = resamples and technique.ignores_seed
-                tunes = any(needs_inner_folds(technique, model) for model in together)
-                seedless = not tunes and all(entry.ignores_seed for entry in entries)
-                for seeds in (
-                    [study.seeds] if one_sample or seedless else [[s] for s in study.seeds]
-                ):
-                    fits = sum(_fits(technique, model, len(seeds)) for model in together)
-                    inner = len(seeds) * sum(_inner_fits(study, technique, m) for m in together)
-                    # Under folds, two of them share each inner fit.
-                    each = inner / HEAD_STARTS / (2 if folds > 3 else 1)
-                    for step in range(HEAD_STARTS if inner else 0):
-                        yield Batch(technique, together, fold, seeds, each, step)
-                    yield Batch(technique, together, fold, seeds, fits)
+        yield from _of_fold(study, wanted, fold, folds, study.seeds)
+    if curve := study.learning_curve:
+        # Each fold and seed has rows of its own, so they share no fit.
+        for step, fold, seed in product(curve.steps, range(folds), study.seeds):
+            cost = 1.0 if curve.ratio else _cost_of_fewer_rows(step, card)
+            for batch in _of_fold(study, wanted, fold, 1, [seed]):
+                yield replace(batch, step=step, fits=batch.fits * cost)
+
+
+def _cost_of_fewer_rows(minority_rows: float, card: Card | None) -> float:
+    """As a share of a fit to all rows."""
+    if card is None:
+        return 0.5
+    of_rows = _SECONDS_A_VALUE * card.rows * card.encoded_columns
+    share = min(minority_rows / card.minority_rows, 1)
+    return (_SECONDS_A_FIT + share * of_rows) / (_SECONDS_A_FIT + of_rows)
+
+
+def _of_fold(
+    study: Study,
+    wanted: list[tuple[Technique, Sequence[Model | None]]],
+    fold: int,
+    folds: int,
+    all_seeds: Sequence[int],
+) -> Iterator[Batch]:
+    for technique, models in wanted:
+        resamples = not technique.known or technique.known.family in _SAMPLERS
+        for together in [models] if resamples else [[model] for model in models]:
+            entries = [technique, *filter(None, together)]
+            one_sample = resamples and technique.ignores_seed
+            tunes = any(needs_inner_folds(technique, model) for model in together)
+            seedless = not tunes and all(entry.ignores_seed for entry in entries)
+            for seeds in [all_seeds] if one_sample or seedless else [[s] for s in all_seeds]:
+                fits = sum(_fits(technique, model, len(seeds)) for model in together)
+                inner = len(seeds) * sum(_inner_fits(study, technique, m) for m in together)
+                # Under folds, two of them share each inner fit.
+                each = inner / HEAD_STARTS / (2 if folds > 3 else 1)
+                for share in range(HEAD_STARTS if inner else 0):
+                    yield Batch(technique, together, fold, seeds, each, share)
+                yield Batch(technique, together, fold, seeds, fits)
 
 
 def _to_fit(

@@ -5,8 +5,9 @@ from contextlib import suppress
 
 from skewbench.data.prepared import Prepared
 from skewbench.errors import UserError
-from skewbench.fitting.fitter import Cell, Fitter
+from skewbench.fitting.fitter import Cell
 from skewbench.fitting.records import Fit
+from skewbench.fitting.thinned import CurveFitter, at_step
 from skewbench.workflow.check import Checked
 from skewbench.workflow.cutting import HEAD_STARTS, Batch, batches, part_of
 from skewbench.workflow.isolation import Lost
@@ -17,10 +18,10 @@ from skewbench.workflow.store import Busy, DiskStore
 class FitJob:
     def __init__(self, run: Run, data: Prepared, checked: Checked) -> None:
         self.run, self.store = run, DiskStore(run.plan)
-        self.fitter = Fitter(run.study, run.folder, data, self.store)
+        self.fitter = CurveFitter(run.study, run.folder, data, self.store)
         for trace in checked.traces.values():
             run.trace |= trace  # what kind of thing a plug-in is decides the cut
-        every = list(batches(run.study, data.name, len(data.folds), set(checked.own)))
+        every = list(batches(run.study, data.name, len(data.folds), set(checked.own), data.card))
         self.batches = part_of(every, [batch.fits for batch in every], run.job.part)
         self.lost_to_the_machine = ""
 
@@ -77,5 +78,7 @@ class FitJob:
 
 def _cells(batch: Batch) -> list[Cell]:
     return [
-        Cell(batch.technique, m, batch.fold, seed) for seed in batch.seeds for m in batch.models
+        at_step(Cell(batch.technique, m, batch.fold, seed), batch.step)
+        for seed in batch.seeds
+        for m in batch.models
     ]

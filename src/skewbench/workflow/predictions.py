@@ -13,6 +13,7 @@ from skewbench.arrays import add_arrays
 from skewbench.files import replacing
 from skewbench.fitting.fitter import Cell
 from skewbench.fitting.records import Fit, FitFacts, Fits, Key
+from skewbench.fitting.thinned import step_of
 from skewbench.records import from_json, to_json
 from skewbench.workflow.store import arrays_of, fit_from
 
@@ -26,6 +27,8 @@ def save_predictions(path: Path, fits: Iterable[tuple[Cell, Fit]]) -> None:
             names = {kind: f"{len(listed)}.{kind}" for kind in arrays}
             add_arrays(bundle, {names[kind]: array for kind, array in arrays.items()})
             where = {"method": cell.key, "fold": cell.fold, "seed": cell.seed}
+            if (step := step_of(cell)) is not None:
+                where["step"] = step
             listed.append(where | {"facts": to_json(fit.facts), "arrays": names})
         bundle.writestr("facts.json", json.dumps(listed))
 
@@ -33,12 +36,14 @@ def save_predictions(path: Path, fits: Iterable[tuple[Cell, Fit]]) -> None:
 class StoredFits(Mapping[Key, Fits]):
     """A dataset's fits, from all of its parts. A method's are read each time they are asked for."""
 
-    def __init__(self, parts: Iterable[Path]) -> None:
+    def __init__(self, parts: Iterable[Path], step: float | None = None) -> None:
+        """With a `step`, those of the learning curve in the place of those on all rows."""
         found: dict[Key, list[tuple[Path, dict[str, Any]]]] = {}
         self._bundles: dict[tuple[int, Path], Any] = {}
         for path in parts:
             for fit in json.loads(self._bundle(path)["facts.json"]):
-                found.setdefault((fit["method"][0], fit["method"][1]), []).append((path, fit))
+                if fit.get("step") == step:
+                    found.setdefault((fit["method"][0], fit["method"][1]), []).append((path, fit))
         self._listed = {
             key: sorted(found[key], key=lambda each: (each[1]["fold"], each[1]["seed"]))
             for key in sorted(found)

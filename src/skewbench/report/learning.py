@@ -1,0 +1,102 @@
+"""Whether more data would help, and what rebalancing gains on less."""
+
+import math
+from collections import Counter
+
+from skewbench.report.bands import change_cell
+from skewbench.report.sentences import Sentences
+from skewbench.report.tabulation import Cell, Heading, Line, Sheet
+from skewbench.report.words import capital, decimals, number, span
+from skewbench.stats.learning_lookup import CurveLookup, Step
+from skewbench.stats.lookup import Lookup, Row, key_of
+from skewbench.stats.titles import UNTREATED
+from skewbench.study.metrics import METRICS
+
+
+class LearningCurve(CurveLookup):
+    """What the sentences in learning.txt read, and the tables beside them."""
+
+    def __init__(self, say: Sentences, results: Lookup) -> None:
+        super().__init__(results)
+        self.say, self.design, self.titles = say, results.design, results.titles
+        self.thinned = [step for step in self.sizes if step is not None]
+
+    def places(self, metric: str) -> int:
+        return decimals(self.results, self.results.metric(metric))
+
+    def rise(self, metric: str) -> Row | None:
+        """The one comparison that says whether more data helped, chosen without its result.
+
+        The recommended method was picked for its score on all rows, which would flatter its rise,
+        so its plain model stands in. The step is that nearest to half of the minority rows, as one
+        that is almost all of them would always look flat.
+        """
+        results, techniques = self.results, self.design.techniques
+        model = self.design.among(results.recommended or (UNTREATED, results.main_model))
+        keys = [(UNTREATED, model)]
+        if METRICS[metric].kind == "decision":
+            tuned = (name for name in techniques if techniques[name].only_moves_threshold)
+            keys = [(name, model) for name in tuned] + keys
+        half = self.sizes[None].minority_rows / 2
+        steps = sorted(
+            self.thinned, key=lambda s: abs(math.log(self.sizes[s].minority_rows / half))
+        )
+        rows = (self.row(key, metric, step) for step in steps for key in keys)
+        return next((row for row in rows if row and row.to_all_rows_verdict), None)
+
+    def gains(self, metric: str) -> list[Row]:
+        """Of the methods that rebalance, at the thinned steps; the largest first."""
+        keys = [key for key in self.methods if self.design.rebalances(key[0])]
+        rows = (self.row(key, metric, step) for step in self.thinned for key in keys)
+        direction = METRICS[metric].direction
+        return sorted((r for r in rows if r and r.verdict), key=lambda r: -direction * r.difference)
+
+    @property
+    def failures(self) -> list[tuple[Row, list[str]]]:
+        """For each step at which methods have no score: the commonest failure, and their names."""
+        found = []
+        for step in self.thinned:
+            rows = (self.row(key, self.results.study.metric, step) for key in self.methods)
+            if failed := [row for row in rows if row and row.status != "ok"]:
+                reasons = Counter(row.reason for row in failed)
+                usual = max(failed, key=lambda row: reasons[row.reason])
+                found.append((usual, [self.titles.method(key_of(row)) for row in failed]))
+        return found
+
+    def sheets(self, metric: str) -> list[Sheet]:
+        title, say = self.titles.metric(self.results.metric(metric)), self.say.learning
+        gains, rises = [], []
+        for key in self.methods:
+            name, model = Cell(self.titles.capital(self.titles.method(key))), self.design.among(key)
+            rows = [self.row(key, metric, step) for step in self.sizes]
+            if any(row and not math.isnan(row.mean) for row in rows):
+                gains.append(Line([name, *(self._gain(row, metric) for row in rows)], model))
+                rises.append(Line([name, *(self._rise(row, metric) for row in rows[:-1])], model))
+        headings = [Heading("Method", "text"), *map(self._heading, self.sizes)]
+        return [
+            Sheet("curve", f"{capital(title)} at each step", headings, gains, say.gains_note()),
+            Sheet(
+                "rise",
+                f"Change in {title} from each step to all rows",
+                headings[:-1],
+                rises,
+                say.rise_note(),
+            ),
+        ]
+
+    def _heading(self, step: Step) -> Heading:
+        return Heading(capital(self.say.learning.step(self, self.sizes[step])))
+
+    def _gain(self, row: Row, metric: str) -> Cell:
+        places = self.places(metric)
+        if row.status != "ok":
+            return Cell(row.status.replace("_", " "))
+        if row.technique == UNTREATED:
+            return Cell(number(row.mean, places), span(row.low, row.high, places))
+        return change_cell(
+            row.difference, row.difference_low, row.difference_high, row.verdict, places
+        )
+
+    def _rise(self, row: Row, metric: str) -> Cell:
+        ends = row.to_all_rows_low, row.to_all_rows_high
+        return change_cell(row.to_all_rows, *ends, row.to_all_rows_verdict, self.places(metric))
