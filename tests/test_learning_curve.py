@@ -190,6 +190,17 @@ def test_the_pages_say_what_helped_and_what_was_not_fitted(made):
 
 
 @pytest.mark.parametrize(
+    ("curve", "said"),
+    [({"minority_rows": 120}, "too near all rows"), ({"ratio": 60}, "does not tell whether")],
+)
+def test_nothing_is_concluded_from_a_step_that_cannot_show_it(folder, curve, said):
+    entry = dataset() | {"path": str(folder / "rows.csv")}
+    keys = {"models": "logistic_regression", "techniques": [], "seeds": 1, "detail": "compact"}
+    text = repr(skewbench.compare(datasets=[entry], metric="brier", learning_curve=curve, **keys))
+    assert said in text and "helped" not in text
+
+
+@pytest.mark.parametrize(
     ("keys", "form", "step", "said"),
     [
         ({}, "ratio", 3, "already have a ratio of"),

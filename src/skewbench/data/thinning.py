@@ -63,8 +63,8 @@ class Thinning:
             return f"{where} already have a ratio of {self.largest_other(counts) / there:.4g}."
         if wanted > there:
             return f"{where} hold only {there:,} minority rows."
-        left = [wanted] if self.form == "ratio" else np.round(counts * wanted / there)
-        if min(left) < FEWEST_ROWS:
+        left = np.array([wanted]) if self.form == "ratio" else np.round(counts * wanted / there)
+        if left.min() < FEWEST_ROWS:
             return f"It would leave a class fewer than {FEWEST_ROWS} training rows."
         if wanted < together * 1.5:
             return (

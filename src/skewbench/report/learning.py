@@ -12,6 +12,8 @@ from skewbench.stats.lookup import Lookup, Row, key_of
 from skewbench.stats.titles import UNTREATED
 from skewbench.study.metrics import METRICS
 
+_NEARLY_ALL = 0.7  # of the minority rows: from there on, any curve looks flat
+
 
 class LearningCurve(CurveLookup):
     """What the sentences in learning.txt read, and the tables beside them."""
@@ -43,6 +45,9 @@ class LearningCurve(CurveLookup):
         )
         rows = (self.row(key, metric, step) for step in steps for key in keys)
         return next((row for row in rows if row and row.to_all_rows_verdict), None)
+
+    def is_nearly_all(self, row: Row) -> bool:
+        return bool(row.minority_rows > _NEARLY_ALL * self.sizes[None].minority_rows)
 
     def gains(self, metric: str) -> list[Row]:
         """Of the methods that rebalance, at the thinned steps; the largest first."""

@@ -19,7 +19,7 @@ class LearningCurve(Section):
 
     @classmethod
     def expand(cls, given: object) -> object:
-        if not isinstance(given, dict | cls):
+        if not isinstance(given, dict | LearningCurve):
             raise ValueError("give {minority_rows: [10, 30, 100]} or {ratio: [5, 20, 100]}")
         return given
 
