@@ -123,7 +123,7 @@ def test_a_slow_start_of_a_job_counts_against_no_method():
 
 def test_the_times_are_on_the_pages_and_not_in_the_fingerprint(made):
     pages = pages_of(made.study, made.cards, made.tables)
-    row = "| drop with a | 3.0000 | 100.0000 | 10.0000 | 0.0400 | 0.0000 | 113.0400 | 8.7 |"
+    row = "| drop with a | 3.0000 | 100.0000 | 10.0000 | 0.0400 | 0.0000 | 113.0400 | 8.67 |"
     assert row in pages["report.md"]
     assert "113.0400" in pages["index.html"]
     assert "113.0400" in pages["latex/runtime.tex"]

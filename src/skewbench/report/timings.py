@@ -6,7 +6,7 @@ from statistics import fmean
 from skewbench.fitting.records import Key
 from skewbench.report.sentences import Sentences
 from skewbench.report.tabulation import Cell, Heading, Line, Sheet
-from skewbench.report.words import amount
+from skewbench.report.words import number
 from skewbench.stats.lookup import Results, Row, key_of
 from skewbench.stats.titles import UNTREATED
 from skewbench.study.entries import needs_inner_folds
@@ -63,4 +63,4 @@ def _ratio(ours: dict[str, Row], untreated: dict[str, Row]) -> str:
     """On the same datasets, so that skipping the large ones makes no method look quick."""
     shared = [name for name in ours if name in untreated]
     theirs = sum(untreated[name].total for name in shared)
-    return amount(sum(ours[name].total for name in shared) / theirs, 2) if theirs else ""
+    return number(sum(ours[name].total for name in shared) / theirs, 2) if theirs else ""

@@ -37,7 +37,7 @@ def _compared(
     columns = [places[key] for key in keys.values()]
     working = [column for column in columns if scored[:, column].any()]
     # All are scored on the same datasets, or one that fails on the hard ones would look best.
-    shared = scored[:, working].all(axis=1) & bool(working)
+    shared = np.asarray(scored[:, working].all(axis=1)) & bool(working)
     ranks = {}
     if shared.any():
         ranking = Ranking(grid, grid.among[working[0]], np.array(working), shared)
@@ -56,7 +56,7 @@ def _compared(
             "datasets": 0,
         }
         if column in ranks:
-            row["mean"], row["mean_rank"] = np.nanmean(by_source[:, column]), ranks[column]
+            row["mean"], row["mean_rank"] = float(np.nanmean(by_source[:, column])), ranks[column]
             row["datasets"], row["sources"] = shared.sum(), (~np.isnan(by_source[:, column])).sum()
             untreated = places.get((UNTREATED, grid.among[column]))
             if untreated is not None and untreated != column:
