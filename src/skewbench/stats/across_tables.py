@@ -26,7 +26,7 @@ class _AgainstBaseline(TypedDict, total=False):
     baseline: KeyText
 
 
-class _Tally(TypedDict, total=False):
+class _Counted(TypedDict, total=False):
     datasets: int
     sources: int
     wins: int
@@ -39,7 +39,7 @@ class _Tested(_AgainstBaseline, Difference, total=False):
     p_value: AdjustedNumber
 
 
-class EffectRow(_Tested, _Tally, total=False):
+class EffectRow(_Tested, _Counted, total=False):
     relative: float
     relative_low: float
     relative_high: float
@@ -55,7 +55,7 @@ class _AgainstRival(TypedDict, total=False):
     metric: KeyText
 
 
-class RivalRow(_AgainstRival, Difference, _Tally, total=False):
+class RivalRow(_AgainstRival, Difference, _Counted, total=False):
     basis: str
     p_value: AdjustedNumber
     wilcoxon_p: float
@@ -75,7 +75,7 @@ class _MeanOfMethods(TypedDict, total=False):
     verdict: Verdict
 
 
-class OverallRow(_MeanOfMethods, _Tally, total=False):
+class OverallRow(_MeanOfMethods, _Counted, total=False):
     pass
 
 
@@ -153,7 +153,7 @@ ACROSS_TABLES = [
     Table("effects", EffectRow, needs_all_techniques=True, needs_all_datasets=True),
     Table("rivals", RivalRow, needs_all_techniques=True, needs_all_datasets=True),
     Table("overall", OverallRow, needs_all_techniques=True, needs_all_datasets=True),
-    Table("bands", BandRow, needs_all_techniques=True, needs_all_datasets=True, rounded=True),
+    Table("bands", BandRow, needs_all_techniques=True, needs_all_datasets=True),
     Table("ranks", RankRow, needs_all_techniques=True, needs_all_datasets=True),
     Table("ablations", AblationRow, needs_all_techniques=True, needs_all_datasets=True),
     Table("friedman", FriedmanRow, needs_all_techniques=True, needs_all_datasets=True),

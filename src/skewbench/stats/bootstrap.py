@@ -10,7 +10,7 @@ from skewbench.arrays import Array
 from skewbench.metrics.weights import Weights
 
 DRAWS = 1000
-# Past this many units, those of a class are dealt at random into buckets that share a weight. That
+# Past this many units, those of a class are put at random into buckets that share a weight. That
 # leaves the variance as it was on average, and moves an interval's width by about 3%.
 _BUCKETS = 600
 _MOST_LINES = 12_000

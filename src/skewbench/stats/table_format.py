@@ -39,7 +39,7 @@ class Table:
     needs_all_techniques: bool = False  # leaving out a technique changes the others' rows
     needs_all_datasets: bool = False
     written_when_empty: bool = False
-    rounded: bool = False  # it is long, so a compact report keeps fewer of its digits
+    decimals: int | None = None  # that a compact report keeps of a long table
 
     @property
     def path(self) -> str:
@@ -97,12 +97,14 @@ class Table:
 
     def round(self, frame: pd.DataFrame) -> pd.DataFrame:
         """As a compact report holds it. Writing and reading that gives the very same numbers."""
-        if not self.rounded:
+        if self.decimals is None:
             return frame
         frame = frame.copy()
         for column in frame.select_dtypes(float).columns.difference(self.keys):
             codes, distinct = pd.factorize(frame[column], use_na_sentinel=False)
-            frame[column] = np.array([_rounded(value) for value in distinct.tolist()])[codes]
+            frame[column] = np.array(
+                [_rounded(value, self.decimals) for value in distinct.tolist()]
+            )[codes]
         return frame
 
     def read(self, content: bytes) -> pd.DataFrame:
@@ -135,9 +137,11 @@ class Table:
         return frame.fillna(dict.fromkeys(filter(self.is_text, frame), ""))
 
 
-def _rounded(value: float) -> float:
-    """Four decimals, but three digits of a small number, so that no loss or gain becomes zero."""
-    return float(f"{value:.3g}" if abs(value) < 0.01 else _number(round(value, 4)))
+def _rounded(value: float, decimals: int) -> float:
+    """A number below 0.01 keeps as many digits as one just above, so none becomes zero."""
+    if abs(value) < 0.01:
+        return float(f"{value:.{decimals - 1}g}")
+    return float(_number(round(value, decimals)))
 
 
 def _number(value: float) -> str:
