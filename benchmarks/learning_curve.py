@@ -59,7 +59,7 @@ def main() -> None:
         ("class_weight", "difference"): few[1] - few[0],
         ("none", "to_all_rows"): every[0] - few[0],
     }
-    for seeds in (1, 5):
+    for seeds in (2, 5):
         held = {(key, metric): 0 for key in truths for metric in METRICS}
         for _ in range(STUDIES):
             given = {"d": replace(data, X=features(data.y))}
@@ -69,7 +69,7 @@ def main() -> None:
                 low, high = rows.loc[(key[0], metric), [f"{key[1]}_low", f"{key[1]}_high"]]
                 held[key, metric] += low <= truths[key][METRICS.index(metric)] <= high
         for (key, metric), count in held.items():
-            print(f"{seeds} seed(s), {key[1]}, {metric}: {count / STUDIES:.0%}")
+            print(f"{seeds} seeds, {key[1]}, {metric}: {count / STUDIES:.0%}")
 
 
 if __name__ == "__main__":

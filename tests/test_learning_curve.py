@@ -91,7 +91,9 @@ def test_steps_are_nested_whole_and_as_large_as_asked(data, form):
 def test_no_test_row_and_no_thinned_out_row_reaches_a_fit(data, folder, form):
     """Every row that is not kept is spoiled. Only a leak could change what is learned."""
     technique = {"name": "smote", "calibrate": True, "tune_threshold": True}
-    study = study_of(techniques=[technique, "logit_adjustment"], learning_curve={form: STEPS[form]})
+    study = study_of(
+        seeds=2, techniques=[technique, "logit_adjustment"], learning_curve={form: STEPS[form]}
+    )
     step, place = STEPS[form][2], len(data.folds) - 1
     fold = Thinning(data, form).thinned(data.folds[place], step, 0)
 
@@ -195,7 +197,7 @@ def test_the_pages_say_what_helped_and_what_was_not_fitted(made):
 )
 def test_nothing_is_concluded_from_a_step_that_cannot_show_it(folder, curve, said):
     entry = dataset() | {"path": str(folder / "rows.csv")}
-    keys = {"models": "logistic_regression", "techniques": [], "seeds": 1, "detail": "compact"}
+    keys = {"models": "logistic_regression", "techniques": [], "seeds": 2, "detail": "compact"}
     text = repr(skewbench.compare(datasets=[entry], metric="brier", learning_curve=curve, **keys))
     assert said in text and "helped" not in text
 
@@ -222,12 +224,17 @@ def test_a_mistaken_key_is_named(given):
         skewbench.compare(datasets=["blobs"], learning_curve=given)
 
 
+def test_one_seed_is_refused_as_it_hides_the_luck_of_the_draw():
+    with pytest.raises(UserError, match="learning_curve needs 2 seeds"):
+        skewbench.compare(datasets=["blobs"], seeds=1, learning_curve={"minority_rows": [5]})
+
+
 def test_the_command_gives_the_same_curve_and_verifies_it(folder, tmp_path):
     shutil.copy(folder / "rows.csv", tmp_path)
     keys = {
         "datasets": [dataset(**SPLITS["three classes"])],
         "techniques": ["tuned_threshold"],
-        "seeds": 1,
+        "seeds": 2,
         "learning_curve": {"ratio": [2, 20]},
     }
     report = build(tmp_path, "all", **keys)

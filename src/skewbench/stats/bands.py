@@ -10,15 +10,10 @@ import pandas as pd
 from skewbench.arrays import Array
 from skewbench.stats.band_limits import ALL, BANDS, FEWEST_IN_A_BAND, REBALANCING
 from skewbench.stats.effects import MOST_FAILED, Effects, mean_of_methods
+from skewbench.stats.mixes import groups_of, steady_mix
 from skewbench.stats.titles import UNTREATED
-from skewbench.study.entries import Technique
-from skewbench.study.methods import family_of
 
 Row = dict[str, Any]
-
-# A mean of methods is set beside itself on other datasets, so its mix must hardly change.
-_LEAST_SHARE_OF_METHODS = 0.5
-_LEAST_SHARE_OF_DATASETS = 0.9
 
 
 @dataclass(frozen=True)
@@ -51,24 +46,14 @@ def _members(datasets: pd.DataFrame) -> Iterator[tuple[tuple[str, str], Array]]:
             yield (band.by, band.name), inside
 
 
-def _groups_of(technique: Technique) -> list[str]:
-    """What follows the fit can hide or undo what rebalancing did, so such forms stay apart."""
-    family = family_of(technique.use)
-    if family == "baseline":
-        return []
-    if technique.moves_threshold or technique.threshold:
-        return ["thresholded"]
-    return ["calibrated"] if technique.calibrate else [REBALANCING, family]
-
-
 def _selections(effects: Effects, methods: Array, baseline: str) -> Iterator[_Selection]:
     """`methods` has the place in the grid of each pair's method."""
     grid, entries = effects.grid, {each.name: each for each in effects.study.technique_variants()}
     techniques, models = np.array(grid.methods)[methods].T
-    groups = [_groups_of(entries[name]) for name in techniques]
+    groups = [groups_of(entries[name]) for name in techniques]
     for group in sorted({name for names in groups for name in names}):
         pairs = np.flatnonzero([group in names for names in groups])
-        datasets, usual = _steady_mix(grid.tried[:, methods[pairs]])
+        datasets, usual = steady_mix(grid.tried[:, methods[pairs]])
         pairs = pairs[usual]
         yield _Selection({"group": group}, pairs, datasets)
         if group == REBALANCING:
@@ -82,14 +67,6 @@ def _selections(effects: Effects, methods: Array, baseline: str) -> Iterator[_Se
                 yield _Selection(
                     {"technique": name}, np.flatnonzero(techniques == name), everywhere
                 )
-
-
-def _steady_mix(tried: Array) -> tuple[Array, Array]:
-    """Of datasets x methods: the datasets that most methods ran on, and those methods."""
-    counts = tried.sum(axis=1)
-    datasets = counts >= _LEAST_SHARE_OF_METHODS * counts.max()
-    shares = tried[datasets].mean(axis=0)
-    return datasets, shares >= _LEAST_SHARE_OF_DATASETS * shares.max()
 
 
 def _rows(

@@ -9,12 +9,13 @@ import numpy as np
 
 from skewbench.arrays import Array
 from skewbench.stats.across_tables import EffectRow, OverallRow
+from skewbench.stats.band_limits import REBALANCING
 from skewbench.stats.focus import rival_pairs
+from skewbench.stats.mixes import groups_of, steady_mix
 from skewbench.stats.pooling import Pooled
 from skewbench.stats.ranks import Ranking
 from skewbench.stats.score_grid import ScoreGrid
 from skewbench.stats.scoring import baseline_pairs
-from skewbench.study.methods import family_of
 from skewbench.study.metrics import METRICS
 from skewbench.study.schema import Study
 
@@ -64,12 +65,15 @@ class Effects:
         """Rebalancing as a whole. That is one comparison, so few sources can settle it."""
         grid, variants = self.grid, self.study.technique_variants()
         is_treatment = np.isin(
-            self.techniques, [each.name for each in variants if family_of(each.use) != "baseline"]
+            self.techniques, [each.name for each in variants if REBALANCING in groups_of(each)]
         )
         pairs = self.planned[is_treatment[self.planned[:, 0]]]
         for baseline in dict.fromkeys(self.techniques[pairs[:, 1]].tolist()):
             ours, theirs = pairs[self.techniques[pairs[:, 1]] == baseline].T
+            datasets, usual = steady_mix(grid.tried[:, ours])
+            ours, theirs = ours[usual], theirs[usual]
             differences = grid.scores[:, ours] - grid.scores[:, theirs]
+            differences[~datasets] = np.nan
             doubts = np.where(np.isnan(differences), np.nan, self.doubts(ours, theirs))
             differences, doubts = mean_of_methods(differences), mean_of_methods(doubts)
             pooled = self.pooled(differences, doubts)
@@ -89,7 +93,7 @@ class Effects:
                 "wins": (gains > 0).sum(),
                 "ties": (gains == 0).sum(),
                 "losses": (gains < 0).sum(),
-                "failed": grid.failed[:, ours].sum(),
+                "failed": grid.failed[np.ix_(datasets, ours)].sum(),
             }
 
     def verdicts_among(self, ranking: Ranking) -> Array:

@@ -177,6 +177,10 @@ class Study(Section):
                 f"metrics: give {not_functions[0]!r} as 'file.py:function'. The built-in "
                 "metrics are always there"
             )
+        if self.learning_curve and len(self.seeds) < 2:
+            raise ValueError(
+                "learning_curve needs 2 seeds or more, to see how much the draw of rows matters"
+            )
         self._check_size()
         self._check_tuning()
         models = [model.name for model in _in_order(self.model_variants())]

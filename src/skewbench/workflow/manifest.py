@@ -18,6 +18,8 @@ FORMAT_VERSION = 2
 METHOD_CHANGES = {
     2: "intervals and verdicts are computed in another way, scores are pooled over folds, class "
     "weights weight a forest's errors, and files are read and screened for leaks anew",
+    3: "intervals across datasets allow for an effect that few sources have, overall.csv averages "
+    "one steady mix of methods, and always_majority is told apart by ROC AUC too",
 }
 METHOD = max(METHOD_CHANGES)
 TIMINGS = "tables/timings.csv"  # no two runs give the same times
