@@ -176,6 +176,6 @@ def test_the_committed_reports_are_whole_and_of_the_shipped_studies(name):
     assert altered_outputs(report, manifest) == []
     shipped = load_study(ROOT / "config" / f"{'config' if name == 'default' else name}.yaml")
     assert check_study(manifest["study"], name) == shipped
-    assert set(read_tables(contents(report))["summary"].dataset) == {
+    assert set(read_tables(open_report(report).files)["summary"].dataset) == {
         d.name for d in shipped.datasets
     }
