@@ -1,0 +1,28 @@
+"""Which methods and datasets go into a mean over many methods."""
+
+from skewbench.arrays import Array
+from skewbench.stats.band_limits import REBALANCING
+from skewbench.study.entries import Technique
+from skewbench.study.methods import family_of
+
+# A mean of methods is set beside itself on other datasets, so its mix must hardly change.
+_LEAST_SHARE_OF_METHODS = 0.5
+_LEAST_SHARE_OF_DATASETS = 0.9
+
+
+def groups_of(technique: Technique) -> list[str]:
+    """What follows the fit can hide or undo what rebalancing did, so such forms stay apart."""
+    family = family_of(technique.use)
+    if family == "baseline":
+        return []
+    if technique.moves_threshold or technique.threshold:
+        return ["thresholded"]
+    return ["calibrated"] if technique.calibrate else [REBALANCING, family]
+
+
+def steady_mix(tried: Array) -> tuple[Array, Array]:
+    """Of datasets x methods: the datasets that most methods ran on, and those methods."""
+    counts = tried.sum(axis=1)
+    datasets = counts >= _LEAST_SHARE_OF_METHODS * counts.max()
+    shares = tried[datasets].mean(axis=0)
+    return datasets, shares >= _LEAST_SHARE_OF_DATASETS * shares.max()
