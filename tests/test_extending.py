@@ -5,7 +5,8 @@ import shutil
 
 import pandas as pd
 import pytest
-from helpers import claims, one
+from helpers import claims, one, stored_fits, table, write_study
+from helpers import skewbench as command
 from imblearn.over_sampling import RandomOverSampler
 from in_memory import compared
 
@@ -17,6 +18,7 @@ from skewbench.stats.combining import table_files
 from skewbench.study.added import methods_to_fit
 from skewbench.study.load import study_from
 from skewbench.workflow.publish import publish
+from skewbench.workflow.verify import Subset, verify
 
 SETS = ["ecoli4", "glass4", "haberman"]
 TREE = {"name": "tree", "use": "decision_tree", "params": {"max_depth": 3}}
@@ -91,9 +93,9 @@ def test_only_the_added_method_its_baseline_and_a_sample_are_fitted(joined):
 
 def test_the_tables_say_what_is_published(joined):
     results, _ = joined
-    for table in (results.summary, results.runs, results.leaderboard):
-        assert table.origin.eq("new").equals(table.technique == "random_over")
-        assert set(table.origin) == {"new", "published"}
+    for rows in (results.summary, results.runs, results.leaderboard):
+        assert rows.origin.eq("new").equals(rows.technique == "random_over")
+        assert set(rows.origin) == {"new", "published"}
     assert results.recommendation.empty
     assert results.best.empty
     assert results.reproduced.published.tolist() == pytest.approx(
@@ -267,3 +269,40 @@ def test_a_baseline_that_differs_outside_the_sample_stops_it_too(folder, monkeyp
     )
     with pytest.raises(UserError, match=r"does not reproduce.*none with tree"):
         join(report, datasets=["haberman"], techniques=["random_over"])
+
+
+def test_the_command_follows_a_published_report_that_moves_on(tmp_path):
+    """The published study has its own file and sampler, in another folder than the new one."""
+    theirs, ours = tmp_path / "theirs", tmp_path / "ours"
+    theirs.mkdir()
+    claims(120).to_csv(theirs / "claims.csv", index=False)
+    (theirs / "s.py").write_text("from imblearn.over_sampling import SMOTE")
+    keys = {"datasets": [{"path": "claims.csv", "target": "label"}], "name": "board"}
+    plugin = {"name": "theirs", "use": "s.py:SMOTE"}
+
+    def publish_anew(*techniques):
+        made = compared(theirs, **keys, techniques=list(techniques))
+        files, sources = table_files(made.study, made.tables), {"datasets[claims]": {}}
+        publish(theirs / "board", made.study, theirs, made.cards, files, sources)
+
+    publish_anew("random_under")
+    write_study(ours, extends="../theirs/board", seeds=1, techniques=["random_over"])
+    command(ours, "run", "study.yaml", "tables", "--cores", "2")
+    report, fits = ours / "reports" / "s", stored_fits(ours)
+    assert len(fits) == 2
+
+    publish_anew("random_under", plugin)
+    (theirs / "s.py").unlink()  # what is not fitted need not be there
+    with pytest.raises(UserError, match="board has changed"):
+        verify(report, Subset([], []), 1e-3, None, [])
+    command(ours, "run", "study.yaml", "tables", "--cores", "2")
+    assert stored_fits(ours) == fits
+    assert table(report, "runs").set_index("technique").origin.to_dict() == {
+        "none": "published",
+        "random_over": "new",
+        "random_under": "published",
+        "theirs": "published",
+    }
+    holds, said = verify(report, Subset([], []), 1e-3, None, ["--cores", "2"])
+    assert holds, said
+    assert "only a sample and the baselines were refitted" in said[-1]

@@ -17,6 +17,7 @@ from skewbench.stats.lookup import Results
 # These come with a caption and a label. The others are bare, for a float of the user's own.
 _FLOATS = ("main", "rivals", "ablation", "runtime")
 _MOST_MAIN_ROWS = 200  # past this, only the first model's main table is in the section
+_MOST_FOR_EVERY_METRIC = 50  # datasets; on 139, the main tables of ten metrics take 17 MB
 
 
 def _stem(kind: str, metric: str, model: str) -> str:
@@ -57,7 +58,11 @@ def _main_tables(context: Mapping[str, Any]) -> Iterator[MainTable]:
     results, focus = context["pooled"].results, context["focus"]
     if not focus and (results.study.detail == "compact" or len(results.datasets) == 1):
         return
-    for metric in shown_metrics(results.study) if focus else [results.study.metric]:
+    study = results.study
+    metrics = shown_metrics(study) if focus else [study.metric]
+    if study.detail == "compact" and len(results.datasets) > _MOST_FOR_EVERY_METRIC:
+        metrics = [m for m in metrics if m in (study.metric, *results.design.questions.values())]
+    for metric in metrics:
         for model in focus.models if focus else results.design.models:
             if not (table := MainTable(context["say"], results, metric, model)).is_empty:
                 yield table

@@ -10,6 +10,7 @@ _MOST_REASONS = 5
 
 
 def failure_lines(runs: pd.DataFrame) -> list[str]:
+    runs = runs[runs.origin != "published"]
     failed = runs[runs.status == "failed"]
     if failed.empty:
         return []

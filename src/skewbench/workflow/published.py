@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from skewbench.errors import UserError, located
-from skewbench.study.published import report_folder
+from skewbench.study.published import SHIPPED, report_folder
 from skewbench.study.schema import Study
 from skewbench.workflow.manifest import METHOD, Manifest, altered_outputs, read_manifest
 
@@ -17,9 +17,10 @@ def published_manifest(study: Study, folder: Path) -> Manifest:
         if manifest is None:
             raise UserError(f"{report} has no readable manifest.json. Put that report back.")
         if manifest.get("fingerprint") != study.extends.fingerprint:
+            mend = "Use the release that came with it" if report == SHIPPED else "Put that one back"
             raise UserError(
                 f"{report} has changed: the study took the one with the fingerprint "
-                f"{study.extends.fingerprint}. Put that one back, or run the study again."
+                f"{study.extends.fingerprint}. {mend}, or run the study again."
             )
         if manifest["method"] != METHOD:
             raise UserError(
