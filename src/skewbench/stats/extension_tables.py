@@ -2,11 +2,11 @@
 
 from typing import TypedDict
 
-from skewbench.stats.dataset_tables import MetricRow
-from skewbench.stats.table_format import AdjustedNumber, AdjustedVerdict, KeyText, Table
+from skewbench.stats.dataset_tables import Difference, MetricRow
+from skewbench.stats.table_format import KeyText, Table
 
 
-class LeaderboardRow(TypedDict, total=False):
+class _Place(TypedDict, total=False):
     technique: KeyText
     model: KeyText
     metric: KeyText
@@ -15,16 +15,12 @@ class LeaderboardRow(TypedDict, total=False):
     place: int
     places: int
     mean_rank: float
-    difference: float
-    low: float
-    high: float
-    verdict: AdjustedVerdict
-    adjusted_low: AdjustedNumber
-    adjusted_high: AdjustedNumber
-    margin: float
-    gain_at_most: AdjustedNumber
     datasets: int
     sources: int
+
+
+class LeaderboardRow(_Place, Difference, total=False):
+    pass
 
 
 class ReproducedRow(MetricRow, total=False):

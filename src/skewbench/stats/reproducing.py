@@ -66,15 +66,15 @@ def reproduced(study: Study, published: Published, summary: pd.DataFrame) -> pd.
     if len(differing):
         row = next(differing.itertuples())
         here = "no score, as a fit failed" if np.isnan(row.refitted) else f"{row.refitted:.4g}"
-        versions = ", ".join(published.other_versions)
+        mend = "Leave out"
+        if versions := ", ".join(published.other_versions):
+            mend = f"Install the versions that made it: {versions}. Or else leave out"
         raise UserError(
             f"extends: this machine does not reproduce {study.extends.report}, so new scores could "
             f"not be compared with its own. On {row.dataset}, {row.technique} with {row.model} has "
             f"a published {row.metric} of {row.published:.4g}, and here {here}; "
             f"{len(differing[CELL].drop_duplicates())} of the {len(both[CELL].drop_duplicates())} "
-            "refitted results differ. "
-            + (f"Install the versions that made it: {versions}. " if versions else "")
-            + "You can also leave out what differs, or remove extends and fit everything here."
+            f"refitted results differ. {mend} what differs, or remove extends and fit it all here."
         )
     return TABLES["reproduced"].frame(both[both.metric == study.metric].to_dict("records"))
 
