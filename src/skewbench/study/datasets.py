@@ -92,7 +92,8 @@ SUITES = {
 
 def with_suites_listed(entries: list[Any]) -> list[Any]:
     """A suite's other keys go to each of its sets. A set that has its own entry keeps that."""
-    kept, members = [], {}
+    kept: list[Any] = []
+    members: dict[str, Any] = {}
     for entry in entries:
         keys = entry if isinstance(entry, dict) else {"use": entry}
         use = keys.get("use", keys.get("name"))
