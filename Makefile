@@ -1,4 +1,5 @@
 PYTHON ?= python3
+STUDIES ?= quick walkthrough config full
 IN_VENV = .venv/bin/python -m
 PIP = $(IN_VENV) pip install --quiet --disable-pip-version-check
 
@@ -18,7 +19,7 @@ lint: .venv/tools
 	$(IN_VENV) snakemake --lint
 
 reports: .venv/installed
-	for study in config quick walkthrough; do $(IN_VENV) skewbench run config/$$study.yaml || exit 1; done
+	for study in $(STUDIES); do $(IN_VENV) skewbench run config/$$study.yaml || exit 1; done
 
 # Needs uv. Our own environment gets xgboost-cpu in the place of xgboost, except on macOS.
 EXPORT = uv export --quiet --no-hashes --no-header --no-annotate --no-emit-project

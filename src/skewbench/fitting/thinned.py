@@ -71,6 +71,7 @@ class CurveFitter(Fitter):
             folds = list(self.data.folds)
             folds[cell.fold] = self._thinning.thinned(folds[cell.fold], cell.step, cell.seed)
             given = {field.name: getattr(self.data, field.name) for field in fields(Prepared)}
-            data = _WithOneFoldThinned(**given | {"folds": folds})
+            given["folds"] = folds
+            data = _WithOneFoldThinned(**given)
             self._latest = {key: Fitter(self.study, self.folder, data, self.store)}
         return self._latest[key]
