@@ -52,7 +52,11 @@ def test_a_mistake_ends_in_one_message_before_any_fit(tmp_path, keys, said):
 def test_a_run_ends_with_the_answer_the_failures_and_the_path(tmp_path):
     (tmp_path / "mine.py").write_text(BROKEN)
     write_study(
-        tmp_path, datasets=["blobs"], techniques=["smote", "mine.py:Broken"], detail="overview"
+        tmp_path,
+        datasets=["blobs"],
+        techniques=["smote", "mine.py:Broken"],
+        detail="overview",
+        keep_code=False,
     )
     said = skewbench(tmp_path, "run", "study.yaml")
     assert len(said.splitlines()) < 25, said

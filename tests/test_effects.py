@@ -48,6 +48,17 @@ def test_without_skew_the_side_that_decides_is_students():
     assert effect.gain_at_most == effect.adjusted_high == effect.high
 
 
+def test_an_ensembles_better_model_does_not_count_as_rebalancing():
+    tables = compared(
+        datasets=["haberman", "glass4"],
+        models=["decision_tree"],
+        techniques=["smote", "self_paced_ensemble"],
+    ).tables
+    smote = one(tables["effects"], technique="smote", metric="roc_auc")
+    overall = one(tables["overall"], metric="roc_auc")
+    assert (overall.methods, overall.difference) == (1, smote.difference)
+
+
 def test_a_long_tail_lengthens_its_side_and_a_loss_mirrors_a_gain():
     gains = np.random.default_rng(1).exponential(0.03, 20)
     effect, mirrored, plain = effect_of(gains), effect_of(-gains), stats.ttest_1samp(gains, 0)

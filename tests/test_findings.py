@@ -69,7 +69,9 @@ def test_a_tie_gives_the_bound_and_names_what_is_worse():
     techniques = ["tomek_links", "tuned_threshold", "near_miss"]
     told = Told(datasets=["yeast_me2"], techniques=techniques, split={"folds": 3})
     assert told.lines[0].startswith("Use logistic regression with a tuned threshold, and flag")
-    regret = re.search(r"No other method tried is ahead of it by more than (\S+) in", told.lines[1])
+    regret = re.search(
+        r"confidence, no other method tried is ahead of it by more than (\S+) in", told.lines[1]
+    )
     assert float(regret[1]) == pytest.approx(told.advice.regret_high, abs=0.001)
     gaps = told.tables["comparisons"].query("metric == 'average_precision'")
     gaps = gaps[gaps.technique != "tuned_threshold"]

@@ -88,10 +88,10 @@ def test_names_and_values_stay_text(tmp_path, name):
     )
     _, study, _ = started(tmp_path, frame, "header=true")
     assert study.datasets[0].drop == [name]
-    assert len(study.seeds) == 2
+    assert len(study.seeds) == 3
 
 
-@pytest.mark.parametrize(("rows", "folds", "seeds"), [(600, 5, 2), (6000, None, 5)])
+@pytest.mark.parametrize(("rows", "folds", "seeds"), [(600, 5, 3), (6000, None, 5)])
 def test_folds_where_one_split_would_test_few_minority_rows(tmp_path, rows, folds, seeds):
     _, study, _ = started(tmp_path, plain(np.random.default_rng(0), rows))
     assert (study.datasets[0].split.folds, len(study.seeds)) == (folds, seeds)

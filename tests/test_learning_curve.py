@@ -102,7 +102,7 @@ def test_no_test_row_and_no_thinned_out_row_reaches_a_fit(data, folder, form):
             study, folder, replace(data, X=X, rows=replace(data.rows, y=y)), MemoryStore()
         )
         entries = [entry for entry in study.techniques if entry.name != "none"]
-        return [fitter.fit(at_step(fitter.cells(entry)[place], step)) for entry in entries]
+        return [fitter.fit(at_step(fitter.cells(entry)[2 * place], step)) for entry in entries]
 
     def learned(X, y):
         return [fit.facts.choice for fit in fits(X, y)]

@@ -29,14 +29,15 @@ def test_every_sampler_and_ensemble_of_imbalanced_learn_has_a_name():
     assert missing == {"FunctionSampler", "Pipeline", "ValueDifferenceMetric"}
 
 
-@pytest.mark.parametrize("dataset", ["haberman", "newthyroid"])
+@pytest.mark.parametrize("dataset", ["haberman", "cleveland"])
 @pytest.mark.parametrize("tau", [1, 0.5])
 def test_logit_adjustment_divides_by_the_training_shares(dataset, tau):
     data = prepare(Dataset(name=dataset), ROOT)
     adjusted = fit_one(data, {"name": "logit_adjustment", "params": {"tau": tau}}).predictions
-    expected = fit_one(data).predictions.scores / np.bincount(data.y[data.folds[0].train]) ** tau
-    expected /= expected.sum(axis=1, keepdims=True)
-    assert adjusted.scores == pytest.approx(expected, abs=1e-9)
+    plain = fit_one(data).predictions.scores
+    expected = plain / np.bincount(data.y[data.folds[0].train]) ** tau
+    assert np.array_equal(adjusted.scores, plain)
+    assert adjusted.classes.tolist() != plain.argmax(axis=1).tolist()
     assert adjusted.classes.tolist() == expected.argmax(axis=1).tolist()
     assert fit_one(data, "logit_adjustment", "svm").facts.status == "not_applicable"
 

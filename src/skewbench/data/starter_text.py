@@ -14,6 +14,7 @@ _STUDY = """\
 {effort}
 metric: average_precision # the one that verdicts lead with
 # costs: {{false_negative: 20, false_positive: 1}}
+# learning_curve: {{minority_rows: [20, 50]}} # would more data help?
 datasets:
   - {dataset}
 models: [{models}]
@@ -43,8 +44,9 @@ def study_text(
         *choice_lines(entry, choices),
         *(hint for key, hint in _HINTS.items() if key not in entry),
     ]
-    # With folds, a further seed narrows an interval less than a further fold does.
-    effort = ["seeds: 2" if "folds" in split else "seeds: 5", *split_lines(split)]
+    # With folds, a further seed narrows an interval less than a further fold does. But two
+    # seeds say so little of their own spread that they can widen it several times.
+    effort = ["seeds: 3" if "folds" in split else "seeds: 5", *split_lines(split)]
     return _STUDY.format(
         name=_yaml({"name": name}),
         effort="\n".join(effort),

@@ -21,7 +21,6 @@ class Calibrator:
     floor: float
     slopes: list[list[float]]
     intercepts: list[float]
-    needs_probabilities: bool = False
 
     @classmethod
     def learn(cls, held_out: Predictions, y: Array) -> Self:
@@ -34,16 +33,7 @@ class Calibrator:
         regression = LogisticRegression(C=10, max_iter=1000, tol=1e-8).fit(margins / spread, y)
         return cls(floor, (regression.coef_ / spread).tolist(), regression.intercept_.tolist())
 
-    @classmethod
-    def against_priors(cls, y: Array, tau: float) -> Self:
-        """The logit adjustment: each class's log probability less tau times its log share."""
-        shifts = -tau * np.log(np.bincount(y) / len(y))
-        shifts = np.diff(shifts) if len(shifts) == 2 else shifts
-        return cls(1e-12, np.eye(len(shifts)).tolist(), shifts.tolist(), needs_probabilities=True)
-
     def apply(self, predictions: Predictions) -> Predictions:
-        if self.needs_probabilities and not predictions.are_probabilities:
-            raise NotApplicable("This model gives no probabilities to adjust: use class_weight.")
         margins = _margins(predictions, self.floor) @ np.transpose(self.slopes) + self.intercepts
         if margins.shape[1] == 1:
             risks = np.hstack([1 - expit(margins), expit(margins)])
@@ -72,7 +62,7 @@ class Threshold:
     value: float
     minority: int
     shares: list[float]
-    is_a_risk: bool = False  # the study gave it, so it means nothing on another scale
+    is_a_risk: bool = False  # it was not tuned to the scores, so it needs probabilities
 
     @classmethod
     def learn(cls, held_out: Predictions, y: Array, scoring: Scoring, metric: str) -> Self:
@@ -94,6 +84,13 @@ class Threshold:
             merit[flagged > max(scoring.capacity, flagged.min())] = -np.inf
         best = np.flatnonzero(merit == merit.max())
         return cls(float(candidates[best[len(best) // 2]]), minority, shares)
+
+    @classmethod
+    def against_priors(cls, y: Array, minority: int, tau: float) -> Self:
+        """The logit adjustment: the class with the most probability for its share to the `tau`."""
+        shares = np.bincount(y) / len(y)
+        value = shares[minority] ** tau / (shares**tau).sum() if len(shares) == 2 else tau
+        return cls(float(value), minority, shares.tolist(), is_a_risk=True)
 
     def apply(self, predictions: Predictions) -> Predictions:
         if self.is_a_risk and not predictions.are_probabilities:

@@ -84,7 +84,7 @@ class ClassWeights(Treatment):
 
 @dataclass
 class LogitAdjustment(Treatment):
-    """Its fit is the untreated one. `Tuner` shifts the scores afterwards."""
+    """Its fit is the untreated one. `Tuner` moves the threshold afterwards."""
 
     tau: float
 

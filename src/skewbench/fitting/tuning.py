@@ -40,7 +40,6 @@ class Tuner:
     ) -> tuple[Choice, list[Note]]:
         grid = candidates(technique, model, self.study.tune_budget, seed)
         grid = [self._with_given_cut(choice, technique) for choice in grid]
-        grid = [self._with_shift(choice, technique) for choice in grid]
         if not needs_inner_folds(technique, model):
             return grid[0], []
         folds = self.inner_folds()
@@ -70,17 +69,15 @@ class Tuner:
 
     def _with_given_cut(self, choice: Choice, technique: Technique) -> Choice:
         if not technique.threshold:
-            return choice
+            if not (technique.known and technique.known.shifts_logits):
+                return choice
+            tau = technique.with_params(choice.technique_params).meaning["params"]["tau"]
+            cut = Threshold.against_priors(self.y[self.train], self.layout.minority, tau)
+            return replace(choice, threshold=cut)
         if self.layout.classes > 2:
             raise NotApplicable("A given threshold needs two classes: use tune_threshold.")
         given = Threshold(technique.threshold, self.layout.minority, [0.5, 0.5], is_a_risk=True)
         return replace(choice, threshold=given)
-
-    def _with_shift(self, choice: Choice, technique: Technique) -> Choice:
-        if not (technique.known and technique.known.shifts_logits):
-            return choice
-        tau = technique.with_params(choice.technique_params).meaning["params"]["tau"]
-        return replace(choice, calibrator=Calibrator.against_priors(self.y[self.train], tau))
 
     def _scoring(self, held: Array) -> Scoring:
         amounts = {name: values[held] for name, values in self.amounts.items()}

@@ -31,7 +31,7 @@ def answer_lines(
         lines = [getattr(say.answer, macro)(answer) for macro in macros]
         curve = LearningCurve(say, answer.results)
         if curve.has_steps:
-            lines.append(say.learning.more_data(curve, study.metric))
+            lines.append(say.learning.more_data(curve, "cost" if study.costs else study.metric))
         lines.append(say.learning.gaps(curve))
     else:
         lines = [say.across.opening(pooled)]

@@ -50,7 +50,7 @@ def _selections(effects: Effects, methods: Array, baseline: str) -> Iterator[_Se
     """`methods` has the place in the grid of each pair's method."""
     grid, entries = effects.grid, {each.name: each for each in effects.study.technique_variants()}
     techniques, models = np.array(grid.methods)[methods].T
-    groups = [groups_of(entries[name]) for name in techniques]
+    groups = [groups_of(entries[name], m) for name, m in zip(techniques, models, strict=True)]
     for group in sorted({name for names in groups for name in names}):
         pairs = np.flatnonzero([group in names for names in groups])
         datasets, usual = steady_mix(grid.tried[:, methods[pairs]])

@@ -63,10 +63,8 @@ class Effects:
 
     def overall_rows(self) -> Iterator[OverallRow]:
         """Rebalancing as a whole. That is one comparison, so few sources can settle it."""
-        grid, variants = self.grid, self.study.technique_variants()
-        is_treatment = np.isin(
-            self.techniques, [each.name for each in variants if REBALANCING in groups_of(each)]
-        )
+        grid, entries = self.grid, {each.name: each for each in self.study.technique_variants()}
+        is_treatment = np.array([REBALANCING in groups_of(entries[t], m) for t, m in grid.methods])
         pairs = self.planned[is_treatment[self.planned[:, 0]]]
         for baseline in dict.fromkeys(self.techniques[pairs[:, 1]].tolist()):
             ours, theirs = pairs[self.techniques[pairs[:, 1]] == baseline].T

@@ -3,21 +3,23 @@
 from skewbench.arrays import Array
 from skewbench.stats.band_limits import REBALANCING
 from skewbench.study.entries import Technique
-from skewbench.study.methods import family_of
+from skewbench.study.methods import OWN_MODEL, family_of
 
 # A mean of methods is set beside itself on other datasets, so its mix must hardly change.
 _LEAST_SHARE_OF_METHODS = 0.5
 _LEAST_SHARE_OF_DATASETS = 0.9
 
 
-def groups_of(technique: Technique) -> list[str]:
-    """What follows the fit can hide or undo what rebalancing did, so such forms stay apart."""
+def groups_of(technique: Technique, model: str) -> list[str]:
+    """Another model, or what follows the fit, can pass for rebalancing or undo it."""
     family = family_of(technique.use)
     if family == "baseline":
         return []
     if technique.moves_threshold or technique.threshold:
         return ["thresholded"]
-    return ["calibrated"] if technique.calibrate else [REBALANCING, family]
+    if technique.calibrate:
+        return ["calibrated"]
+    return [family] if model == OWN_MODEL else [REBALANCING, family]
 
 
 def steady_mix(tried: Array) -> tuple[Array, Array]:

@@ -143,6 +143,18 @@ TECHNIQUES = {
         seedless=(),
         moves_threshold=True,
     ),
+    "logit_adjustment": Method(
+        "logit adjustment",
+        f"{_OURS}:LogitAdjustment",
+        "Keeps the rows and the scores, and picks the class that is likeliest for its share of the "
+        "training rows.",
+        "menon2021",
+        "baseline",
+        "It needs good probabilities, and aims at balanced accuracy whatever errors cost.",
+        defaults={"tau": 1},
+        seedless=("tau",),
+        shifts_logits=True,
+    ),
     "random_under": Method(
         "random undersampling",
         "imblearn.under_sampling:RandomUnderSampler",
@@ -372,17 +384,6 @@ TECHNIQUES = {
         "liu2020",
         "ensemble",
         "Its probabilities overstate the minority.",
-    ),
-    "logit_adjustment": Method(
-        "logit adjustment",
-        f"{_OURS}:LogitAdjustment",
-        "Divides the untreated model's probabilities by the class shares, to the power tau (1).",
-        "menon2021",
-        "costs",
-        "It needs good probabilities to start from, and gives those of balanced classes.",
-        defaults={"tau": 1},
-        seedless=("tau",),
-        shifts_logits=True,
     ),
     "class_weight": Method(
         "class weights",
