@@ -152,9 +152,7 @@ def _remarks(sampler: Any, before: Sample, after: Sample, layout: Layout) -> lis
             said = f"The sampler made {made} of the {asked} rows asked for."
             notes.append(Note("underfilled", said))
     if isinstance(sampler, ClusterSMOTE) and sampler.fell_back_:
-        notes.append(
-            Note("no_cluster", "No cluster was mostly minority, so SMOTE ran on all rows.")
-        )
+        notes.append(Note("no_cluster", "No cluster was mostly minority, so plain SMOTE ran."))
     return notes
 
 
