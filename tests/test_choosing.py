@@ -2,16 +2,19 @@
 
 import numpy as np
 import pytest
+from helpers import ROOT
 from in_memory import compared, study_of
 from scipy.special import expit
-from sklearn.metrics import average_precision_score, roc_auc_score
+from scipy.stats import mannwhitneyu
 
+from skewbench.data.prepare import prepare
 from skewbench.metrics.scorer import Predictions, Scoring
-from skewbench.stats.comparing import least_average_precision
+from skewbench.stats.comparing import ranks_above_chance
 from skewbench.stats.design import Design
 from skewbench.stats.estimates import evaluate
 from skewbench.stats.scoring import pairs_of
 from skewbench.stats.standings import Standings
+from skewbench.study.entries import Dataset
 
 Y = np.repeat([1, 0], [100, 1500])
 DESIGN = Design(Y[:, None], Y, np.arange(len(Y)), [[np.arange(len(Y))]], Scoring(2, 1))
@@ -76,16 +79,19 @@ def test_a_capacity_rules_out_methods_that_flag_too_much():
     assert (chosen.method[0], chosen.reason) == ("none", "over_capacity")
 
 
-def test_no_ranking_scores_below_the_least_average_precision_of_its_roc_auc():
-    rng, ratios = np.random.default_rng(0), []
-    for _ in range(200):
-        y = np.arange(2000) < rng.integers(20, 1000)
-        # A power of the rank is the curve that comes nearest to the bound; rounding makes ties.
-        scores = -np.where(y, rng.random(2000) ** 0.5 * rng.random(), rng.random(2000))
-        scores = scores.round(rng.integers(1, 4))
-        least = least_average_precision(roc_auc_score(y, scores), y.mean())
-        ratios.append(average_precision_score(y, scores) / least)
-    assert 1 <= min(ratios) < 1.1
+@pytest.mark.parametrize("seed", range(3))
+def test_beating_chance_is_mann_and_whitneys_test(seed):
+    data = prepare(Dataset(name="gaussians", params={"rows": 400, "seed": seed}), ROOT)
+    design = Design.of(data, Scoring.of(study_of(), ROOT, data.y, data.layout.minority, {}))
+    is_case = data.y[design.tested] == data.layout.minority
+    risks = expit(np.random.default_rng(seed).normal(is_case))
+    scores = np.column_stack([1 - risks, risks])[np.searchsorted(design.tested, design.tests[0])]
+    run = Predictions(scores.argmax(axis=1), scores, True)
+    found = evaluate([[run]], design, ["roc_auc"])
+    p = mannwhitneyu(risks[is_case], risks[~is_case], use_continuity=False).pvalue
+    assert ranks_above_chance(found, design, 1 - 1.01 * p, 1)
+    assert not ranks_above_chance(found, design, 1 - 0.99 * p, 1)
+    assert not ranks_above_chance(found, design, 1 - 1.01 * p, 2)
 
 
 def test_the_floor_is_behind_where_a_rare_class_is_ranked_well_but_not_precisely():

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+from scipy.special import ndtri
 
 from skewbench.fitting.records import Key
 from skewbench.stats.design import Design
@@ -109,28 +110,20 @@ def compare(
     if about.has_relative_margin:
         margin = rules.relative_margin * abs(baseline.metrics[metric].mean)
     adjusted = min(wider[0], low), max(wider[1], high)
-    if metric == "average_precision" and baseline.is_constant != method.is_constant:
-        ranker, floor = (method, baseline) if baseline.is_constant else (baseline, method)
-        lead = _least_lead_over_chance(ranker, floor, design, rules.level, family)
-        if baseline.is_constant:
-            adjusted = max(adjusted[0], min(lead, low)), adjusted[1]
-        else:
-            adjusted = adjusted[0], min(adjusted[1], max(-lead, high))
     return judged(spread.mean, (low, high), adjusted, margin, about.direction)
 
 
-def _least_lead_over_chance(
-    ranker: Evaluation, floor: Evaluation, design: Design, level: float, family: int
-) -> float:
-    """A few top rows decide average precision. ROC AUC is surer, and bounds it."""
-    share = floor.metrics["average_precision"].mean
-    auc = Spread(METRICS["roc_auc"], design, level, ranker.metrics["roc_auc"])
-    return least_average_precision(auc.interval(family)[0], share) - share
+def ranks_above_chance(method: Evaluation, design: Design, level: float, family: int) -> bool:
+    """Mann and Whitney's test of its ROC AUC, as one of `family` tests.
 
-
-def least_average_precision(roc_auc: float, minority_share: float) -> float:
-    """Of any ROC curve with that area, by the Cauchy-Schwarz inequality."""
-    return 4 / 9 * minority_share / (minority_share / 2 + (1 - minority_share) * (1 - roc_auc))
+    Scores that say nothing have a known spread, so this needs far fewer rows than an interval.
+    """
+    if not comparable(method, "roc_auc"):
+        return False
+    few = design.rarest_units
+    many = max(design.all_units - few, few)
+    spread = design.widening * math.sqrt((few + many + 1) / (12 * few * many))
+    return bool(method.metrics["roc_auc"].mean - 0.5 > spread * -ndtri((1 - level) / 2 / family))
 
 
 def judged(

@@ -9,7 +9,7 @@ import numpy as np
 
 from skewbench.fitting.records import Fits, Key
 from skewbench.stats.choosing import Advice, Chooser
-from skewbench.stats.comparing import Pairs
+from skewbench.stats.comparing import Pairs, ranks_above_chance
 from skewbench.stats.dataset_tables import BestRow, RecommendationRow
 from skewbench.stats.method_rows import interval_of
 from skewbench.study.entries import Technique
@@ -125,9 +125,17 @@ class Standings:
             return "unranked"
         if key == best:
             return "best"
-        # Once any method beats chance, chance is not the best, whichever method is.
-        others = rivals if self._techniques[key[0]].is_floor else [best]
-        return "behind" if any(self._chooser.is_behind(key, o, metric) for o in others) else "tied"
+        is_behind = self._chooser.is_behind(key, best, metric)
+        if self._techniques[key[0]].is_floor and METRICS[metric].kind == "ranking":
+            # Once any method beats chance, chance is not the best, whichever method is.
+            is_behind = is_behind or self._is_learned
+        return "behind" if is_behind else "tied"
+
+    @cached_property
+    def _is_learned(self) -> bool:
+        pairs, methods = self.pairs, self.pairs.methods.values()
+        orders = len({method.scores_digest or id(method) for method in methods})
+        return any(ranks_above_chance(m, pairs.design, pairs.rules.level, orders) for m in methods)
 
     def _fits_capacity(self, key: Key) -> bool:
         """A threshold set for the capacity flags a little more or less on the test rows."""

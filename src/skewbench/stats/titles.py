@@ -4,8 +4,8 @@ import unicodedata
 from collections.abc import Sequence
 
 from skewbench.fitting.records import Key
-from skewbench.study.entries import Estimator
-from skewbench.study.methods import OWN_MODEL
+from skewbench.study.entries import Estimator, Technique
+from skewbench.study.methods import OWN_MODEL, family_of
 from skewbench.study.metrics import METRICS
 from skewbench.study.schema import Study
 
@@ -13,12 +13,17 @@ UNTREATED = "none"  # the one technique that every study has
 
 
 def entry_title(entry: Estimator) -> str:
-    """A built-in that the study gave another name is not the standard one, so it keeps that."""
-    return (
-        entry.title
-        or (entry.known.title if entry.known and entry.name == entry.use else "")
-        or entry.name
-    )
+    """A built-in with its own name and settings is not the standard one, so it keeps that name."""
+    if entry.title or not entry.known:
+        return entry.title or entry.name
+    if entry.name == entry.use:
+        return entry.known.title
+    if isinstance(entry, Technique) and family_of(entry.use) != "baseline":
+        steps = {"calibrated": entry.calibrate, "thresholded": entry.tune_threshold}
+        has_settings = entry.params or entry.tune or entry.sweep or entry.threshold
+        if any(steps.values()) and not has_settings:
+            return " ".join([*filter(steps.get, steps), entry.known.title])
+    return entry.name
 
 
 def _variant_titles(entries: Sequence[Estimator]) -> dict[str, str]:
