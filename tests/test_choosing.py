@@ -1,5 +1,7 @@
 """The recommendation, among methods whose predictions are made by hand."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from helpers import ROOT
@@ -83,6 +85,7 @@ def test_a_capacity_rules_out_methods_that_flag_too_much():
 def test_beating_chance_is_mann_and_whitneys_test(seed):
     data = prepare(Dataset(name="gaussians", params={"rows": 400, "seed": seed}), ROOT)
     design = Design.of(data, Scoring.of(study_of(), ROOT, data.y, data.layout.minority, {}))
+    design = replace(design, widening=1)
     is_case = data.y[design.tested] == data.layout.minority
     risks = expit(np.random.default_rng(seed).normal(is_case))
     scores = np.column_stack([1 - risks, risks])[np.searchsorted(design.tested, design.tests[0])]
