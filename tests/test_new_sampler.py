@@ -16,7 +16,7 @@ import skewbench
 from skewbench.study import plugins
 
 EXAMPLE = ROOT / "examples" / "new_sampler"
-DATASETS = ["ecoli4", "glass4", "haberman", "new_thyroid", "pima", "yeast6"]
+DATASETS = ["ecoli4", "glass4", "haberman", "newthyroid", "pima", "yeast6"]
 MODELS = ["decision_tree", "logistic_regression"]
 
 
