@@ -15,12 +15,12 @@ from scipy.stats import qmc
 
 from skewbench.arrays import Array
 from skewbench.data.splits import Fold, Protocol, Rows
-from skewbench.fitting.records import Key
 from skewbench.metrics.costs import RowCosts
 from skewbench.metrics.scorer import Predictions, Scorer, Scoring
 from skewbench.stats.design import Design
 from skewbench.stats.estimates import Runs
 from skewbench.study.entries import Split
+from skewbench.study.methods import Key
 from skewbench.study.metrics import metrics_for
 from skewbench.study.schema import Costs
 

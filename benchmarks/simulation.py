@@ -27,7 +27,6 @@ from simulated_studies import (
 )
 from simulation_promises import broken_promises, overview, tables
 
-from skewbench.fitting.records import Key
 from skewbench.stats.comparing import difference_of
 from skewbench.stats.design import Design
 from skewbench.stats.estimates import Evaluation, evaluate
@@ -37,7 +36,7 @@ from skewbench.stats.scoring import baseline_pairs, pairs_of
 from skewbench.stats.standings import Standings
 from skewbench.study.entries import Split
 from skewbench.study.load import check_study
-from skewbench.study.methods import OWN_MODEL
+from skewbench.study.methods import OWN_MODEL, Key
 from skewbench.study.metrics import METRICS, leading
 from skewbench.study.schema import Study
 

@@ -12,7 +12,7 @@ from skewbench.data.prepared import Prepared
 from skewbench.errors import located
 from skewbench.fitting.confining import confined
 from skewbench.fitting.fitter import Cell, MemoryStore
-from skewbench.fitting.records import Fits, Key
+from skewbench.fitting.records import Fits
 from skewbench.fitting.thinned import CurveFitter, at_step
 from skewbench.fitting.training import check_entry
 from skewbench.stats.combining import study_tables
@@ -21,6 +21,7 @@ from skewbench.stats.importance import importance_rows
 from skewbench.stats.reproducing import refit_sample
 from skewbench.stats.scoring import dataset_tables
 from skewbench.study.added import methods_to_fit, techniques_to_fit
+from skewbench.study.methods import Key
 from skewbench.study.schema import Study
 from skewbench.workflow.published_tables import read_published
 

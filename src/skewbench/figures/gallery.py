@@ -15,14 +15,14 @@ from skewbench.figures.output import FigureFiles
 from skewbench.figures.overview import focus_row, gap_intervals, technique_rows
 from skewbench.figures.row_pictures import RowPictures
 from skewbench.figures.sketch import Sketch
-from skewbench.fitting.records import Fits, Key
+from skewbench.fitting.records import Fits
 from skewbench.metrics.costs import RowCosts
 from skewbench.stats.curves import ScoredRows, curve_of, totals_by_threshold
 from skewbench.stats.lookup import Lookup, Results, key_of
 from skewbench.stats.method_rows import pooled_runs
 from skewbench.stats.titles import UNTREATED, entry_title
 from skewbench.study.entries import Estimator
-from skewbench.study.methods import FAMILIES
+from skewbench.study.methods import FAMILIES, Key
 from skewbench.study.metrics import METRICS
 from skewbench.study.schema import Study
 from skewbench.study.search import combinations

@@ -11,8 +11,8 @@ from skewbench.figures.bands import add_bands
 from skewbench.figures.canvas import styled
 from skewbench.figures.output import FigureFiles
 from skewbench.figures.rivals import against_rivals
-from skewbench.fitting.records import Key
 from skewbench.stats.lookup import Lookup, Methods, Results, Row, key_of
+from skewbench.study.methods import Key
 from skewbench.study.metrics import METRICS
 from skewbench.study.schema import Study
 

@@ -13,11 +13,10 @@ from skewbench.figures.output import FigureFiles
 from skewbench.figures.palette import class_styles
 from skewbench.figures.points import Dots, Panel, Plane
 from skewbench.figures.sketch import Sketch
-from skewbench.fitting.records import Key
 from skewbench.stats.lookup import Lookup
 from skewbench.stats.smote_steps import trace
 from skewbench.stats.titles import UNTREATED, entry_title
-from skewbench.study.methods import TECHNIQUES
+from skewbench.study.methods import TECHNIQUES, Key
 
 _BESIDE_UNTREATED = 11  # panels in one figure
 _TEST_ROWS = 300

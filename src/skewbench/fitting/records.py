@@ -8,7 +8,6 @@ from skewbench.fitting.notes import Note
 from skewbench.metrics.scorer import Predictions
 
 Status = Literal["ok", "failed", "not_applicable"]
-Key = tuple[str, str]  # the names of a technique and a model
 
 
 @dataclass(frozen=True)

@@ -39,7 +39,7 @@ class Tuner:
         self, technique: Technique, model: Model | None, seed: int
     ) -> tuple[Choice, list[Note]]:
         grid = candidates(technique, model, self.study.tune_budget, seed)
-        grid = [self._with_given_cut(choice, technique) for choice in grid]
+        grid = [self._with_untuned_cut(choice, technique) for choice in grid]
         if not needs_inner_folds(technique, model):
             return grid[0], []
         folds = self.inner_folds()
@@ -67,7 +67,8 @@ class Tuner:
             notes.append(Note("settings_failed", said))
         return max(trials, key=lambda trial: trial[0])[1], notes
 
-    def _with_given_cut(self, choice: Choice, technique: Technique) -> Choice:
+    def _with_untuned_cut(self, choice: Choice, technique: Technique) -> Choice:
+        """The threshold that the study gives, or the logit adjustment's."""
         if not technique.threshold:
             if not (technique.known and technique.known.shifts_logits):
                 return choice

@@ -2,13 +2,13 @@
 
 from dataclasses import astuple
 
-from skewbench.fitting.records import Key
 from skewbench.report.findings import Answer
 from skewbench.report.scores import score_cell, shown_metrics
 from skewbench.report.sentences import Sentences
 from skewbench.report.tabulation import Cell, Heading, Line, Scale, Sheet, text_sheet
 from skewbench.report.words import capital, count, decimals, number, span
 from skewbench.stats.lookup import key_of
+from skewbench.study.methods import Key
 from skewbench.study.metrics import METRICS
 
 _MOST_COLUMNS_LISTED = 60

@@ -8,11 +8,11 @@ from functools import cached_property
 
 from skewbench.data.columns import LEFT_OUT_KINDS
 from skewbench.files import slug
-from skewbench.fitting.records import Key
 from skewbench.report.words import decimals, listed
 from skewbench.stats.lookup import Lookup, Methods, Row, key_of
 from skewbench.stats.titles import UNTREATED
 from skewbench.study.entries import IN_MEMORY
+from skewbench.study.methods import Key
 from skewbench.study.metrics import METRICS
 
 FEW_CASES = 20  # with fewer, one case moves recall by over five points

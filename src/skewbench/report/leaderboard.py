@@ -4,7 +4,6 @@ import math
 from dataclasses import replace
 from functools import cached_property
 
-from skewbench.fitting.records import Key
 from skewbench.report.across import effect_bar, effect_scale
 from skewbench.report.origins import Origins
 from skewbench.report.pooled import Pooled
@@ -13,6 +12,7 @@ from skewbench.report.sentences import Sentences
 from skewbench.report.tabulation import Cell, Heading, Line, Sheet
 from skewbench.report.words import capital, count, decimals, number
 from skewbench.stats.lookup import Lookup, Row
+from skewbench.study.methods import Key
 
 _LEADERS = 3  # published methods that are always shown
 _MOST_SHOWN = 40  # methods; past that, a dataset's table has only the leaders of those published

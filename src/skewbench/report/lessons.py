@@ -4,12 +4,11 @@ from dataclasses import dataclass
 from statistics import median
 
 from skewbench.figures.listing import Listed
-from skewbench.fitting.records import Key
 from skewbench.report.findings import Answer
 from skewbench.stats.lookup import key_of
 from skewbench.stats.titles import UNTREATED
 from skewbench.study.entries import Technique
-from skewbench.study.methods import OWN_MODEL
+from skewbench.study.methods import OWN_MODEL, Key
 
 _HARDLY = 0.02  # a change in ROC AUC
 

@@ -4,11 +4,11 @@ import math
 import re
 from collections.abc import Iterator
 
-from skewbench.fitting.records import Key
 from skewbench.report.escaping import latex_key
 from skewbench.report.pooled import Pooled
 from skewbench.report.words import chance, count, decimals, number, p_value, upper_bound
 from skewbench.stats.lookup import Lookup, Results, Row
+from skewbench.study.methods import Key
 from skewbench.study.schema import Study
 
 _COUNTS = ("rows", "minority_rows", "train_rows", "test_rows", "test_minority_rows")

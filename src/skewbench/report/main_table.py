@@ -7,13 +7,13 @@ from itertools import chain
 import numpy as np
 import pandas as pd
 
-from skewbench.fitting.records import Key
 from skewbench.report.sentences import Sentences
 from skewbench.report.tabulation import Cell, Heading, Line, Sheet
 from skewbench.report.words import capital, decimals, number
 from skewbench.stats.lookup import Lookup, Results, Row, key_of
 from skewbench.stats.rank_tests import ranks_of
 from skewbench.stats.table_format import inert
+from skewbench.study.methods import Key
 from skewbench.study.metrics import METRICS
 
 

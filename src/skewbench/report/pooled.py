@@ -3,11 +3,11 @@
 from collections import Counter
 from functools import cached_property
 
-from skewbench.fitting.records import Key
 from skewbench.report.findings import Answer, Tally
 from skewbench.report.words import places_for
 from skewbench.stats.lookup import Results
 from skewbench.stats.titles import UNTREATED
+from skewbench.study.methods import Key
 
 FEW_SOURCES = 6  # with fewer, pooled intervals are so wide that each dataset's answer comes first
 

@@ -2,11 +2,11 @@
 
 import math
 
-from skewbench.fitting.records import Key
 from skewbench.report.sentences import Sentences
 from skewbench.report.tabulation import Cell, Heading, Line, Scale, Sheet
 from skewbench.report.words import capital, decimals, number, span
 from skewbench.stats.lookup import Lookup, Row
+from skewbench.study.methods import Key
 from skewbench.study.metrics import METRICS
 from skewbench.study.schema import Study
 

@@ -3,13 +3,13 @@
 from collections import defaultdict
 from statistics import fmean
 
-from skewbench.fitting.records import Key
 from skewbench.report.sentences import Sentences
 from skewbench.report.tabulation import Cell, Heading, Line, Sheet
 from skewbench.report.words import number
 from skewbench.stats.lookup import Results, Row, key_of
 from skewbench.stats.titles import UNTREATED
 from skewbench.study.entries import needs_inner_folds
+from skewbench.study.methods import Key
 
 
 def runtime_sheet(say: Sentences, results: Results) -> Sheet | None:

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from skewbench.arrays import Array
-from skewbench.fitting.records import Key
 from skewbench.stats.across_tables import AblationRow
 from skewbench.stats.effects import Effects
 from skewbench.stats.ranks import Ranking
 from skewbench.stats.titles import UNTREATED
 from skewbench.study.ablations import Ablation, ablations_of
+from skewbench.study.methods import Key
 
 
 def ablation_rows(effects: Effects) -> Iterator[AblationRow]:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from skewbench.fitting.records import Key
 from skewbench.stats.comparing import Pairs, comparable, difference_of
 from skewbench.stats.intervals import Spread
+from skewbench.study.methods import Key
 from skewbench.study.metrics import METRICS
 
 

@@ -8,10 +8,10 @@ from typing import Self
 import numpy as np
 from scipy.special import ndtri
 
-from skewbench.fitting.records import Key
 from skewbench.stats.design import Design
 from skewbench.stats.estimates import Evaluation
 from skewbench.stats.intervals import Spread
+from skewbench.study.methods import Key
 from skewbench.study.metrics import METRICS, Metric
 from skewbench.study.schema import Study
 

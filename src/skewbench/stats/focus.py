@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from skewbench.fitting.records import Key
-from skewbench.study.methods import OWN_MODEL
+from skewbench.study.methods import OWN_MODEL, Key
 from skewbench.study.schema import Study
 
 

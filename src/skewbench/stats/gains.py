@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from skewbench.fitting.records import Key
 from skewbench.metrics.scorer import Predictions
 from skewbench.stats.comparing import Pairs, comparable, compare
 from skewbench.stats.dataset_tables import GainRow
 from skewbench.stats.estimates import Runs, evaluate
+from skewbench.study.methods import Key
 
 
 def gain_rows(

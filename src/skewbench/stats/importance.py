@@ -14,11 +14,12 @@ from skewbench.fitting.choices import Choice
 from skewbench.fitting.fitter import Fitter, MemoryStore
 from skewbench.fitting.predicting import predict
 from skewbench.fitting.recipe import Recipe
-from skewbench.fitting.records import Fits, Key
+from skewbench.fitting.records import Fits
 from skewbench.metrics.scorer import Predictions, Scoring
 from skewbench.stats.comparing import Rules, compare
 from skewbench.stats.design import Design
 from skewbench.stats.estimates import evaluate
+from skewbench.study.methods import Key
 from skewbench.study.metrics import METRICS, leading
 from skewbench.study.schema import Study
 

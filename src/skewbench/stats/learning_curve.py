@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 
 from skewbench.data.prepared import Prepared
-from skewbench.fitting.records import Fits, Key
+from skewbench.fitting.records import Fits
 from skewbench.stats.comparing import Comparison, Pairs, compare
 from skewbench.stats.estimates import Evaluation, evaluate
 from skewbench.stats.method_rows import interval_of, pooled_runs
 from skewbench.stats.titles import UNTREATED
+from skewbench.study.methods import Key
 from skewbench.study.metrics import METRICS
 from skewbench.study.schema import Study
 

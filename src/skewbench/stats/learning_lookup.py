@@ -2,9 +2,9 @@
 
 import math
 
-from skewbench.fitting.records import Key
 from skewbench.stats.lookup import Lookup, Row, key_of
 from skewbench.stats.titles import UNTREATED
+from skewbench.study.methods import Key
 
 Step = float | None  # None is all training rows
 

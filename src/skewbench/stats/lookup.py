@@ -12,10 +12,9 @@ import numpy as np
 import pandas as pd
 
 from skewbench.data.card import Card
-from skewbench.fitting.records import Key
 from skewbench.stats.cliques import members
 from skewbench.stats.titles import UNTREATED, Titles
-from skewbench.study.methods import OWN_MODEL, TECHNIQUES, family_of
+from skewbench.study.methods import OWN_MODEL, TECHNIQUES, Key, family_of
 from skewbench.study.metrics import METRICS, leading
 from skewbench.study.schema import Study
 

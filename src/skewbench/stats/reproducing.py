@@ -12,11 +12,11 @@ from skewbench.data.prepared import Prepared
 from skewbench.errors import UserError
 from skewbench.files import fingerprint
 from skewbench.fitting.fitter import Cell, Fitter, MemoryStore
-from skewbench.fitting.records import Fits, Key
+from skewbench.fitting.records import Fits
 from skewbench.stats.joining import CELL, Published
 from skewbench.stats.scoring import dataset_tables
 from skewbench.stats.tables import TABLES
-from skewbench.study.methods import OWN_MODEL
+from skewbench.study.methods import OWN_MODEL, Key
 from skewbench.study.metrics import METRICS
 from skewbench.study.schema import Study
 

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from skewbench.fitting.records import Key
 from skewbench.stats import bayesian, rank_tests
 from skewbench.stats.across_tables import RivalRow
 from skewbench.stats.comparing import Comparison, judged
@@ -16,6 +15,7 @@ from skewbench.stats.effects import Effects
 from skewbench.stats.focus import rival_pairs
 from skewbench.stats.lookup import Row, key_of
 from skewbench.stats.score_grid import score_grids
+from skewbench.study.methods import Key
 from skewbench.study.metrics import METRICS, leading
 from skewbench.study.schema import Study
 

@@ -8,8 +8,7 @@ import numpy as np
 import pandas as pd
 
 from skewbench.arrays import Array
-from skewbench.fitting.records import Key
-from skewbench.study.methods import OWN_MODEL
+from skewbench.study.methods import OWN_MODEL, Key
 from skewbench.study.metrics import METRICS
 from skewbench.study.schema import Study
 

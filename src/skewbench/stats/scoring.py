@@ -8,7 +8,7 @@ from typing import Any
 
 from skewbench.data.prepared import Prepared
 from skewbench.errors import UserError
-from skewbench.fitting.records import Fits, Key, Seconds
+from skewbench.fitting.records import Fits, Seconds
 from skewbench.metrics.scorer import Scoring
 from skewbench.stats.comparing import Pairs, Rules
 from skewbench.stats.dataset_tables import DATASET_TABLES
@@ -22,7 +22,7 @@ from skewbench.stats.slices import slice_rows
 from skewbench.stats.standings import Standings
 from skewbench.stats.timings import seconds_of, timing_rows
 from skewbench.study.added import built_in_with_own_model, methods_on
-from skewbench.study.methods import OWN_MODEL
+from skewbench.study.methods import OWN_MODEL, Key
 from skewbench.study.metrics import METRICS
 from skewbench.study.schema import Study
 

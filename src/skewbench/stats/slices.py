@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 
 from skewbench.data.prepared import Slice
-from skewbench.fitting.records import Key
 from skewbench.stats.dataset_tables import SliceRow
 from skewbench.stats.design import Design
 from skewbench.stats.estimates import Runs, evaluate
 from skewbench.stats.method_rows import interval_of
+from skewbench.study.methods import Key
 
 MISSING_LEVEL = "(missing)"
 _LEVELS_AT_ONCE = 8  # each holds its weights, and each batch reads the predictions again

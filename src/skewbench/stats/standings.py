@@ -7,13 +7,13 @@ from typing import cast
 
 import numpy as np
 
-from skewbench.fitting.records import Fits, Key
+from skewbench.fitting.records import Fits
 from skewbench.stats.choosing import Advice, Chooser
 from skewbench.stats.comparing import Pairs, ranks_above_chance
 from skewbench.stats.dataset_tables import BestRow, RecommendationRow
 from skewbench.stats.method_rows import interval_of
 from skewbench.study.entries import Technique
-from skewbench.study.methods import OWN_MODEL, family_of
+from skewbench.study.methods import OWN_MODEL, Key, family_of
 from skewbench.study.metrics import METRICS, leading
 from skewbench.study.schema import Study
 

@@ -5,8 +5,9 @@ from dataclasses import asdict, astuple, replace
 from statistics import median
 from typing import cast
 
-from skewbench.fitting.records import Fits, Key, Seconds
+from skewbench.fitting.records import Fits, Seconds
 from skewbench.stats.dataset_tables import TimingRow
+from skewbench.study.methods import Key
 
 
 def seconds_of(fits: Fits) -> list[Seconds]:

@@ -3,9 +3,8 @@
 import unicodedata
 from collections.abc import Sequence
 
-from skewbench.fitting.records import Key
 from skewbench.study.entries import Estimator, Technique
-from skewbench.study.methods import OWN_MODEL, family_of
+from skewbench.study.methods import OWN_MODEL, Key, family_of
 from skewbench.study.metrics import METRICS
 from skewbench.study.schema import Study
 

@@ -3,10 +3,8 @@
 from collections.abc import Collection
 
 from skewbench.study.entries import Technique
-from skewbench.study.methods import OWN_MODEL
+from skewbench.study.methods import OWN_MODEL, Key
 from skewbench.study.schema import Study
-
-Key = tuple[str, str]  # the names of a technique and a model
 
 
 def built_in_with_own_model(study: Study) -> set[str]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+Key = tuple[str, str]  # the names of a technique and a model
 OWN_MODEL = "own"
 _OURS = "skewbench.fitting.treatments"
 

@@ -19,9 +19,10 @@ from skewbench.data.prepared import Prepared
 from skewbench.data.table import from_frame
 from skewbench.errors import UserError
 from skewbench.fitting.fitter import Cell
-from skewbench.fitting.records import Fits, Key
+from skewbench.fitting.records import Fits
 from skewbench.stats.combining import table_files
 from skewbench.study.entries import IN_MEMORY, Dataset
+from skewbench.study.methods import Key
 from skewbench.study.schema import Study
 from skewbench.use.arguments import checked_study, table_of
 from skewbench.use.results import Results

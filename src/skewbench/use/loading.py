@@ -5,8 +5,9 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from skewbench.data.prepared import Prepared
-from skewbench.fitting.records import Fits, Key
+from skewbench.fitting.records import Fits
 from skewbench.stats.tables import read_tables
+from skewbench.study.methods import Key
 from skewbench.use.results import Results
 from skewbench.workflow.reopen import reopen
 from skewbench.workflow.reports import open_report

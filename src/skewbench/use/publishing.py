@@ -11,9 +11,9 @@ from skewbench.figures.overview import overview_figures
 from skewbench.figures.sketch import Sketch, Sketcher
 from skewbench.fitting.confining import confined
 from skewbench.fitting.fitter import Cell
-from skewbench.fitting.records import Key
 from skewbench.report.pages import render_pages
 from skewbench.stats.tables import read_tables
+from skewbench.study.methods import Key
 from skewbench.workflow.bundles import merge_figure_bundles
 from skewbench.workflow.manifest import report_fingerprint
 from skewbench.workflow.publish import publish

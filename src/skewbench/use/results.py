@@ -14,9 +14,9 @@ from skewbench.data.prepared import Prepared
 from skewbench.errors import UserError, located, suggest
 from skewbench.fitting.estimator import ImbalancedClassifier
 from skewbench.fitting.failures import NotApplicable, Unusable
-from skewbench.fitting.records import Fits, Key
+from skewbench.fitting.records import Fits
 from skewbench.study.added import methods_to_fit
-from skewbench.study.methods import OWN_MODEL
+from skewbench.study.methods import OWN_MODEL, Key
 from skewbench.study.schema import Study
 from skewbench.use.predictions import class_score_names, method_predictions
 from skewbench.use.writing import refuse_to_overwrite

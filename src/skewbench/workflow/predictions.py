@@ -12,9 +12,10 @@ import numpy as np
 from skewbench.arrays import add_arrays
 from skewbench.files import replacing
 from skewbench.fitting.fitter import Cell
-from skewbench.fitting.records import Fit, FitFacts, Fits, Key
+from skewbench.fitting.records import Fit, FitFacts, Fits
 from skewbench.fitting.thinned import step_of
 from skewbench.records import from_json, to_json
+from skewbench.study.methods import Key
 from skewbench.workflow.store import arrays_of, fit_from
 
 

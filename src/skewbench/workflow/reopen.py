@@ -7,7 +7,8 @@ from pathlib import Path
 from skewbench.data.prepared import Prepared
 from skewbench.errors import UserError, suggest
 from skewbench.files import read_facts, slug
-from skewbench.fitting.records import Fits, Key
+from skewbench.fitting.records import Fits
+from skewbench.study.methods import Key
 from skewbench.study.schema import Study
 from skewbench.study.tracing import changed
 from skewbench.workflow.command import run_resolved

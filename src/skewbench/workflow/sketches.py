@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from skewbench.arrays import Array, load_arrays, save_arrays
-from skewbench.fitting.records import Key
+from skewbench.study.methods import Key
 
 Sketches = Mapping[Key, Mapping[str, Array]]
 
