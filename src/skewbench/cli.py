@@ -11,6 +11,7 @@ from skewbench.errors import UserError
 from skewbench.study.datasets import GENERATED, REAL, SUITES
 from skewbench.study.methods import MODELS, TECHNIQUES
 from skewbench.study.metrics import METRICS
+from skewbench.study.published import TOLERANCE
 from skewbench.workflow.command import snakemake_command
 
 
@@ -54,7 +55,7 @@ def _parser() -> argparse.ArgumentParser:
     verify.add_argument("report", type=Path)
     verify.add_argument("--datasets", nargs="+", default=[], help="recompute only these")
     verify.add_argument("--techniques", nargs="+", default=[], help="recompute only these")
-    verify.add_argument("--tolerance", type=float, default=1e-3, help="default: 0.001")
+    verify.add_argument("--tolerance", type=float, default=TOLERANCE, help="default: %(default)s")
     verify.add_argument("--study-folder", type=Path, help="where the study's files are now")
     verify.add_argument(
         "--kept-code", action="store_true", help="run the report's copies of the plug-ins"

@@ -1,7 +1,7 @@
 """Which of a report's numbers are published, and which are new."""
 
 from skewbench.stats.lookup import Results
-from skewbench.stats.reproducing import TOLERANCE
+from skewbench.study.published import TOLERANCE
 
 
 class Origins:

@@ -8,7 +8,7 @@ import pandas as pd
 from skewbench.stats.ablations import ablation_rows
 from skewbench.stats.across_tables import ACROSS_TABLES
 from skewbench.stats.band_limits import FEWEST_IN_A_STUDY
-from skewbench.stats.bands import band_rows
+from skewbench.stats.bands import band_rows, overall_rows
 from skewbench.stats.effects import Effects
 from skewbench.stats.ranks import Ranking
 from skewbench.stats.rivals import one_dataset_rival_rows, pooled_rival_rows
@@ -53,7 +53,7 @@ def across_tables(
             rankings = Ranking.of_each_model(grid)
             effects = Effects(study, grid, rankings)
             rows["effects"] += effects.rows()
-            rows["overall"] += effects.overall_rows()
+            rows["overall"] += overall_rows(effects)
             if len(grid.first_rows) >= FEWEST_IN_A_STUDY:
                 rows["bands"] += band_rows(effects, frames["datasets"])
             rows["rivals"] += pooled_rival_rows(effects)

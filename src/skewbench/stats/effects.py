@@ -8,10 +8,8 @@ from typing import cast
 import numpy as np
 
 from skewbench.arrays import Array
-from skewbench.stats.across_tables import EffectRow, OverallRow
-from skewbench.stats.band_limits import REBALANCING
+from skewbench.stats.across_tables import EffectRow
 from skewbench.stats.focus import rival_pairs
-from skewbench.stats.mixes import groups_of, steady_mix
 from skewbench.stats.pooling import Pooled
 from skewbench.stats.ranks import Ranking
 from skewbench.stats.score_grid import ScoreGrid
@@ -59,39 +57,6 @@ class Effects:
                 "baseline": methods[theirs][0],
                 "baseline_model": methods[theirs][1],
                 "among": self.grid.among[ours],
-            }
-
-    def overall_rows(self) -> Iterator[OverallRow]:
-        """Rebalancing as a whole. That is one comparison, so few sources can settle it."""
-        grid, entries = self.grid, {each.name: each for each in self.study.technique_variants()}
-        is_treatment = np.array([REBALANCING in groups_of(entries[t], m) for t, m in grid.methods])
-        pairs = self.planned[is_treatment[self.planned[:, 0]]]
-        for baseline in dict.fromkeys(self.techniques[pairs[:, 1]].tolist()):
-            ours, theirs = pairs[self.techniques[pairs[:, 1]] == baseline].T
-            datasets, usual = steady_mix(grid.tried[:, ours])
-            ours, theirs = ours[usual], theirs[usual]
-            differences = grid.scores[:, ours] - grid.scores[:, theirs]
-            differences[~datasets] = np.nan
-            doubts = np.where(np.isnan(differences), np.nan, self.doubts(ours, theirs))
-            differences, doubts = mean_of_methods(differences), mean_of_methods(doubts)
-            pooled = self.pooled(differences, doubts)
-            (low,), (high,) = self.bounded(pooled.interval())
-            gains = grid.by_source(differences).round(12) * self.metric.direction
-            verdict = "better" if pooled.mean[0] * self.metric.direction > 0 else "worse"
-            yield {
-                "metric": grid.metric,
-                "baseline": baseline,
-                "methods": len(ours),
-                "difference": pooled.mean[0],
-                "low": low,
-                "high": high,
-                "verdict": verdict if low > 0 or high < 0 else "unclear",
-                "datasets": (~np.isnan(differences)).sum(),
-                "sources": pooled.sources[0],
-                "wins": (gains > 0).sum(),
-                "ties": (gains == 0).sum(),
-                "losses": (gains < 0).sum(),
-                "failed": grid.failed[np.ix_(datasets, ours)].sum(),
             }
 
     def verdicts_among(self, ranking: Ranking) -> Array:
@@ -226,12 +191,6 @@ class Effects:
     def bounded(self, interval: tuple[Array, Array]) -> tuple[Array, Array]:
         widest = self.metric.bounds[1] - self.metric.bounds[0]
         return np.maximum(interval[0], -widest), np.minimum(interval[1], widest)
-
-
-def mean_of_methods(values: Array) -> Array:
-    """Datasets x 1, over the methods that have a value there."""
-    counts = (~np.isnan(values)).sum(axis=1, keepdims=True)
-    return np.nansum(values, axis=1, keepdims=True) / np.where(counts, counts, np.nan)
 
 
 def _as_shares_of_the_baseline(relative: Pooled) -> Columns:

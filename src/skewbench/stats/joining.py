@@ -7,13 +7,12 @@ import pandas as pd
 
 from skewbench.stats.tables import TABLES
 from skewbench.study.methods import OWN_MODEL
+from skewbench.study.published import PAIRED
 from skewbench.study.schema import Study
 
 Frames = dict[str, pd.DataFrame]
 
 CELL = ["dataset", "technique", "model"]
-PAIRED = ("comparisons", "beyond_threshold")
-PUBLISHED_TABLES = ("summary", "runs", *PAIRED)
 # The scores of single published fits would be most of the new report's size.
 _KEPT_OF_RUNS = ["status", "reason", "note_kinds"]
 

@@ -18,9 +18,9 @@ from skewbench.stats.scoring import dataset_tables
 from skewbench.stats.tables import TABLES
 from skewbench.study.methods import OWN_MODEL, Key
 from skewbench.study.metrics import METRICS
+from skewbench.study.published import TOLERANCE
 from skewbench.study.schema import Study
 
-TOLERANCE = 1e-3  # as for `verify`
 _SAMPLE = 6  # methods, or one for each model where that is more
 _DATASETS = 3
 Row = dict[str, Any]

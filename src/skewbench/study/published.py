@@ -8,6 +8,9 @@ from skewbench.study.fields import Section
 from skewbench.study.methods import OWN_MODEL
 
 SHIPPED = "full"  # the report that comes with skewbench
+TOLERANCE = 1e-3  # within which a recomputed score is the published one
+PAIRED = ("comparisons", "beyond_threshold")
+PUBLISHED_TABLES = ("summary", "runs", *PAIRED)  # those that a study joins
 
 
 def report_folder(report: str, study_folder: Path) -> Path:

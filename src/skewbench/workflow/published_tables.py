@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from skewbench.stats.joining import PUBLISHED_TABLES, Published, taken_rows
+from skewbench.stats.joining import Published, taken_rows
 from skewbench.stats.tables import TABLES, read_tables
-from skewbench.study.published import report_folder
+from skewbench.study.published import PUBLISHED_TABLES, report_folder
 from skewbench.study.schema import Study
 from skewbench.study.sources import NUMERICAL, versions
 from skewbench.workflow.published import published_manifest
