@@ -55,6 +55,8 @@ CELLS = [
     Cell("4 sites, 100", 100, Split(by="site")),
     Cell("forward in time, 100", 120, in_time=True),
     Cell("5 folds, no signal, 100", 100, has_signal=False),
+    Cell("5 folds, no signal, 12", 12, has_signal=False),
+    Cell("three classes, no signal, 60", 60, classes=3, has_signal=False),
 ]
 Record = dict[str, Any]
 
@@ -103,11 +105,10 @@ def measure(trial: Trial) -> Iterator[Record]:
 
 
 def without_signal(trial: Trial) -> Iterator[Record]:
-    rows, metrics = (
-        len(trial.design.tests[0]),
-        ["average_precision", "roc_auc", "balanced_accuracy"],
-    )
-    floor = [[predictions(np.tile([15 / 16, 1 / 16], (rows, 1)))]]
+    classes = trial.design.scoring.classes
+    metrics = [leading(m, classes) for m in ("average_precision", "roc_auc", "balanced_accuracy")]
+    shares = np.bincount(trial.design.y) / len(trial.design.y)
+    floor = [[predictions(np.tile(shares, (len(trial.design.tests[0]), 1)))]]
     runs = trial.runs | {("always_majority", OWN_MODEL): floor}
     found = {key: evaluate(each, trial.design, metrics) for key, each in runs.items()}
     return false_verdicts(STUDY, found, trial.design, metrics)

@@ -4,19 +4,17 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from helpers import ROOT
 from in_memory import compared, study_of
 from scipy.special import expit
 from scipy.stats import mannwhitneyu
 
-from skewbench.data.prepare import prepare
 from skewbench.metrics.scorer import Predictions, Scoring
 from skewbench.stats.comparing import ranks_above_chance
 from skewbench.stats.design import Design
 from skewbench.stats.estimates import evaluate
 from skewbench.stats.scoring import pairs_of
 from skewbench.stats.standings import Standings
-from skewbench.study.entries import Dataset
+from skewbench.study.metrics import leading
 
 Y = np.repeat([1, 0], [100, 1500])
 DESIGN = Design(Y[:, None], Y, np.arange(len(Y)), [[np.arange(len(Y))]], Scoring(2, 1))
@@ -81,29 +79,57 @@ def test_a_capacity_rules_out_methods_that_flag_too_much():
     assert (chosen.method[0], chosen.reason) == ("none", "over_capacity")
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_beating_chance_is_mann_and_whitneys_test(seed):
-    data = prepare(Dataset(name="gaussians", params={"rows": 400, "seed": seed}), ROOT)
-    design = Design.of(data, Scoring.of(study_of(), ROOT, data.y, data.layout.minority, {}))
-    design = replace(design, widening=1)
-    is_case = data.y[design.tested] == data.layout.minority
-    risks = expit(np.random.default_rng(seed).normal(is_case))
-    scores = np.column_stack([1 - risks, risks])[np.searchsorted(design.tested, design.tests[0])]
+def ranked(y, scores):
+    """Of one split that tests every row, with its design."""
+    rows, classes = np.arange(len(y)), scores.shape[1]
+    design = Design(y[:, None], y, rows, [[rows]], Scoring(classes, 1))
     run = Predictions(scores.argmax(axis=1), scores, True)
-    found = evaluate([[run]], design, ["roc_auc"])
-    p = mannwhitneyu(risks[is_case], risks[~is_case], use_continuity=False).pvalue
-    assert ranks_above_chance(found, design, 1 - 1.01 * p, 1)
-    assert not ranks_above_chance(found, design, 1 - 0.99 * p, 1)
-    assert not ranks_above_chance(found, design, 1 - 1.01 * p, 2)
+    return evaluate([[run]], design, [leading("roc_auc", classes)]), design
 
 
-def test_the_floor_is_behind_where_a_rare_class_is_ranked_well_but_not_precisely():
+@pytest.mark.parametrize(("cases", "signal"), [(5, 2.5), (12, 1.2), (40, 0.6)])
+@pytest.mark.parametrize("seed", range(3))
+def test_beating_chance_is_mann_and_whitneys_exact_test(cases, signal, seed):
+    y = np.repeat([1, 0], [cases, 120])
+    risks = expit(np.random.default_rng(seed).normal(signal * y))
+    found, design = ranked(y, np.column_stack([1 - risks, risks]))
+    p = mannwhitneyu(risks[y == 1], risks[y == 0], method="exact").pvalue
+    near = 1.1 if p > 1e-3 else 2.5  # far out in the tail, the majority's few rows matter too
+    assert ranks_above_chance(found, design, 1 - near * p, 1)
+    assert not ranks_above_chance(found, design, 1 - 0.97 * p, 1)
+    assert not ranks_above_chance(found, design, 1 - near * p, 10)
+
+
+def test_five_rows_ranked_first_beat_chance_among_many_methods():
+    y = np.repeat([1, 0], [5, 120])
+    found, design = ranked(y, np.column_stack([1 - y, y]) * 1.0)
+    assert ranks_above_chance(found, replace(design, widening=1.1), 0.95, 150)
+
+
+@pytest.mark.parametrize("sizes", [(30, 30, 30), (80, 6, 12, 20)])
+def test_with_several_classes_chance_is_seldom_taken_for_learning(sizes):
+    random, y = np.random.default_rng(0), np.repeat(range(len(sizes)), sizes)
+    scores = random.dirichlet(np.ones(len(sizes)), len(y))
+    called = [
+        ranks_above_chance(*ranked(random.permutation(y), scores), 0.8, 1) for _ in range(150)
+    ]
+    assert 0.02 < np.mean(called) <= 0.13  # one side of the 20%
+
+
+@pytest.mark.parametrize(
+    "dataset",
+    [
+        "abalone_19",  # its rare class is ranked well, but not precisely
+        "led7digit",  # each of its ten classes has few distinct rows
+    ],
+)
+def test_the_floor_is_behind_where_something_is_learned(dataset):
     best = compared(
-        datasets=["abalone_19"],
+        datasets=[dataset],
         split={"folds": 5},
         models=["logistic_regression", "xgboost"],
         techniques=["always_majority", "random_over"],
         detail="compact",
     ).tables["best"]
-    floor = best.query("technique == 'always_majority' and metric == 'average_precision'")
+    floor = best.query("technique == 'always_majority' and metric.str.endswith('precision')")
     assert floor.standing.tolist() == ["behind"]

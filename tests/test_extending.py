@@ -5,7 +5,7 @@ import shutil
 
 import pandas as pd
 import pytest
-from helpers import claims, one, stored_fits, table, write_study
+from helpers import ROOT, claims, one, stored_fits, table, write_study
 from helpers import skewbench as command
 from imblearn.over_sampling import RandomOverSampler
 from in_memory import compared
@@ -18,6 +18,7 @@ from skewbench.stats.combining import table_files
 from skewbench.study.added import methods_to_fit
 from skewbench.study.load import study_from
 from skewbench.workflow.publish import publish
+from skewbench.workflow.published import published_manifest
 from skewbench.workflow.verify import Subset, verify
 
 SETS = ["ecoli4", "glass4", "haberman"]
@@ -306,3 +307,19 @@ def test_the_command_follows_a_published_report_that_moves_on(tmp_path):
     holds, said = verify(report, Subset([], []), 1e-3, None, ["--cores", "2"])
     assert holds, said
     assert "only a sample and the baselines were refitted" in said[-1]
+
+
+def test_a_report_with_todays_scores_is_joined_whichever_release_made_it(folder, tmp_path):
+    report = altered(folder, tmp_path, lambda manifest: manifest.update(method=3))
+    assert published_manifest(study(report.parent), tmp_path)["method"] == 3
+
+
+def test_a_study_that_joined_an_earlier_full_report_holds_while_its_scores_do():
+    def joined(fingerprint):
+        made = study(ROOT, extends="full")
+        taken = made.extends.model_copy(update={"fingerprint": fingerprint})
+        return published_manifest(made.model_copy(update={"extends": taken}), ROOT)
+
+    assert joined("6d3f6dc4529b636c")["study"]["name"] == "full"  # that of release 0.3.0
+    with pytest.raises(UserError, match="full has changed"):
+        joined("0" * 16)

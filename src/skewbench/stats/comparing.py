@@ -6,16 +6,18 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from scipy.special import ndtri
+from scipy.stats import irwinhall
 
+from skewbench.arrays import Array
 from skewbench.stats.design import Design
 from skewbench.stats.estimates import Evaluation
 from skewbench.stats.intervals import Spread
 from skewbench.study.methods import Key
-from skewbench.study.metrics import METRICS, Metric
+from skewbench.study.metrics import METRICS, Metric, leading
 from skewbench.study.schema import Study
 
 _HARD_ROWS = 6  # measured: they lie where two methods differ more than they do on most rows
+_NEARLY_NORMAL = 200  # uniform numbers in a sum
 _OPPOSITE = {"better": "worse", "worse": "better"}
 
 
@@ -117,13 +119,30 @@ def ranks_above_chance(method: Evaluation, design: Design, level: float, family:
     """Mann and Whitney's test of its ROC AUC, as one of `family` tests.
 
     Scores that say nothing have a known spread, so this needs far fewer rows than an interval.
+    Their AUC is a mean of one uniform place for each rare row. A normal distribution in its stead
+    reaches so far past 1 that five perfectly ranked rows could not pass.
     """
-    if not comparable(method, "roc_auc"):
+    metric, units = leading("roc_auc", design.scoring.classes), design.class_units
+    if not comparable(method, metric) or len(units) < 2:
         return False
-    few = design.rarest_units
-    many = max(design.all_units - few, few)
-    spread = design.widening * math.sqrt((few + many + 1) / (12 * few * many))
-    return bool(method.metrics["roc_auc"].mean - 0.5 > spread * -ndtri((1 - level) / 2 / family))
+    spread = design.widening * math.sqrt(_variance_by_chance(units))
+    places = min(math.ceil(units.sum() - units.max()), _NEARLY_NORMAL)
+    half_a_step = 0.5 / (units.min() * (units.sum() - units.min()))  # an AUC counts pairs
+    excess = (method.metrics[metric].mean - half_a_step - 0.5) / spread * math.sqrt(places / 12)
+    return bool(irwinhall.cdf(places / 2 - excess, places) < (1 - level) / 2 / family)
+
+
+def _variance_by_chance(units: Array) -> float:
+    """Of the mean of each class's ROC AUC, from the classes' independent rows.
+
+    Two classes' AUCs are taken to be as correlated as belonging to them is, which is the most that
+    they can be. With two classes in all, they are one AUC.
+    """
+    others = units.sum() - units
+    spreads, odds = np.sqrt((units.sum() + 1) / (12 * units * others)), np.sqrt(units / others)
+    correlations = np.outer(odds, odds)
+    np.fill_diagonal(correlations, 1)
+    return float(spreads @ correlations @ spreads) / len(units) ** 2
 
 
 def judged(

@@ -60,10 +60,14 @@ class Design:
         return effective_units(self.units[self.tested])
 
     @cached_property
-    def rarest_units(self) -> float:
-        """Independent test units of the class that has fewest."""
+    def class_units(self) -> Array:
+        """Independent test units of each class that is tested."""
         y, units = self.y[self.tested], self.units[self.tested]
-        return min(effective_units(units[y == label]) for label in np.unique(y))
+        return np.array([effective_units(units[y == label]) for label in np.unique(y)])
+
+    @cached_property
+    def rarest_units(self) -> float:
+        return float(self.class_units.min())
 
     @cached_property
     def share_of_an_imagined_row(self) -> float:

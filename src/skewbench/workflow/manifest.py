@@ -20,8 +20,11 @@ METHOD_CHANGES = {
     "weights weight a forest's errors, and files are read and screened for leaks anew",
     3: "intervals across datasets allow for an effect that few sources have, overall.csv averages "
     "one steady mix of methods, and always_majority is told apart by ROC AUC too",
+    4: "always_majority is told apart with fewer minority rows, and by every class's ROC AUC",
 }
 METHOD = max(METHOD_CHANGES)
+# Reports from this method on have today's fits, scores and paired intervals.
+SAME_SCORES_SINCE = 3
 TIMINGS = "tables/timings.csv"  # no two runs give the same times
 Manifest = dict[str, Any]
 Sources = Mapping[str, Mapping[str, str]]  # for each entry, the checksums of its files
@@ -77,6 +80,10 @@ def read_manifest(report: Path) -> Manifest | None:
         not name.startswith("/") and ".." not in PurePosixPath(name).parts for name in outputs
     )
     return manifest if inside else None
+
+
+def has_todays_scores(manifest: Manifest) -> bool:
+    return bool(SAME_SCORES_SINCE <= manifest["method"] <= METHOD)
 
 
 def altered_outputs(report: Path, manifest: Manifest) -> list[str]:

@@ -3,9 +3,14 @@
 from pathlib import Path
 
 from skewbench.errors import UserError, located
-from skewbench.study.published import SHIPPED, report_folder
+from skewbench.files import fingerprint
+from skewbench.study.published import PUBLISHED_TABLES, SHIPPED, report_folder
 from skewbench.study.schema import Study
-from skewbench.workflow.manifest import METHOD, Manifest, altered_outputs, read_manifest
+from skewbench.workflow.manifest import Manifest, altered_outputs, has_todays_scores, read_manifest
+
+# The fingerprint of each earlier reports/full, and that of its tables that a study joins. While
+# those stay the same, the reports that extend it can still be verified and exported.
+_EARLIER_FULL = {"6d3f6dc4529b636c": "5a001ce5b3931c58"}
 
 
 def published_manifest(study: Study, folder: Path) -> Manifest:
@@ -16,13 +21,13 @@ def published_manifest(study: Study, folder: Path) -> Manifest:
         manifest = read_manifest(place)
         if manifest is None:
             raise UserError(f"{report} has no readable manifest.json. Put that report back.")
-        if manifest.get("fingerprint") != study.extends.fingerprint:
+        if not _holds_the_scores_of(study.extends.fingerprint, manifest):
             mend = "Use the release that came with it" if report == SHIPPED else "Put that one back"
             raise UserError(
                 f"{report} has changed: the study took the one with the fingerprint "
                 f"{study.extends.fingerprint}. {mend}, or run the study again."
             )
-        if manifest["method"] != METHOD:
+        if not has_todays_scores(manifest):
             raise UserError(
                 f"{report} is from a release that computed its numbers in another way. Run its "
                 "study again first."
@@ -32,6 +37,13 @@ def published_manifest(study: Study, folder: Path) -> Manifest:
         if altered := altered_outputs(place, {"outputs": tables}):
             raise UserError(f"{report}/{altered[0]} is not as skewbench wrote it. Restore it.")
     return manifest
+
+
+def _holds_the_scores_of(taken: str, manifest: Manifest) -> bool:
+    """`taken` is the fingerprint of the report that a study extended."""
+    tables, files = tuple(f"tables/{name}." for name in PUBLISHED_TABLES), manifest["outputs"]
+    joined = {name: found for name, found in files.items() if name.startswith(tables)}
+    return taken == manifest.get("fingerprint") or _EARLIER_FULL.get(taken) == fingerprint(joined)
 
 
 def require_other_report(study: Study, folder: Path, report: Path) -> None:

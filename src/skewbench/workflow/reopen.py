@@ -12,7 +12,7 @@ from skewbench.study.methods import Key
 from skewbench.study.schema import Study
 from skewbench.study.tracing import changed
 from skewbench.workflow.command import run_resolved
-from skewbench.workflow.manifest import METHOD
+from skewbench.workflow.manifest import has_todays_scores
 from skewbench.workflow.plan import Job, Plan
 from skewbench.workflow.predictions import StoredFits
 from skewbench.workflow.published import published_manifest
@@ -71,7 +71,7 @@ def _require_recomputable(report: Report) -> None:
         raise UserError(
             f"{report.folder} was written from Python objects, so its fits cannot be recomputed."
         )
-    if report.manifest["method"] != METHOD:
+    if not has_todays_scores(report.manifest):
         raise UserError(
             f"{report.folder} is from a release that fitted in another way, so its fits cannot be "
             "recomputed. Run the study again first."
