@@ -111,3 +111,16 @@ def test_parameters_stay_text_in_the_file_and_are_verified():
     found = Differences()
     found.add_table("ablations", read, frame.replace({"007": "7"}), 1e-6)
     assert len(found.cells) == 1
+
+
+def test_the_summary_names_the_range_and_only_the_changes_that_are_clear():
+    base = np.linspace(0.3, 0.7, 7)
+    wobble = np.array([1, 1, 1, -1, 1, -1, 0]) / 100
+    shifts = dict(zip(NAMES, [0, 0, -0.2, wobble], strict=True))
+    (sheet,) = sheets_of(*made_from(pd.DataFrame({n: base + s for n, s in shifts.items()})))
+    usual = pd.Series(base).groupby(SOURCES).mean().mean()
+    assert f"runs from {usual - 0.2:.3f} (k_neighbors=10) to {usual:.3f} (" in sheet.summary
+    assert "1 of 2 changes has an interval that leaves out zero: k_neighbors=10 " in sheet.summary
+    (sheet,) = sheets_of(*made_from(pd.DataFrame(dict.fromkeys(NAMES, base))))
+    assert f"stays at {usual:.3f}" in sheet.summary
+    assert "no setting is shown to differ" in sheet.summary

@@ -41,7 +41,7 @@ def pages():
 
 def test_titles_versions_and_works_are_in_the_methods_text(pages):
     text, origin = pages["methods.md"], f"from imbalanced-learn {version('imbalanced-learn')}"
-    assert f"A&amp;B (imblearn.under_sampling:AllKNN, {origin}) (Müller et al. 2020)" in text
+    assert f"A&amp;B (AllKNN, {origin}) (Müller et al. 2020)" in text
     assert "Two clouds (blobs) (Family n.d.)" in text
     assert "Family 1958" in text
     assert "https://example.org/~a_b%20c" in pages["index.html"]

@@ -15,6 +15,9 @@ from scipy import stats
 from reports import pages_of
 from skewbench.figures.overview import overview_figures
 from skewbench.figures.palette import FOCUS
+from skewbench.figures.ranks import rank_diagram
+from skewbench.figures.rivals import against_rivals
+from skewbench.figures.verdicts import Interval
 from skewbench.report.blocks import blocks_of
 from skewbench.report.pages import render_pages
 from skewbench.report.tabulation import Cell, Heading, Line, Sheet
@@ -199,3 +202,61 @@ def test_a_compact_report_without_a_focus_has_few_latex_files():
     pages = pages_of(*study_with(SCORES, focus=None, detail="compact"))
     names = {name[6:-4] for name in pages if name.startswith("latex/")}
     assert names == {"datasets", "effects", "ranks", "numbers", "methods", "example"}
+
+
+def test_with_many_rivals_the_section_has_the_leading_ones_and_one_table_of_rivals():
+    scores = {f"t{n:02}": BASE + n / 100 for n in range(36)} | {
+        MINE: BASE - 0.1,
+        "none": BASE - 0.2,
+    }
+    scores["twin"] = scores["t35"]
+    scores["t00"] = [np.nan, *BASE[1:]]
+    del scores["t01"]
+    pages = pages_of(*study_with(scores, detail="compact"))
+    inputs = re.findall(r"^\\input.*/(.*)\}", pages["latex/experiments.tex"], re.MULTILINE)
+    assert inputs == ["rivals-average_precision-knn", "leading-average_precision-knn"]
+    leading = pages["latex/leading-average_precision-knn.tex"]
+    assert re.findall(r"\bt\d\d|twin", leading) == ["t35", "t34", "t33", "t32"]
+    rivals = pages["latex/rivals-average_precision-knn.tex"]
+    assert rivals.count(r"\toprule") == 1
+    assert re.findall(r"(\w+) \{\*\}", rivals) == ["t00"]
+
+
+def test_the_methods_text_names_what_ran_and_the_rule_for_what_did_not():
+    techniques = [
+        "smote_n",
+        "always_majority",
+        {"name": "enn", "max_cells": 5000},
+        {"name": "c", "use": "smote", "calibrate": True},
+        {"name": "mine", "use": "code/mine.py:Mine", "title": "Mine"},
+    ]
+    scores = {(name, "knn"): BASE for name in ("none", "c", "mine")}
+    scores |= {("smote_n", "knn"): [None] * 10, ("enn", "knn"): [None, *BASE[1:]]}
+    scores["always_majority", "own"] = BASE
+    made = given(scores, techniques=techniques, models=["knn"], notes={("d000", "enn"): "left_out"})
+    pages = pages_of(*made)
+    said = re.sub(r" \([A-Z][^)]*\d{4}\)", "", pages["methods.md"])
+    assert (
+        "were always the majority, calibrated SMOTE, ENN, Mine (implemented in mine.py) and no "
+        "rebalancing." in said
+    )
+    assert "ENN was not run on data of more than 5,000 cells" in said
+    assert "This concerns d000, which the ranks leave out." in said
+    assert "5 techniques" in pages["report.md"]
+
+
+@pytest.mark.parametrize("methods", [5, 30])
+def test_a_rank_bar_is_solid_only_between_members_of_its_group(methods):
+    ranks = np.linspace(1.5, methods - 1, methods)
+    figure = rank_diagram("", [f"t{n}" for n in range(methods)], ranks, [[0, 1, 3]])
+    (bar,) = (line for line in figure.axes[-1].lines if line.get_markersize() < 3)
+    assert np.isfinite(bar.get_xydata()).all(axis=1).nonzero()[0].tolist() == [0, 1, 3]
+
+
+def test_one_huge_interval_does_not_squeeze_the_others():
+    shown = [Interval(f"t{n}", n / 100, n / 100 - 0.02, n / 100 + 0.02) for n in range(12)]
+    figure = against_rivals("", "", [*shown, Interval("wide", 0, -1, 1)], np.full((13, 3), np.nan))
+    left, right = figure.axes[0].get_xlim()
+    assert -0.05 < left < -0.02 and 0.13 < right < 0.16
+    arrows = [line for line in figure.axes[0].lines if line.get_marker() in ("<", ">")]
+    assert [line.get_xydata().tolist() for line in arrows] == [[[left, 12]], [[right, 12]]]

@@ -134,6 +134,14 @@ def test_the_times_are_on_the_pages_and_not_in_the_fingerprint(made):
     assert report_fingerprint(files) == report_fingerprint(untimed)
 
 
+def test_the_focus_gets_its_time_in_words_and_the_section_holds_no_time(made):
+    pages = pages_of(made.study.model_copy(update={"focus": "drop"}), made.cards, made.tables)
+    for name in ("index.html", "report.md", "latex/runtime-summary.tex"):
+        assert "takes 113.0400 processor seconds, of which 100.0000 are sampling" in pages[name]
+        assert "8.67 times the time of a without rebalancing" in pages[name]
+    assert "113.04" not in pages["latex/experiments.tex"]
+
+
 def test_methods_that_were_not_fitted_here_are_said_to_have_no_times(made):
     tables = made.tables | {"timings": made.tables["timings"].query("technique == 'drop'")}
     page = pages_of(made.study, made.cards, tables)["report.md"]

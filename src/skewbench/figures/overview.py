@@ -10,6 +10,7 @@ from skewbench.figures import verdicts
 from skewbench.figures.bands import add_bands
 from skewbench.figures.canvas import styled
 from skewbench.figures.output import FigureFiles
+from skewbench.figures.ranks import rank_diagram
 from skewbench.figures.rivals import against_rivals
 from skewbench.stats.lookup import Lookup, Methods, Results, Row, key_of
 from skewbench.study.methods import Key
@@ -29,7 +30,7 @@ def overview_figures(
             add_bands(output, results)
             for model in results.design.models:
                 _heatmap(output, results, model)
-                _critical_difference(output, results, model)
+                _ranks(output, results, model)
     return output.bundle()
 
 
@@ -125,12 +126,12 @@ def _verdict(dataset: Lookup, key: Key) -> str:
     return "" if key in dataset.methods else "not_run"
 
 
-def _critical_difference(output: FigureFiles, results: Results, model: str) -> None:
+def _ranks(output: FigureFiles, results: Results, model: str) -> None:
     titles, metric = results.titles, results.study.metric
     rows, groups = results.ranks(metric, model), results.rank_groups(metric, model)
     if groups is None:
         return
-    figure = verdicts.critical_difference(
+    figure = rank_diagram(
         f"Ranks on {titles.metric(metric)}, {titles.models[model]}",
         [titles.techniques[row.technique] for row in rows],
         [row.mean_rank for row in rows],

@@ -9,7 +9,13 @@ from matplotlib.figure import Figure
 from skewbench.arrays import Array
 from skewbench.figures.canvas import COLUMN, GREY, PAGE, add_legend, fitted, new_figure, panels
 from skewbench.figures.palette import FOCUS
-from skewbench.figures.verdicts import Interval, draw_intervals, name_rows, row_labels
+from skewbench.figures.verdicts import (
+    Interval,
+    cut_off_outliers,
+    draw_intervals,
+    name_rows,
+    row_labels,
+)
 
 _REGIONS = {"better": FOCUS, "about the same": "#D9D9D9", "worse": "#4D4D4D"}
 
@@ -23,6 +29,7 @@ def against_rivals(title: str, axis: str, shown: Sequence[Interval], chances: Ar
     differences.axvline(0, color=GREY, lw=0.6)
     style = {"color": FOCUS, "marker": "o", "ms": 3, "mew": 0.7, "ls": ""}
     draw_intervals(differences, shown, np.arange(len(shown)), style)
+    cut_off_outliers(differences, shown, np.arange(len(shown)))
     differences.set_xlabel(fitted(axis, 44 if has_chances else 28, 3))
     differences.locator_params("x", nbins=5 if has_chances else 4)
     for axes in (differences, *others):

@@ -1,4 +1,4 @@
-"""Figures of intervals, gains and ranks."""
+"""Figures of intervals and gains."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -23,7 +23,8 @@ from skewbench.figures.canvas import (
 from skewbench.figures.palette import ACCENT, FOCUS, SERIES_COLOURS, SERIES_MARKERS
 from skewbench.stats.lookup import Row
 
-_IN_FOCUS: dict[str, Any] = {"color": FOCUS, "fontweight": "bold"}
+IN_FOCUS: dict[str, Any] = {"color": FOCUS, "fontweight": "bold"}
+_FAR_WIDER, _FEWEST_TO_CUT = 2.5, 10  # times a wide interval; intervals
 _EQUALS = Path([(-1, 0.4), (1, 0.4), (-1, -0.4), (1, -0.4)], [Path.MOVETO, Path.LINETO] * 2)
 # As markers, since text in each of thousands of cells would take most of the drawing time.
 _SIGNS: dict[str, dict[str, Any]] = {
@@ -62,7 +63,7 @@ def row_labels(names: Sequence[str], width: int = 26) -> tuple[list[str], float]
 def name_rows(axes: Axes, labels: list[str], in_focus: Collection[int] = ()) -> None:
     # Plain text, as a tick for each row would take most of the drawing time.
     for row, label in enumerate(labels):
-        look = _IN_FOCUS if row in in_focus else {}
+        look = IN_FOCUS if row in in_focus else {}
         across = axes.get_yaxis_transform()
         axes.text(-0.02, row, label, transform=across, ha="right", va="center", **look)
 
@@ -74,6 +75,22 @@ def draw_intervals(axes: Axes, shown: Sequence[Interval], y: Array, style: dict[
     x, marked = np.array([e.value for e in shown]), np.array([e.is_marked for e in shown], bool)
     axes.plot(x[marked], y[marked], **style)
     axes.plot(x[~marked], y[~marked], mfc="white", **style)
+
+
+def cut_off_outliers(axes: Axes, shown: Sequence[Interval], y: Array) -> None:
+    """An interval that is far wider than the others ends in arrows, or it would squeeze them."""
+    lows, highs = np.array([(each.low, each.high) for each in shown]).reshape(-1, 2).T
+    widths = highs - lows
+    if np.isfinite(widths).sum() < _FEWEST_TO_CUT:
+        return
+    is_far = widths > _FAR_WIDER * np.nanquantile(widths, 0.8)
+    kept = [0, *lows[~is_far], *highs[~is_far], *(each.value for each in shown)]
+    spare = 0.06 * (np.nanmax(kept) - np.nanmin(kept))
+    if is_far.any() and spare:
+        left, right = np.nanmin(kept) - spare, np.nanmax(kept) + spare
+        for edge, beyond, arrow in ((left, lows < left, "<"), (right, highs > right, ">")):
+            axes.plot([edge] * beyond.sum(), y[beyond], arrow, color=GREY, ms=3, clip_on=False)
+        axes.set_xlim(left, right)
 
 
 def intervals(
@@ -106,11 +123,14 @@ def intervals(
         if len(series) > 1:
             across = axes.get_yaxis_transform()
             axes.hlines(np.arange(0.5, len(rows) - 1), 0, 1, "#dddddd", lw=0.4, transform=across)
+        places = np.array([series.index(each.series) for each in shown])
+        y = np.array([rows.index(each.row) for each in shown])
+        y = y + 0.75 * ((places + 0.5) / max(len(series), 1) - 0.5)
         for n, (name, style) in enumerate(styles.items()):
             own = [each for each in shown if each.series == name]
-            y = np.array([rows.index(each.row) for each in own])
-            y = y + 0.75 * ((n + 0.5) / len(series) - 0.5)
-            draw_intervals(axes, own, y, style)
+            draw_intervals(axes, own, y[places == n], style)
+        if line_at == 0:
+            cut_off_outliers(axes, shown, y)
         for row in in_focus:
             axes.axhspan(row - 0.5, row + 0.5, color=FOCUS, alpha=0.1, lw=0)
         axes.set(yticks=[], ylim=(len(rows) - 0.5, -0.5), xlabel=fitted(axis, 28, 3))
@@ -148,45 +168,11 @@ def heatmap(
             axes.plot(places, rows, color=ink, ls="", ms=4, scalex=False, scaley=False, **style)
     axes.set_xticks(range(len(columns)), columns, rotation=90)
     if focus in techniques:
-        axes.get_xticklabels()[techniques.index(focus)].set(**_IN_FOCUS)
+        axes.get_xticklabels()[techniques.index(focus)].set(**IN_FOCUS)
     axes.set_yticks([])
     axes.spines[:].set_visible(True)
     name_rows(axes, labels)
     scale = figure.colorbar(image, ax=axes, location="top", extend="both", aspect=25, pad=0.01)
     scale.ax.set_xticks([-reach, 0, reach], [f"{-reach:.2f}", "0", f"+{reach:.2f}"])
     figure.supxlabel("▲ better   ▼ worse   = equivalent   × no verdict\ngrey with no sign: not run")
-    return figure
-
-
-def critical_difference(
-    title: str,
-    names: Sequence[str],
-    ranks: Sequence[float],
-    groups: Sequence[Sequence[int]],
-    focus: str = "",
-) -> Figure:
-    """`ranks` are sorted, best first. A bar joins the members of each group, given by position."""
-    labels, row_height = row_labels(names)
-    head = 0.15 + 0.07 * len(groups)  # inches, as the whole vertical axis is
-    height = head + row_height * len(names)
-    figure = new_figure(title, height + 0.4)
-    axes = figure.add_subplot()
-    axes.set(
-        xlim=(len(names) + 0.2, 0.8), ylim=(height, 0), yticks=[], xlabel="mean rank (1 is best)"
-    )
-    axes.xaxis.set(ticks_position="top", label_position="top")
-    axes.set_xticks(range(1, len(names) + 1, -(-len(names) // 7)))
-    axes.spines[["left", "bottom"]].set_visible(False)
-    axes.spines.top.set_visible(True)
-    for row, (label, rank) in enumerate(zip(labels, ranks, strict=True)):
-        y = head + row_height * (row + 0.5)
-        look = _IN_FOCUS if names[row] == focus else {}
-        axes.plot(
-            [rank, rank, 0.8], [0, y, y], color=FOCUS if look else GREY, lw=1 if look else 0.6
-        )
-        across = axes.get_yaxis_transform()
-        axes.text(1.02, y, f"{rank:.1f} {label}", transform=across, va="center", **look)
-    for position, members in enumerate(groups):
-        x = [ranks[member] for member in members]
-        axes.plot(x, [0.1 + 0.07 * position] * len(x), color="black", lw=1.6, marker="o", ms=2.4)
     return figure

@@ -1,6 +1,8 @@
 """A table for each technique or model that a study has at several settings."""
 
-from dataclasses import replace
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from math import isnan
 
 from skewbench.files import slug
 from skewbench.report.pooled import Pooled
@@ -11,6 +13,42 @@ from skewbench.stats.lookup import Row, key_of
 from skewbench.stats.titles import UNTREATED, entry_title
 from skewbench.study.ablations import Ablation, ablations_of
 from skewbench.study.methods import OWN_MODEL
+
+
+@dataclass(frozen=True)
+class _Findings:
+    """What the summary in ablations.txt reads."""
+
+    ablation: Ablation
+    rows: list[Row]
+    partners: dict[str, str]  # the titles of the models, or for a model those of the techniques
+
+    def partner(self, row: Row) -> str:
+        name = row.technique if self.ablation.kind == "model" else row.model
+        return "" if name == OWN_MODEL else self.partners[name]
+
+    def setting(self, name: str) -> str:
+        return ", ".join(f"{key}={value}" for key, value in self.ablation.settings[name].items())
+
+    @property
+    def by_partner(self) -> list[list[Row]]:
+        """The lowest score first in each; the partner with the widest range of scores first."""
+        scored = sorted((r for r in self.rows if not isnan(r.mean)), key=lambda row: row.mean)
+        found = defaultdict(list)
+        for row in scored:
+            found[self.partner(row)].append(row)
+        several = (rows for rows in found.values() if len(rows) > 1)
+        return sorted(several, key=lambda rows: rows[0].mean - rows[-1].mean)
+
+    @property
+    def changes(self) -> list[Row]:
+        """From the reference, the largest first."""
+        rows = (row for row in self.rows if not isnan(row.reference_low))
+        return sorted(rows, key=lambda row: -abs(row.from_reference))
+
+    @property
+    def clear_changes(self) -> list[Row]:
+        return [row for row in self.changes if row.reference_low > 0 or row.reference_high < 0]
 
 
 def ablation_sheets(say: Sentences, pooled: Pooled) -> list[Sheet]:
@@ -71,6 +109,7 @@ def _sheet(say: Sentences, pooled: Pooled, ablation: Ablation, rows: list[Row]) 
         lines.append(
             Line(cells, "" if is_of_model else design.among(key_of(row)), False, is_folded)
         )
+    open_rows = [row for row, line in zip(rows, lines, strict=True) if not line.is_folded]
     headings = [
         Heading(partner.capitalize(), "text"),
         *([Heading(ablation.kind.capitalize(), "text")] if has_names else []),
@@ -87,4 +126,5 @@ def _sheet(say: Sentences, pooled: Pooled, ablation: Ablation, rows: list[Row]) 
         headings,
         lines,
         say.ablations.note(partner, is_uneven),
+        say.ablations.summary(_Findings(ablation, open_rows, partners), places),
     )

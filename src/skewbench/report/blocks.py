@@ -18,7 +18,7 @@ _WIDTH_UNCUT = 68  # shrinking a little is better than cutting
 _PADDING = 0.9
 _LINES = 42  # with a caption, they fill a page
 _LINES_OF_RULES = 2
-_LETTERS, _MOST_LETTERS = 30, 50  # in a line of a cell; the most where the table has room
+_LETTERS, _MOST_LETTERS = 34, 50  # in a line of a cell; the most where the table has room
 _LETTERS_IN_HEADING = 11
 _BREAKS = re.compile(r"(\s+|(?<=\w[_-]))")  # names are full of underscores and hyphens
 

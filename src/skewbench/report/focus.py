@@ -1,7 +1,7 @@
 """The facts behind the answer on a study's focus, and its table of rivals."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from skewbench.report.across import effect_bar, effect_scale
@@ -92,11 +92,10 @@ class Focus:
     def categories(self) -> Categories | None:
         datasets, titles = [], self.titles.techniques
         found: dict[str, set[str]] = {"categorical_smote": set(), "nearest_category": set()}
+        compared = {self.technique, *(row.rival for row in self.results.rows["rivals"])}
         for dataset in self.results.datasets:
-            here = {
-                kind: {key[0] for key in dataset.methods if kind in dataset.notes(key)}
-                for kind in found
-            }
+            keys = [key for key in dataset.methods if key[0] in compared]
+            here = {kind: {key[0] for key in keys if kind in dataset.notes(key)} for kind in found}
             if all(here.values()):
                 datasets.append(dataset.name)
                 found = {kind: found[kind] | here[kind] for kind in found}
@@ -146,3 +145,15 @@ class Focus:
         return Sheet(
             "rivals", title, headings, lines, self.say.focus.rivals_note(self, metric, model)
         )
+
+    def sheet_for_paper(self, metric: str, model: str) -> Sheet:
+        """A star stands for the remarks on missing datasets, which would double its length."""
+        sheet = self.sheet(metric, model).as_text()
+        if self.pooled.datasets == 1 or not any(line.cells[0].remark for line in sheet.lines):
+            return sheet
+        lines = [
+            replace(line, cells=[Cell(f"{name.text}{' *' if name.remark else ''}"), *others])
+            for line in sheet.lines
+            for name, *others in [line.cells]
+        ]
+        return replace(sheet, lines=lines, note=f"{sheet.note} {self.say.focus.star()}")

@@ -13,8 +13,11 @@ from skewbench.report.words import capital, decimals, number
 from skewbench.stats.lookup import Lookup, Results, Row, key_of
 from skewbench.stats.rank_tests import ranks_of
 from skewbench.stats.table_format import inert
+from skewbench.stats.titles import UNTREATED
 from skewbench.study.methods import Key
 from skewbench.study.metrics import METRICS
+
+_LEADING = 6
 
 
 def _mean(row: Row) -> float:
@@ -39,18 +42,36 @@ class MainTable:
     def has_macro_averages(self) -> bool:
         return any(each.metric(self.metric) != self.metric for each in self.datasets)
 
-    def sheet(self) -> Sheet:
+    @cached_property
+    def leading(self) -> list[Key]:
+        """The focus, no rebalancing and the best rivals: as many as fit across a page."""
+        rivals = {(r.rival, r.rival_model) for r in self.results.rivals(self.metric, self.model)}
+        ranks = self.rank_rows.get("Mean rank", {})
+        first = [k for k in self.keys if k[0] in (self.results.study.focus_variant, UNTREATED)]
+        others = sorted(
+            (key for key in self.keys if key in rivals), key=lambda key: ranks.get(key, math.inf)
+        )
+        by_scores: dict[tuple[float | None, ...], Key] = {}
+        for key in (*first, *others):
+            rows = (own.get(key) for own in self.scores.values())
+            by_scores.setdefault(tuple(row and row.mean for row in rows), key)
+        return list(dict.fromkeys([*first, *by_scores.values()]))[:_LEADING]
+
+    def sheet(self, keys: list[Key] | None = None) -> Sheet:
+        """Of all techniques, unless some are given."""
+        keys = keys or self.keys
         titles, focus = self.results.titles, self.results.study.focus_variant
         headings = [Heading("Dataset", "text")] + [
             Heading(titles.capital(titles.techniques[name]), "focus" if name == focus else "number")
-            for name, _ in self.keys
+            for name, _ in keys
         ]
-        lines = [Line([Cell(each.name), *self._cells(each)]) for each in self.datasets]
+        lines = [Line([Cell(each.name), *self._cells(each, keys)]) for each in self.datasets]
         shown = {cell.text for line in lines for cell in line.cells[1:]}
         for label, ranks in self.rank_rows.items():
-            lines.append(Line([Cell(label), *self._rank_cells(ranks)], is_marked=True))
+            lines.append(Line([Cell(label), *self._rank_cells(ranks, keys)], is_marked=True))
         title = f"{capital(titles.metric(self.metric))} with {titles.models[self.model]}"
-        return Sheet("main", title, headings, lines, self.say.focus.main_note(self, shown))
+        note = self.say.focus.main_note(self, shown, len(keys) < len(self.keys))
+        return Sheet("main", title, headings, lines, note)
 
     def csv(self) -> str:
         """A technique's mean under its key, and its sd in the next column."""
@@ -100,10 +121,10 @@ class MainTable:
     def _places(self, dataset: Lookup) -> int:
         return decimals(dataset, dataset.metric(self.metric))
 
-    def _cells(self, dataset: Lookup) -> list[Cell]:
+    def _cells(self, dataset: Lookup, keys: list[Key]) -> list[Cell]:
         scores, best, places = self.scores[dataset.name], self._best(dataset), self._places(dataset)
         cells = []
-        for key in self.keys:
+        for key in keys:
             if row := scores.get(key):
                 parts = (number(value, places) for value in (_mean(row), row.fold_sd))
                 cells.append(Cell("±".join(filter(None, parts)), is_bold=key in best))
@@ -112,11 +133,11 @@ class MainTable:
                 cells.append(Cell("failed" if has_failed else "n/a"))
         return cells
 
-    def _rank_cells(self, ranks: dict[Key, float]) -> list[Cell]:
+    def _rank_cells(self, ranks: dict[Key, float], keys: list[Key]) -> list[Cell]:
         best = round(min(ranks.values()), 2)
         return [
             Cell(number(ranks[key], 2), is_bold=round(ranks[key], 2) == best)
             if key in ranks
             else Cell("n/a")
-            for key in self.keys
+            for key in keys
         ]

@@ -110,7 +110,7 @@ def _context(results: Results, figures: list[Listed], fingerprint: str) -> dict[
     cited = sorted({key for piece in pieces if isinstance(piece, Cite) for key in piece.keys})
     shared = [across.datasets(), across.ranks(study.metric), across.effects(study.metric)]
     paper = {sheet.kind: sheet.as_text() for sheet in shared if sheet.lines}
-    ablations, runtime = ablation_sheets(say, pooled), runtime_sheet(say, results)
+    ablations, runtime = ablation_sheets(say, pooled), runtime_sheet(say, pooled)
     paper |= {sheet.kind: in_short(sheet) for sheet in (*ablations, runtime) if sheet}
     for dataset in datasets if study.detail != "compact" else ():
         paper |= dataset.paper

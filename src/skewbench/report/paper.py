@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from skewbench.files import slug
+from skewbench.report import escaping
 from skewbench.report.blocks import blocks_of, pages_of
 from skewbench.report.focus import Focus
 from skewbench.report.formats import environment
@@ -15,7 +16,8 @@ from skewbench.report.words import count, number
 from skewbench.stats.lookup import Results
 
 # These come with a caption and a label. The others are bare, for a float of the user's own.
-_FLOATS = ("main", "rivals", "ablation", "runtime")
+_FLOATS = ("main", "leading", "rivals", "ablation", "runtime")
+_MOST_MAIN_COLUMNS = 12  # past this, the section has only the leading techniques' scores
 _MOST_MAIN_ROWS = 200  # past this, only the first model's main table is in the section
 _MOST_FOR_EVERY_METRIC = 50  # datasets; on 139, the main tables of ten metrics take 17 MB
 
@@ -32,12 +34,17 @@ def latex_files(context: Mapping[str, Any]) -> dict[str, str]:
     for table in _main_tables(context):
         stem = _stem("main", table.metric, table.model)
         sheets[stem], files[f"latex/{stem}.csv"] = table.sheet(), table.csv()
+        if focus and table.metric == results.study.metric and len(table.keys) > _MOST_MAIN_COLUMNS:
+            sheets[_stem("leading", table.metric, table.model)] = table.sheet(table.leading)
     if focus:
         sheets |= dict(_rival_sheets(focus))
     template = latex.get_template("latex/table.tex")
     for stem, sheet in sheets.items():
         is_float = stem.startswith(_FLOATS)
         files[f"latex/{stem}.tex"] = template.render(sheet=sheet, name=stem, is_float=is_float)
+    if runtime := context["runtime"]:
+        # In a file of its own, as times differ from run to run and the section must not.
+        files["latex/runtime-summary.tex"] = f"{escaping.latex(runtime.summary)}\n"
     added = {
         "sheets": sheets,
         "floats": {stem for stem in sheets if stem.startswith(_FLOATS)},
@@ -88,4 +95,4 @@ def _rival_sheets(focus: Focus) -> Iterator[tuple[str, Sheet]]:
     for metric in shown_metrics(focus.study):
         for model in focus.models:
             if focus.rows(metric, model):
-                yield _stem("rivals", metric, model), focus.sheet(metric, model).as_text()
+                yield _stem("rivals", metric, model), focus.sheet_for_paper(metric, model)

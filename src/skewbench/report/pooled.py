@@ -37,6 +37,11 @@ class Pooled:
         return [model for model, _ in Counter(map(self.design.among, keys)).most_common()]
 
     @cached_property
+    def techniques(self) -> set[str]:
+        """Those that apply to some dataset."""
+        return {key[0] for dataset in self.results.datasets for key in dataset.methods}
+
+    @cached_property
     def not_tried(self) -> dict[Key, int]:
         """For each method, the datasets that it was left out of or does not apply to."""
         tried = Counter(key for dataset in self.results.datasets for key in dataset.methods)

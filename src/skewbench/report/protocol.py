@@ -52,6 +52,14 @@ class Protocol:
         self.splits = defaultdict(list)
         for answer in self.answers:
             self.splits[answer.card.split].append(answer.name)
+        self.techniques = [
+            entry
+            for entry in study.techniques
+            if any(variant.name in pooled.techniques for variant in entry.swept())
+        ]
+        self.left_out_for_cost = {
+            run.dataset for d in datasets for run in d.rows["runs"] if run.note_kinds == "left_out"
+        }
         self.origins = Origins(pooled.results) if study.extends else None
         self.notes = {kind for d in datasets for key in d.methods for kind in d.notes(key)}
         titles, own = pooled.results.titles, (key for d in datasets for key in d.with_own_model)

@@ -92,6 +92,7 @@ class Sheet:
     headings: list[Heading]
     lines: list[Line]
     note: str = ""
+    summary: str = ""  # what it shows, for the text that leads up to it
 
     def as_text(self) -> "Sheet":
         kept = [n for n, heading in enumerate(self.headings) if heading.role != "plot"]

@@ -1,19 +1,22 @@
 """The table of what each method's fits take."""
 
 from collections import defaultdict
+from math import isnan, nan
 from statistics import fmean
 
+from skewbench.report.pooled import Pooled
 from skewbench.report.sentences import Sentences
 from skewbench.report.tabulation import Cell, Heading, Line, Sheet
-from skewbench.report.words import number
+from skewbench.report.words import count, number
 from skewbench.stats.lookup import Results, Row, key_of
 from skewbench.stats.titles import UNTREATED
 from skewbench.study.entries import needs_inner_folds
 from skewbench.study.methods import Key
 
 
-def runtime_sheet(say: Sentences, results: Results) -> Sheet | None:
+def runtime_sheet(say: Sentences, pooled: Pooled) -> Sheet | None:
     """None unless the study asks for it. Only its numbers may vary between runs of a study."""
+    results = pooled.results
     if not results.study.timings:
         return None
     design, titles = results.design, results.titles
@@ -25,28 +28,37 @@ def runtime_sheet(say: Sentences, results: Results) -> Sheet | None:
     stages = ["encoding", "sampling", "fitting", "predicting"]
     stages += ["tuning", "total"] if is_tuned else ["total"]
     has_untreated = any(technique == UNTREATED for technique, _ in timed)
+    is_uneven = any(len(rows) < len(results.datasets) for rows in timed.values())
+    ratios = {
+        key: _ratio(rows, timed.get((UNTREATED, design.among(key)), {}))
+        for key, rows in timed.items()
+    }
+    means = {
+        key: {stage: _seconds(fmean(getattr(r, stage) for r in rows.values())) for stage in stages}
+        for key, rows in timed.items()
+    }
     lines = []
     for key in design.in_order(timed):
-        rows, model = timed[key], design.among(key)
-        cells = [
-            Cell(
-                titles.capital(titles.method(key)),
-                remark=say.timings.coverage(len(rows), len(results.datasets)),
-            ),
-            *(Cell(_seconds(fmean(getattr(row, s) for row in rows.values()))) for s in stages),
-        ]
+        cells = [Cell(titles.capital(titles.method(key))), *map(Cell, means[key].values())]
         if has_untreated:
-            cells.append(Cell(_ratio(rows, timed.get((UNTREATED, model), {}))))
-        lines.append(Line(cells, model))
+            cells.append(Cell(number(ratios[key], 2)))
+        if is_uneven:
+            cells.append(Cell(count(len(timed[key]))))
+        lines.append(Line(cells, design.among(key)))
     headings = [
         Heading("Method", "text"),
         *(Heading(stage.capitalize()) for stage in stages),
         *([Heading("Against none")] if has_untreated else []),
+        *([Heading("Datasets")] if is_uneven else []),
     ]
     note = say.timings.note(
         len(results.datasets), is_tuned, has_untreated, _untimed(results, timed)
     )
-    return Sheet("runtime", "Processor seconds for one fit", headings, lines, note)
+    of_focus = [key for key in design.in_order(timed) if key[0] == results.study.focus_variant]
+    of_focus.sort(key=lambda key: pooled.models_by_use.index(design.among(key)))
+    known = {key: ratio for key, ratio in ratios.items() if not isnan(ratio)}
+    summary = say.timings.summary(of_focus, means, known) if of_focus else ""
+    return Sheet("runtime", "Processor seconds for one fit", headings, lines, note, summary)
 
 
 def _untimed(results: Results, timed: dict[Key, dict[str, Row]]) -> int:
@@ -59,8 +71,8 @@ def _seconds(value: float) -> str:
     return "<0.0001" if 0 < value < 0.0001 else f"{value:,.4f}"
 
 
-def _ratio(ours: dict[str, Row], untreated: dict[str, Row]) -> str:
+def _ratio(ours: dict[str, Row], untreated: dict[str, Row]) -> float:
     """On the same datasets, so that skipping the large ones makes no method look quick."""
     shared = [name for name in ours if name in untreated]
     theirs = sum(untreated[name].total for name in shared)
-    return number(sum(ours[name].total for name in shared) / theirs, 2) if theirs else ""
+    return float(sum(ours[name].total for name in shared) / theirs) if theirs else nan

@@ -196,8 +196,8 @@ def _recompute(
 
 def _is_page(name: str) -> bool:
     """Whose text must come out the same."""
-    others = (CARDS, REQUIREMENTS, "latex/runtime.tex")
-    return not name.startswith(("figures/", "tables/", FOLDER)) and name not in others
+    others = ("figures/", "tables/", FOLDER, "latex/runtime")
+    return not name.startswith(others) and name not in (CARDS, REQUIREMENTS)
 
 
 def _unlisted(stored: Report, new: Report) -> list[str]:
