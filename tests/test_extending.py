@@ -323,3 +323,16 @@ def test_a_study_that_joined_an_earlier_full_report_holds_while_its_scores_do():
     assert joined("6d3f6dc4529b636c")["study"]["name"] == "full"  # that of release 0.3.0
     with pytest.raises(UserError, match="full has changed"):
         joined("0" * 16)
+
+
+@pytest.mark.parametrize(
+    ("keys", "is_taken"),
+    [
+        ({"models": ["random_forest", "knn"]}, True),
+        ({"models": ["knn"]}, False),
+        ({"models": ["knn"], "techniques": ["smote", "easy_ensemble"]}, True),
+    ],
+)
+def test_an_ensemble_goes_with_its_forest_unless_it_is_named(keys, is_taken):
+    techniques = names(study(ROOT, extends="full", datasets=["glass4"], **keys).techniques)
+    assert ("easy_ensemble" in techniques, "smote" in techniques) == (is_taken, True)

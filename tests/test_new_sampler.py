@@ -48,7 +48,8 @@ def test_one_command_joins_the_leaderboard_and_compiles_the_paper(tmp_path):
 
     taken = results.summary.query("origin == 'published'")
     wanted = full.summary[
-        full.summary.dataset.isin(DATASETS) & full.summary.model.isin([*MODELS, "own"])
+        full.summary.dataset.isin(DATASETS)
+        & (full.summary.model.isin(MODELS) | (full.summary.technique == "always_majority"))
     ]
     columns = ["dataset", "technique", "model", "metric", "mean", "low", "high", "fold_sd"]
     pd.testing.assert_frame_equal(*(t[columns].reset_index(drop=True) for t in (taken, wanted)))

@@ -260,3 +260,18 @@ def test_one_huge_interval_does_not_squeeze_the_others():
     assert -0.05 < left < -0.02 and 0.13 < right < 0.16
     arrows = [line for line in figure.axes[0].lines if line.get_marker() in ("<", ">")]
     assert [line.get_xydata().tolist() for line in arrows] == [[[left, 12]], [[right, 12]]]
+
+
+@pytest.mark.parametrize(("focus", "is_picked"), [("k", False), ("k[k_neighbors=7]", True)])
+def test_the_results_say_what_could_flatter_or_wrong_the_focus(focus, is_picked):
+    names = ("none", "k[k_neighbors=3]", "k[k_neighbors=7]")
+    scores = {(name, "knn"): BASE + NOISE[n] for n, name in enumerate(names)}
+    scores["easy_ensemble", "own"] = BASE + 0.2
+    sweep = {"name": "k", "use": "smote", "sweep": {"k_neighbors": [3, 7]}}
+    made = given(scores, techniques=[sweep, "easy_ensemble"], models=["knn"], focus=focus)
+    said = pages_of(*made)["latex/experiments.tex"]
+    assert "Of its 2 settings" in said
+    assert ("picked for its scores on these data" in said) == is_picked
+    assert "Against EasyEnsemble the model differs too" in said
+    assert stats.friedmanchisquare(*scores.values()).pvalue < 0.001
+    assert r"ranks are alike gives p \textless{} 0.001" in said

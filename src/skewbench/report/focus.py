@@ -11,6 +11,7 @@ from skewbench.report.sentences import Sentences
 from skewbench.report.tabulation import Cell, Heading, Line, Scale, Sheet
 from skewbench.report.words import chance, count, number, p_value, span
 from skewbench.stats.lookup import Row, key_of
+from skewbench.study.methods import OWN_MODEL
 
 
 @dataclass(frozen=True)
@@ -30,11 +31,9 @@ class Focus:
         self.study, self.titles = self.results.study, self.results.titles
         self.technique = str(self.study.focus_variant)
         self.title = self.titles.techniques[self.technique]
-        entry = next(
-            (each for each in self.study.techniques if each.name == self.study.focus), None
-        )
         self.has_folds = any(dataset.card.folds > 1 for dataset in self.results.datasets)
-        self.settings = len(entry.swept()) if entry else 1
+        sweeps = ([variant.name for variant in entry.swept()] for entry in self.study.techniques)
+        self.settings = next(names for names in sweeps if self.technique in names)
 
     @cached_property
     def models(self) -> list[str]:
@@ -60,6 +59,16 @@ class Focus:
 
     def names(self, rows: list[Row]) -> list[str]:
         return list(dict.fromkeys(self.titles.techniques[row.rival] for row in rows))
+
+    def of_other_models(self, metric: str, model: str) -> list[Row]:
+        """The rivals that bring their own model, unless this is a forest, as most of them are."""
+        entry = next(each for each in self.study.model_variants() if each.name == model)
+        rows = self.rows(metric, model) if entry.use != "random_forest" else []
+        return [row for row in rows if row.rival_model == OWN_MODEL != row.model]
+
+    def friedman(self, metric: str, model: str) -> Row | None:
+        rows = (row for row in self.results.rows["friedman"] if not math.isnan(row.p_value))
+        return next((row for row in rows if (row.metric, row.among) == (metric, model)), None)
 
     def scored_on(self, row: Row) -> int:
         """The number of datasets on which the focus of this comparison has a whole score."""

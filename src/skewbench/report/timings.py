@@ -54,11 +54,22 @@ def runtime_sheet(say: Sentences, pooled: Pooled) -> Sheet | None:
     note = say.timings.note(
         len(results.datasets), is_tuned, has_untreated, _untimed(results, timed)
     )
-    of_focus = [key for key in design.in_order(timed) if key[0] == results.study.focus_variant]
+    summary = _summary(say, pooled, means, ratios)
+    return Sheet("runtime", "Processor seconds for one fit", headings, lines, note, summary)
+
+
+def _summary(
+    say: Sentences, pooled: Pooled, means: dict[Key, dict[str, str]], ratios: dict[Key, float]
+) -> str:
+    study, design = pooled.results.study, pooled.design
+    of_focus = [key for key in means if key[0] == study.focus_variant]
+    if not of_focus:
+        return ""
     of_focus.sort(key=lambda key: pooled.models_by_use.index(design.among(key)))
     known = {key: ratio for key, ratio in ratios.items() if not isnan(ratio)}
-    summary = say.timings.summary(of_focus, means, known) if of_focus else ""
-    return Sheet("runtime", "Processor seconds for one fit", headings, lines, note, summary)
+    rows = pooled.results.rivals(study.metric, design.among(of_focus[0]))
+    rivals = [(row.rival, row.rival_model) for row in rows if row.rival != UNTREATED]
+    return say.timings.summary(of_focus, [key for key in rivals if key in known], means, known)
 
 
 def _untimed(results: Results, timed: dict[Key, dict[str, Row]]) -> int:

@@ -10,6 +10,7 @@ from skewbench.files import read_json
 from skewbench.study.datasets import REAL, with_suites_listed
 from skewbench.study.entries import Dataset, Entry, Model, Technique
 from skewbench.study.fields import listed
+from skewbench.study.methods import family_of
 from skewbench.study.published import SHIPPED, Extends, report_folder
 from skewbench.study.schema import Study
 
@@ -112,8 +113,21 @@ def _merged(given: Keys, published: Study) -> Keys:
     whole["models"] = _limited(whole["models"], "datasets", datasets, inherited["models"])
     named = {_name(Model, entry) for entry in whole["models"]}
     models = named | {v.name for m in published.models if m.name in named for v in m.swept()}
+    strays = _without_their_model(published, models) - {
+        _name(Technique, entry) for entry in _given_entries(given, "techniques")
+    }
+    whole["techniques"] = [e for e in whole["techniques"] if _name(Technique, e) not in strays]
     whole["techniques"] = _limited(whole["techniques"], "models", models, inherited["techniques"])
     return whole
+
+
+def _without_their_model(published: Study, models: set[str]) -> set[str]:
+    """The ensembles whose plain model is not taken. Against another they would win as forests."""
+    return {
+        entry.name
+        for entry in published.techniques
+        if family_of(entry.use) == "ensemble" and published.plain_model(entry) not in models
+    }
 
 
 def _given_entries(given: Keys, section: str) -> list[Any]:
