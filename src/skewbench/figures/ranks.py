@@ -31,7 +31,7 @@ def rank_diagram(
 def _on_one_axis(
     title: str, names: Sequence[str], ranks: Array, groups: Groups, in_focus: list[int]
 ) -> Figure:
-    """Demšar's critical-difference diagram, with the better half named on the right."""
+    """Laid out as Demšar's critical-difference diagram: the better half is named on the right."""
     labels, row_height = row_labels(names, 32)
     half, head = math.ceil(len(names) / 2), 0.15 + 0.08 * len(groups)  # in inches, as the axis is
     height = head + row_height * half

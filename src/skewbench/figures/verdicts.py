@@ -24,7 +24,8 @@ from skewbench.figures.palette import ACCENT, FOCUS, SERIES_COLOURS, SERIES_MARK
 from skewbench.stats.lookup import Row
 
 IN_FOCUS: dict[str, Any] = {"color": FOCUS, "fontweight": "bold"}
-_FAR_WIDER, _FEWEST_TO_CUT = 2.5, 10  # times a wide interval; intervals
+_FAR_WIDER = 2.5  # times the width that four intervals in five stay under
+_FEWEST_TO_CUT = 10  # intervals; among fewer, none stands out
 _EQUALS = Path([(-1, 0.4), (1, 0.4), (-1, -0.4), (1, -0.4)], [Path.MOVETO, Path.LINETO] * 2)
 # As markers, since text in each of thousands of cells would take most of the drawing time.
 _SIGNS: dict[str, dict[str, Any]] = {

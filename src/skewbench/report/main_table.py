@@ -17,7 +17,7 @@ from skewbench.stats.titles import UNTREATED
 from skewbench.study.methods import Key
 from skewbench.study.metrics import METRICS
 
-_LEADING = 6
+_LEADING = 6  # columns of scores that fit across a page
 
 
 def _mean(row: Row) -> float:
@@ -44,7 +44,7 @@ class MainTable:
 
     @cached_property
     def leading(self) -> list[Key]:
-        """The focus, no rebalancing and the best rivals: as many as fit across a page."""
+        """The focus, no rebalancing and the best rivals whose scores differ."""
         rivals = {(r.rival, r.rival_model) for r in self.results.rivals(self.metric, self.model)}
         ranks = self.rank_rows.get("Mean rank", {})
         first = [k for k in self.keys if k[0] in (self.results.study.focus_variant, UNTREATED)]
