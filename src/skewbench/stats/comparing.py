@@ -167,7 +167,8 @@ class Pairs:
     The chance of a false verdict on a metric is shared among all pairs, because the best method is
     picked after seeing them all. Half of it goes to the few `planned` pairs of a method and its
     baseline, which keeps those intervals narrow. On metrics of the top scores, whose far tails are
-    cautious, a pair with a constant answer is judged as those are.
+    cautious, a pair with a constant answer is judged as those are; a mean over classes has no
+    such tails.
     """
 
     def __init__(
@@ -195,7 +196,8 @@ class Pairs:
             return self.compare(baseline, method, metric).reversed(METRICS[metric].direction)
         if (method, baseline, metric) not in self._known:
             with_floor = self.methods[method].is_constant or self.methods[baseline].is_constant
-            is_spared = with_floor and METRICS[metric].weight_of_top > 0
+            about = METRICS[metric]
+            is_spared = with_floor and about.weight_of_top > 0 and not about.mean_of
             family = self.planned_family if is_planned or is_spared else self.other_family
             self._known[method, baseline, metric] = compare(
                 self.methods[method],

@@ -20,7 +20,8 @@ METHOD_CHANGES = {
     "weights weight a forest's errors, and files are read and screened for leaks anew",
     3: "intervals across datasets allow for an effect that few sources have, overall.csv averages "
     "one steady mix of methods, and always_majority is told apart by ROC AUC too",
-    4: "always_majority is told apart with fewer minority rows, and by every class's ROC AUC",
+    4: "always_majority is told apart with fewer minority rows, and with several classes by the "
+    "mean of their ROC AUCs",
 }
 METHOD = max(METHOD_CHANGES)
 # Reports from this method on have today's fits, scores and paired intervals.
