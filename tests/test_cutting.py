@@ -1,5 +1,7 @@
 """How fits are cut into jobs."""
 
+import logging
+import time
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +12,7 @@ from skewbench.fitting.fitter import cells_of
 from skewbench.study.methods import DEFAULT_MODELS, TECHNIQUES
 from skewbench.workflow.cutting import batches, part_names, part_of
 from skewbench.workflow.plan import Plan
+from skewbench.workflow.progress import Progress
 
 
 def generated(rows, number=0):
@@ -51,3 +54,16 @@ def test_one_large_dataset_is_cut_finely_and_many_small_ones_coarsely():
     many = [generated(1000, number) for number in range(120)]
     assert one >= 32
     assert fit_jobs(datasets=many, techniques=list(TECHNIQUES), split={"folds": 5}) == 120
+
+
+def test_the_share_done_counts_a_long_fit_job_as_long(monkeypatch, capsys):
+    progress = Progress("s", {"fit": 25}, {"large": 70, "small": 10}, lambda _: False, lambda: True)
+    now = time.monotonic()
+    monkeypatch.setattr(time, "monotonic", lambda: now + 70)
+    for event in (
+        {"event": "run_info", "stats": {"fit": 4, "total": 4}},
+        {"event": "job_info", "jobid": 1, "rule_name": "fit", "wildcards": {"dataset": "large"}},
+        {"event": "job_finished", "job_id": 1},
+    ):
+        progress.filter(logging.makeLogRecord(event | {"levelno": logging.INFO}))
+    assert "s: 70% done, about 00:30 left." in capsys.readouterr().err

@@ -15,21 +15,27 @@ _PLAIN_STEPS, _PLAIN_PAUSE, _LONGEST_SILENCE = 5, 10, 600
 
 
 class Progress(logging.Filter):
-    """`weights` say how long a job of each rule takes; `hides` whether to drop a record."""
+    """`weights` say how long a job of each rule takes on average; `hides` whether to drop a record.
+
+    `fit_weights` are those of each dataset's fit jobs. The longest run first, so their average
+    would make the rest seem many times as long as it is.
+    """
 
     def __init__(
         self,
         title: str,
         weights: Mapping[str, float],
+        fit_weights: Mapping[str, float],
         hides: Callable[[logging.LogRecord], bool],
         is_shown: Callable[[], bool],
     ) -> None:
         super().__init__()
         self.title, self.weights, self.hides = title, weights, hides
-        self.is_shown = is_shown
+        self.fit_weights, self.is_shown = fit_weights, is_shown
         self.planned: Counter[str] = Counter()
         self.finished: Counter[str] = Counter()
-        self._rules: dict[int, str] = {}
+        self._jobs: dict[int, tuple[str, float]] = {}  # the rule and weight of each started one
+        self._done = 0.0
         self._bar: Any = None
         self._started = self._said_at = time.monotonic()
         self._said_step = 0
@@ -40,10 +46,15 @@ class Progress(logging.Filter):
         if event == "run_info" and "stats" in fields and not self.planned:
             self.planned = Counter({r: n for r, n in fields["stats"].items() if r != "total"})
         elif event == "job_info":
-            self._rules[fields["jobid"]] = fields["rule_name"]
+            rule, dataset = fields["rule_name"], fields["wildcards"].get("dataset")
+            usual = self.weights.get(rule, 0.0)
+            weight = self.fit_weights.get(dataset, usual) if rule == "fit" else usual
+            self._jobs[fields["jobid"]] = rule, weight
             self._show()
         elif event == "job_finished":
-            self.finished[self._rules.get(fields["job_id"], "")] += 1
+            rule, weight = self._jobs.get(fields["job_id"], ("", 0.0))
+            self.finished[rule] += 1
+            self._done += weight
             self._show()
         if self.hides(record):
             return False
@@ -55,11 +66,9 @@ class Progress(logging.Filter):
         if self._bar is not None:
             self._bar.close()
 
-    def _weight(self, jobs: Counter[str]) -> float:
-        return sum(count * self.weights.get(rule, 0.0) for rule, count in jobs.items())
-
     def _show(self) -> None:
-        done, total = self._weight(self.finished), self._weight(self.planned)
+        done = self._done
+        total = sum(count * self.weights.get(rule, 0.0) for rule, count in self.planned.items())
         if not self.is_shown() or not total:
             return
         if not sys.stderr.isatty():
@@ -74,7 +83,7 @@ class Progress(logging.Filter):
     def _say(self, share: float) -> None:
         now, step = time.monotonic(), int(share * _PLAIN_STEPS)
         pause = _PLAIN_PAUSE if step > self._said_step else _LONGEST_SILENCE
-        if not self.finished and len(self._rules) == 1:
+        if not self.finished and len(self._jobs) == 1:
             print(f"{self.title}: {self.planned.total():,} jobs to run.", file=sys.stderr)
         elif 0 < share < 0.99 and now - self._said_at >= pause:
             left = tqdm.format_interval((now - self._started) * (1 - share) / share)

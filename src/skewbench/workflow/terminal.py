@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from skewbench.files import read_json
+from skewbench.files import read_json, slug
 from skewbench.workflow.command import FOLDER_VARIABLE
 from skewbench.workflow.plan import Job, Plan
 from skewbench.workflow.progress import Progress
@@ -43,6 +43,7 @@ class Terminal:
         self._progress = Progress(
             self.plan.study.name,
             self._weights(),
+            {slug(job.dataset): self._fit_seconds(job) for job in self._to_fit},
             self._hides,
             lambda: self.executes() and not self.is_verbose and not self.is_silent,
         )
@@ -98,10 +99,13 @@ class Terminal:
         # Once a job has explained itself, Snakemake's account of it only hides that.
         return self.has_started and bool(mistakes(self.plan))
 
+    def _fit_seconds(self, job: Job) -> float:
+        return self.plan.sizes[job.dataset].seconds / len(self.plan.parts("fit", job.dataset))
+
     def _weights(self) -> dict[str, float]:
         """Roughly, the seconds that a job of each rule takes."""
         plan, sizes = self.plan, self.plan.sizes
-        each = [sizes[j.dataset].seconds / len(plan.parts("fit", j.dataset)) for j in self._to_fit]
+        each = list(map(self._fit_seconds, self._to_fit))
         a_dataset = sum(size.seconds for size in sizes.values()) / len(sizes)
         drawing = 5 if plan.study.detail == "full" else 0.2
         return {
