@@ -1,7 +1,7 @@
 import os
 
-from skewbench.workflow.launch import pin_blas_kernel
+from skewbench.workflow.launch import pin_kernels
 
 for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
     os.environ[variable] = "1"  # as in the workflow; it must be set before NumPy loads
-pin_blas_kernel()
+pin_kernels()

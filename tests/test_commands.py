@@ -108,15 +108,26 @@ def test_planning_loads_no_numerical_library():
     assert not {"sklearn", "matplotlib", "pandas", "numpy", "snakemake"} & set(loaded)
 
 
-def test_jobs_use_one_blas_kernel_on_every_recent_x86_processor(tmp_path, monkeypatch):
+KERNELS_IN_USE = (
+    "import numpy.lib.introspect, threadpoolctl\n"
+    "def kernels():\n"
+    "    found = threadpoolctl.threadpool_info()\n"
+    "    exp = numpy.lib.introspect.opt_func_info('^exp$', 'float64')['exp']['dd']['current']\n"
+    "    return {i['architecture'] for i in found if i['user_api'] == 'blas'}, exp\n"
+    "def load():\n"
+    "    raise ValueError(kernels())\n"
+)
+
+
+@pytest.fixture
+def unpinned(tmp_path, monkeypatch):
     if sys.platform != "linux" or "avx2" not in Path("/proc/cpuinfo").read_text():
         pytest.skip("this processor has no AVX2")
-    (tmp_path / "mine.py").write_text(
-        "import threadpoolctl\n"
-        "def load():\n"
-        "    found = threadpoolctl.threadpool_info()\n"
-        "    raise ValueError({i['architecture'] for i in found if i['user_api'] == 'blas'})\n"
-    )
+    (tmp_path / "mine.py").write_text(KERNELS_IN_USE)
+    for name in ("OPENBLAS_CORETYPE", "NPY_ENABLE_CPU_FEATURES"):
+        monkeypatch.delenv(name, raising=False)
+
+
+def test_jobs_use_the_same_kernels_on_every_recent_x86_processor(tmp_path, unpinned):
     write_study(tmp_path, datasets=["mine.py:load"])
-    monkeypatch.delenv("OPENBLAS_CORETYPE", raising=False)
     assert "{'Haswell'}" in skewbench(tmp_path, "run", "study.yaml", status=1)

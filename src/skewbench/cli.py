@@ -13,6 +13,7 @@ from skewbench.study.methods import MODELS, TECHNIQUES
 from skewbench.study.metrics import METRICS
 from skewbench.study.published import TOLERANCE
 from skewbench.workflow.command import snakemake_command
+from skewbench.workflow.launch import pin_kernels
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -130,6 +131,7 @@ def main() -> None:
         parser.error(f"unrecognized arguments: {' '.join(flags)}")
     options.flags = flags
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    pin_kernels()  # `export` and `predictions` fit in this process
     try:
         options.run(options)
     except (UserError, OSError) as error:

@@ -17,6 +17,7 @@ from skewbench.records import from_json, to_json
 from skewbench.study import tracing
 from skewbench.study.sources import NUMERICAL, sources_of, versions
 from skewbench.workflow.isolation import Fatal
+from skewbench.workflow.launch import KERNELS
 from skewbench.workflow.plan import Plan
 
 
@@ -29,7 +30,9 @@ class DiskStore:
         self.plan = plan
         self.waits = True  # for a fit that another job is doing; otherwise it raises Busy
         self.used: set[str] = set()
-        self._environment = plan.fit_code, versions(*NUMERICAL.values()), sys.version_info[:2]
+        kernels = [os.environ.get(name) for name in KERNELS]
+        libraries = versions(*NUMERICAL.values())
+        self._environment = plan.fit_code, libraries, kernels, sys.version_info[:2]
         self._depth = 0
         plan.store.mkdir(parents=True, exist_ok=True)
         self._locks = os.open(plan.store / "locks", os.O_CREAT | os.O_RDWR, 0o666)

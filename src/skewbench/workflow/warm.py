@@ -21,7 +21,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
 
-from skewbench.workflow.launch import SAME_EVERYWHERE, SOCKET_VARIABLE, pin_blas_kernel, run_script
+from skewbench.workflow.launch import SAME_EVERYWHERE, SOCKET_VARIABLE, pin_kernels, run_script
 
 _FOR_SAVING_FIGURES = ("matplotlib.backends.backend_pdf", "fontTools.subset")
 
@@ -81,7 +81,7 @@ def _import_for(script: str, libraries: tuple[str, ...]) -> None:
 
 def serve(listener: socket.socket, libraries: tuple[str, ...]) -> None:
     """`libraries` are those of the study's built-in methods."""
-    pin_blas_kernel()
+    pin_kernels()
     workers: list[Worker] = []
     while True:
         watched = [fd for worker in workers for fd in (worker.connection.fileno(), worker.ended)]
