@@ -1,6 +1,6 @@
 import os
 
-from skewbench.workflow.launch import pin_kernels
+from skewbench.kernels import pin_kernels
 
 for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
     os.environ[variable] = "1"  # as in the workflow; it must be set before NumPy loads

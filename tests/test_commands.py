@@ -130,4 +130,25 @@ def unpinned(tmp_path, monkeypatch):
 
 def test_jobs_use_the_same_kernels_on_every_recent_x86_processor(tmp_path, unpinned):
     write_study(tmp_path, datasets=["mine.py:load"])
-    assert "{'Haswell'}" in skewbench(tmp_path, "run", "study.yaml", status=1)
+    assert "({'Haswell'}, 'X86_V3')" in skewbench(tmp_path, "run", "study.yaml", status=1)
+
+
+def test_export_fits_with_those_kernels_too(tmp_path, unpinned):
+    (tmp_path / "mine.py").write_text(
+        KERNELS_IN_USE + "from sklearn.linear_model import LogisticRegression\n"
+        "class Telling(LogisticRegression):\n"
+        "    def fit(self, X, y):\n"
+        "        print(kernels(), file=open('kernels.txt', 'w'))\n"
+        "        return super().fit(X, y)\n"
+    )
+    write_study(tmp_path, datasets=["blobs"], models=["mine.py:Telling"], seeds=1)
+    skewbench(tmp_path, "run", "study.yaml", "tables")
+    (tmp_path / "kernels.txt").unlink()
+    skewbench(tmp_path, "export", "reports/s", "--output", "s.model")
+    assert (tmp_path / "kernels.txt").read_text().strip() == "({'Haswell'}, 'X86_V3')"
+
+
+def test_the_users_own_choice_of_kernels_is_kept(tmp_path, unpinned):
+    write_study(tmp_path, datasets=["mine.py:load"])
+    without_avx2 = {"NPY_DISABLE_CPU_FEATURES": "X86_V3"}
+    assert "baseline" in skewbench(tmp_path, "run", "study.yaml", env=without_avx2, status=1)

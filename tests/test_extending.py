@@ -272,6 +272,15 @@ def test_a_baseline_that_differs_outside_the_sample_stops_it_too(folder, monkeyp
         join(report, datasets=["haberman"], techniques=["random_over"])
 
 
+def test_a_process_with_other_kernels_is_told_which_to_set(folder, monkeypatch, tmp_path):
+    monkeypatch.setattr("skewbench.stats.reproducing.unset_kernels", lambda: {"A": "1", "B": "2"})
+    report = altered(
+        folder, tmp_path, lambda m: m["study"]["models"][1]["params"].update(max_depth=1)
+    )
+    with pytest.raises(UserError, match="Start Python with A=1 B=2, as the workflow does"):
+        join(report, datasets=["haberman"], techniques=["random_over"])
+
+
 def test_the_command_follows_a_published_report_that_moves_on(tmp_path):
     """The published study has its own file and sampler, in another folder than the new one."""
     theirs, ours = tmp_path / "theirs", tmp_path / "ours"

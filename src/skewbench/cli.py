@@ -8,12 +8,12 @@ from pathlib import Path
 from skewbench import __version__
 from skewbench.commands import add_commands
 from skewbench.errors import UserError
+from skewbench.kernels import pin_kernels
 from skewbench.study.datasets import GENERATED, REAL, SUITES
 from skewbench.study.methods import MODELS, TECHNIQUES
 from skewbench.study.metrics import METRICS
 from skewbench.study.published import TOLERANCE
 from skewbench.workflow.command import snakemake_command
-from skewbench.workflow.launch import pin_kernels
 
 
 def _parser() -> argparse.ArgumentParser:

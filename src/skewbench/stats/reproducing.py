@@ -13,6 +13,7 @@ from skewbench.errors import UserError
 from skewbench.files import fingerprint
 from skewbench.fitting.fitter import Cell, Fitter, MemoryStore
 from skewbench.fitting.records import Fits
+from skewbench.kernels import unset_kernels
 from skewbench.stats.joining import CELL, Published
 from skewbench.stats.scoring import dataset_tables
 from skewbench.stats.tables import TABLES
@@ -69,6 +70,8 @@ def reproduced(study: Study, published: Published, summary: pd.DataFrame) -> pd.
         mend = "Leave out"
         if versions := ", ".join(published.other_versions):
             mend = f"Install the versions that made it: {versions}. Or else leave out"
+        elif kernels := " ".join(map("=".join, unset_kernels().items())):
+            mend = f"Start Python with {kernels}, as the workflow does. Or else leave out"
         raise UserError(
             f"extends: this machine does not reproduce {study.extends.report}, so new scores could "
             f"not be compared with its own. On {row.dataset}, {row.technique} with {row.model} has "

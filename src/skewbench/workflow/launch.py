@@ -14,35 +14,20 @@ SAME_EVERYWHERE = {
     # Jobs fork, which is safe only with one thread, and pyarrow's allocator would start another.
     "JE_ARROW_MALLOC_CONF": "background_thread:false",
 }
-# The kernels for AVX2, which every x86 processor since Haswell runs, and the flags that show it.
-KERNELS = {"OPENBLAS_CORETYPE": "Haswell", "NPY_ENABLE_CPU_FEATURES": "X86_V3"}
-_FLAGS_NEEDED = {"avx2", "fma", "f16c", "bmi1", "bmi2", "abm", "movbe"}
 
 
 def launch(words: list[str]) -> int:
     with socket.socket(socket.AF_UNIX) as connection:
         address = os.environ.get(SOCKET_VARIABLE)
         if not address or connection.connect_ex(address):
+            from skewbench.kernels import pin_kernels
+
             pin_kernels()
             return run_script(words)
         message = b"\0".join(map(os.fsencode, [os.getcwd(), *words]))
         socket.send_fds(connection, [len(message).to_bytes(8)], [1, 2])
         connection.sendall(message)
         return int(connection.recv(16) or 1)
-
-
-def pin_kernels() -> None:
-    """Kernels round differently, and so break ties among neighbours and tree splits differently.
-
-    The libraries read these settings when NumPy is imported. The user's own come first.
-    """
-    if "NPY_DISABLE_CPU_FEATURES" in os.environ:  # NumPy refuses to have both lists
-        os.environ.setdefault("NPY_ENABLE_CPU_FEATURES", "")
-    if os.path.exists("/proc/cpuinfo"):
-        with open("/proc/cpuinfo") as processors:
-            if any(_FLAGS_NEEDED.issubset(line.split()) for line in processors):
-                for name, value in KERNELS.items():
-                    os.environ.setdefault(name, value)
 
 
 def run_script(words: list[str]) -> int:

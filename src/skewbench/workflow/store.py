@@ -12,12 +12,12 @@ from skewbench.arrays import Array, load_arrays, save_arrays
 from skewbench.files import fingerprint
 from skewbench.fitting.recipe import Recipe
 from skewbench.fitting.records import Fit, FitFacts
+from skewbench.kernels import KERNELS
 from skewbench.metrics.scorer import Predictions
 from skewbench.records import from_json, to_json
 from skewbench.study import tracing
 from skewbench.study.sources import NUMERICAL, sources_of, versions
 from skewbench.workflow.isolation import Fatal
-from skewbench.workflow.launch import KERNELS
 from skewbench.workflow.plan import Plan
 
 

@@ -21,7 +21,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
 
-from skewbench.workflow.launch import SAME_EVERYWHERE, SOCKET_VARIABLE, pin_kernels, run_script
+from skewbench.kernels import pin_kernels
+from skewbench.workflow.launch import SAME_EVERYWHERE, SOCKET_VARIABLE, run_script
 
 _FOR_SAVING_FIGURES = ("matplotlib.backends.backend_pdf", "fontTools.subset")
 
