@@ -11,6 +11,7 @@ from in_memory import DEFAULTS, compared, study_of
 from reports import pages_of
 from skewbench.errors import UserError
 from skewbench.report.bibliography import Bibliography
+from skewbench.report.references import REFERENCES
 from skewbench.study.load import check_study
 from skewbench.workflow.requirements import library_versions
 
@@ -101,3 +102,7 @@ def test_malformed_bibtex_is_refused_with_its_place_and_cause(cite, said):
 def test_the_manifest_has_the_version_of_a_plugins_package():
     study = study_of(techniques=["pytest:Sampler", "beside_the_study:Other"])
     assert library_versions(study) == library_versions(study_of()) | {"pytest": version("pytest")}
+
+
+def test_no_two_built_in_works_are_cited_alike():
+    assert len({work.short for work in REFERENCES.values()}) == len(REFERENCES)

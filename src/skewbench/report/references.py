@@ -17,6 +17,7 @@ class Reference:
     volume: str = ""
     pages: str = ""
     doi: str = ""
+    letter: str = ""  # tells apart the same authors' works of one year
 
     @property
     def kind(self) -> str:
@@ -26,7 +27,7 @@ class Reference:
     def short(self) -> str:
         names = [author.partition(",")[0] for author in self.authors]
         many = len(names) > 2 or "others" in names
-        return f"{f'{names[0]} et al.' if many else ' and '.join(names)} {self.year}"
+        return f"{f'{names[0]} et al.' if many else ' and '.join(names)} {self.year}{self.letter}"
 
     @property
     def full(self) -> str:
