@@ -56,6 +56,15 @@ def test_one_large_dataset_is_cut_finely_and_many_small_ones_coarsely():
     assert fit_jobs(datasets=many, techniques=list(TECHNIQUES), split={"folds": 5}) == 120
 
 
+def test_a_technique_that_is_left_out_for_its_cost_adds_no_time():
+    def seconds(*techniques):
+        study = study_of(datasets=[generated(1000)], techniques=list(techniques))
+        return Plan(study, Path(), Path()).sizes["g0"].seconds
+
+    assert seconds({"name": "smote", "max_cells": 29_999}) == seconds()
+    assert seconds({"name": "smote", "max_cells": 30_000}) == seconds("smote") > seconds()
+
+
 def test_the_share_done_counts_a_long_fit_job_as_long(monkeypatch, capsys):
     progress = Progress("s", {"fit": 25}, {"large": 70, "small": 10}, lambda _: False, lambda: True)
     now = time.monotonic()

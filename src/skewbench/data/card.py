@@ -51,3 +51,7 @@ class Card:
     @property
     def classes(self) -> int:
         return len(self.labels)
+
+    @property
+    def cells(self) -> int:
+        return self.rows * self.encoded_columns

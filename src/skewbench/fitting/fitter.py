@@ -86,7 +86,7 @@ class Fitter:
 
     def fit(self, cell: Cell) -> Fit:
         """A failure is a result too."""
-        if self._costs_too_much(cell.technique):
+        if cell.technique.costs_too_much(self.data.card.cells):
             most = cell.technique.max_cells
             said = f"Left out for its cost, as the dataset has more than {most:,} cells."
             return Fit(FitFacts("not_applicable", (Note("left_out", said),)))
@@ -94,8 +94,8 @@ class Fitter:
 
     def inner_fits(self, cell: Cell) -> list[Callable[[], Fit]]:
         """The plain fits that the cell tunes on. Other jobs can put them in the store first."""
-        technique, model = cell.technique, cell.model
-        if not needs_inner_folds(technique, model) or self._costs_too_much(technique):
+        technique, model, cells = cell.technique, cell.model, self.data.card.cells
+        if not needs_inner_folds(technique, model) or technique.costs_too_much(cells):
             return []
         folds = self.data.inner_folds(self.data.folds[cell.fold], cell.seed)
         tried = candidates(technique, model, self.study.tune_budget, cell.seed)
@@ -112,10 +112,6 @@ class Fitter:
             training = Training(data.X, data.rows, rows, data.layout, self.folder)
         self._trainings[key] = training
         return training
-
-    def _costs_too_much(self, technique: Technique) -> bool:
-        cells = len(self.data.y) * self.data.card.encoded_columns
-        return technique.max_cells is not None and cells > technique.max_cells
 
     @property
     def _bytes_each(self) -> int:

@@ -105,8 +105,7 @@ def _sample(study: Study, published: Published, cards: Mapping[str, Card]) -> di
         if each.known and not each.known.extra and not each.is_floor
     ]
     rows = rows[rows.technique.isin(usable)]
-    sizes = {name: cards[name].rows * cards[name].encoded_columns for name in set(rows.dataset)}
-    smallest = sorted(sizes, key=lambda name: (sizes[name], name))[:_DATASETS]
+    smallest = sorted(set(rows.dataset), key=lambda name: (cards[name].cells, name))[:_DATASETS]
     left = sorted(rows.loc[rows.dataset.isin(smallest), CELL].to_numpy().tolist(), key=fingerprint)
     chosen: list[list[str]] = []
 

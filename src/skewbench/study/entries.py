@@ -258,6 +258,9 @@ class Technique(Estimator):
     def is_floor(self) -> bool:
         return bool(self.known and self.known.is_floor)
 
+    def costs_too_much(self, cells: int) -> bool:
+        return self.max_cells is not None and cells > self.max_cells
+
 
 def settings_of(technique: Technique, model: Model | None) -> float:
     """How many a method could be tuned among."""

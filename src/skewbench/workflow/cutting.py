@@ -41,6 +41,9 @@ class Batch:
     head_start: int | None = None
     step: float | None = None  # of a learning curve
 
+    def cost(self, cells: int) -> float:
+        return 0 if self.technique.costs_too_much(cells) else self.fits
+
 
 def batches(
     study: Study, dataset: str, folds: int, own: set[str], card: Card | None = None
@@ -61,7 +64,7 @@ def _cost_of_fewer_rows(minority_rows: float, card: Card | None) -> float:
     """As a share of a fit to all rows."""
     if card is None:
         return 0.5
-    of_rows = _SECONDS_A_VALUE * card.rows * card.encoded_columns
+    of_rows = _SECONDS_A_VALUE * card.cells
     share = min(minority_rows / card.minority_rows, 1)
     return (_SECONDS_A_FIT + share * of_rows) / (_SECONDS_A_FIT + of_rows)
 
@@ -149,7 +152,8 @@ def size_of(study: Study, dataset: Dataset, folder: Path) -> Size:
     split = dataset.split
     folds = split.repeats * (split.folds or (_USUAL_FOLDS if split.by is not None else 1))
     own = built_in_with_own_model(study)
-    fits, values = [b.fits for b in batches(study, dataset.name, 1, own)], _values(dataset, folder)
+    values = _values(dataset, folder)
+    fits = [batch.cost(values) for batch in batches(study, dataset.name, 1, own)]
     seconds = folds * sum(fits) * (_SECONDS_A_FIT + _SECONDS_A_VALUE * values)
     return Size(values, seconds, folds * len(fits))
 

@@ -22,7 +22,8 @@ class FitJob:
         for trace in checked.traces.values():
             run.trace |= trace  # what kind of thing a plug-in is decides the cut
         every = list(batches(run.study, data.name, len(data.folds), set(checked.own), data.card))
-        self.batches = part_of(every, [batch.fits for batch in every], run.job.part)
+        costs = [batch.cost(data.card.cells) for batch in every]
+        self.batches = part_of(every, costs, run.job.part)
         self.lost_to_the_machine = ""
 
     def fits(self) -> Iterator[tuple[Cell, Fit]]:
