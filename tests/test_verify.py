@@ -81,6 +81,7 @@ def test_a_changed_parameter(folder):
     said = verify(folder, status=1)
     assert "smote" in said
     assert "No verdict" not in said
+    assert "verdicts are not compared" in verify(folder, "--techniques", "smote", status=1)
 
 
 def test_an_edited_table_even_with_its_checksum_changed_to_match(folder):

@@ -151,7 +151,10 @@ def verify(
         elif pages:
             causes.insert(0, "the report was edited, or this skewbench words its pages differently")
         unknown = "an edit to the manifest, an unseeded plug-in, or this machine's arithmetic"
-        lines = [f"Different: {folder} does not hold. {found.verdicts or 'No'} verdict(s) changed."]
+        on_verdicts = f"{found.verdicts or 'No'} verdict(s) changed."
+        if subset.techniques:
+            on_verdicts = "With --techniques, verdicts are not compared."
+        lines = [f"Different: {folder} does not hold. {on_verdicts}"]
         lines += [f"  {line}" for line in problems[:_MOST_SHOWN]]
         if len(problems) > _MOST_SHOWN:
             lines.append(f"  and {len(problems) - _MOST_SHOWN:,} more")
