@@ -345,3 +345,13 @@ def test_a_study_that_joined_an_earlier_full_report_holds_while_its_scores_do():
 def test_an_ensemble_goes_with_its_forest_unless_it_is_named(keys, is_taken):
     techniques = names(study(ROOT, extends="full", datasets=["glass4"], **keys).techniques)
     assert ("easy_ensemble" in techniques, "smote" in techniques) == (is_taken, True)
+
+
+def test_a_published_technique_that_applies_to_no_dataset_is_not_counted_as_scored():
+    results = join(
+        "full",
+        datasets=["glass4"],
+        models=["logistic_regression"],
+        techniques=["smote", "smote_n", {"name": "mine", "use": "random_over"}],
+    )
+    assert "The scores of 2 of the 38 techniques" in str(results)  # with `none`

@@ -1,5 +1,6 @@
 """The opening sentences claim what the tables support, and no more."""
 
+import json
 import re
 
 import numpy as np
@@ -107,11 +108,29 @@ def test_a_model_that_learns_nothing_is_not_advised(tmp_path, keys):
     assert told.lines[1].startswith("The leader is not shown to beat a model that learns nothing.")
 
 
+def test_with_four_sites_the_threshold_is_the_median_and_its_range_is_given(tmp_path):
+    frame = claims(800)
+    frame.assign(site=np.arange(len(frame)) // 200).to_csv(tmp_path / "d.csv", index=False)
+    told = Told(
+        tmp_path,
+        datasets=[{"path": "d.csv", "target": "label"}],
+        split={"by": "site"},
+        costs={"false_negative": 20, "false_positive": 1},
+        techniques=["tuned_threshold"],
+        seeds=1,
+    )
+    runs = told.tables["runs"].query("technique == 'tuned_threshold'")
+    cuts = sorted(float(json.loads(chosen)["threshold"]) for chosen in runs.chosen)
+    assert cuts[1] < told.advice.threshold == pytest.approx((cuts[1] + cuts[2]) / 2, rel=1e-5)
+    assert f"ran from {cuts[0]:.3g} to {cuts[3]:.3g}" in told.lines[3]
+    assert "That is for the same values of site as here" in told.lines[3]
+
+
 def test_scores_that_are_no_risks_are_said_to_be_none():
     costs = {"false_negative": 20, "false_positive": 1}
     told = Told(datasets=[CLOUDS], costs=costs, techniques=["class_weight"])
     risk = one(told.tables["summary"], technique=told.advice.technique, metric="mean_predicted")
-    assert told.lines[3].startswith(
+    assert told.lines[4].startswith(
         f"Its scores are not risks: they average {risk.mean:.0%}, where"
     )
 
@@ -123,7 +142,8 @@ def test_costs_give_a_method_its_threshold_and_what_it_finds_flags_and_saves():
         costs={"false_negative": 20, "false_positive": 1},
         techniques=["tuned_threshold", "smote"],
     )
-    advice, (headline, support, in_use, driver) = told.advice, told.lines
+    advice, (headline, support, in_use, expected, driver) = told.advice, told.lines
+    assert f"expect its cost to be {advice.mean:.3f} per row" in expected
     assert driver.startswith("It leans most on amount")
     assert headline == (
         "Use logistic regression with a tuned threshold, "

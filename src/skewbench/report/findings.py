@@ -1,5 +1,6 @@
 """The facts behind one dataset's answer. Every claim of a difference rests on a table's verdict."""
 
+import json
 import math
 import shlex
 from collections import Counter, defaultdict
@@ -86,6 +87,15 @@ class Answer:
         names = [name for name in ("recall", "precision", "flagged", "saving") if self.has(name)]
         # With no alerts, no share of them is right or wrong.
         return [name for name in names if name != "precision" or (self.row and self.row.flagged)]
+
+    @property
+    def tuned_thresholds(self) -> list[float]:
+        """Those of the recommended method's fits, lowest first."""
+        if not self.key or not self.design.techniques[self.key[0]].moves_threshold:
+            return []
+        chosen = (json.loads(run.chosen or "{}") for run in self.results.runs[self.key])
+        cuts = (float(each.get("threshold", "nan")) for each in chosen)
+        return sorted(filter(math.isfinite, cuts))
 
     @property
     def left_out_lines(self) -> list[str]:

@@ -11,9 +11,10 @@ class Origins:
         assert results.study.extends
         self.published, self.tolerance = results.study.extends, TOLERANCE
         self.refitted = sum(len(dataset.rows["reproduced"]) for dataset in results.datasets)
+        applied = {key[0] for dataset in results.datasets for key in dataset.methods}
         sections = {
             "datasets": {dataset.name: dataset.name for dataset in results.datasets},
-            "techniques": results.titles.techniques,
+            "techniques": {n: t for n, t in results.titles.techniques.items() if n in applied},
             "models": results.titles.models,
         }
         self.added: dict[str, list[str]] = {}  # by section, the titles of the added entries

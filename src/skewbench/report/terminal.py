@@ -27,7 +27,7 @@ def answer_lines(
         lines = [say.leaderboard.no_recommendation()]
     elif len(cards) == 1:
         (answer,) = pooled.answers
-        macros = ("headline", "support", "in_use", "before_use", "caution")
+        macros = ("headline", "support", "in_use", "expected", "before_use", "caution")
         lines = [getattr(say.answer, macro)(answer) for macro in macros]
         curve = LearningCurve(say, answer.results)
         if curve.has_steps:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass
 from functools import cached_property
+from statistics import median, median_low
 from typing import cast
 
 import numpy as np
@@ -163,4 +164,5 @@ def _threshold(fits: Fits, minority: int) -> float:
         if ((risk > cut) != flagged)[np.abs(risk - cut) > 1e-6].any():
             return np.nan
         cuts.append(cut)
-    return sorted(cuts)[(len(cuts) - 1) // 2]
+    # A fit that flags nothing has an infinite cut, and no point lies halfway to that.
+    return middle if np.isfinite(middle := median(cuts)) else median_low(cuts)

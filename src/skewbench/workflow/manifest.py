@@ -21,8 +21,8 @@ METHOD_CHANGES = {
     3: "intervals across datasets allow for an effect that few sources have, overall.csv averages "
     "one steady mix of methods, and always_majority is told apart by ROC AUC too",
     4: "always_majority is told apart with fewer minority rows, and with several classes by the "
-    "mean of their ROC AUCs; and NumPy's code for AVX-512 is not used, which moved boosted "
-    "ensembles on such processors",
+    "mean of their ROC AUCs; the threshold of an even number of fits is their true median; and "
+    "NumPy's code for AVX-512 is not used, which moved boosted ensembles on such processors",
 }
 METHOD = max(METHOD_CHANGES)
 # Reports from this method on have today's fits, scores and paired intervals.
