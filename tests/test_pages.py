@@ -233,7 +233,7 @@ def test_references_are_just_those_used(report):
     keys = set(re.findall(r"@\w+\{(\w+),", (report / "references.bib").read_text()))
     techniques = {"chawla2002", "batista2004", "elkan2001"}
     statistics = {"rubin1981", "vickers2006", "tsamardinos2018", "collins2024"}
-    software = {"molder2021", "pedregosa2011", "lemaitre2017", "virtanen2020"}
+    software = {"skewbench", "molder2021", "pedregosa2011", "lemaitre2017", "virtanen2020"}
     assert keys == techniques | statistics | software
     citation = YAML(typ="safe").load(report / "CITATION.cff")
     assert (citation["title"], citation["authors"]) == (TITLE, [{"name": SIGNS}])
