@@ -22,7 +22,7 @@ class Leaderboard:
     def __init__(self, say: Sentences, pooled: Pooled) -> None:
         self.say, self.pooled, self.results = say, pooled, pooled.results
         self.study, self.titles = pooled.results.study, pooled.results.titles
-        self.origins = Origins(pooled.results)
+        self.origins = Origins(pooled)
         self.published = self.origins.published
 
     def rows(self, metric: str) -> list[Row]:

@@ -1,17 +1,17 @@
 """Which of a report's numbers are published, and which are new."""
 
-from skewbench.stats.lookup import Results
+from skewbench.report.pooled import Pooled
 from skewbench.study.published import TOLERANCE
 
 
 class Origins:
     """Of a study with `extends`, as the sentences in leaderboard.txt read them."""
 
-    def __init__(self, results: Results) -> None:
+    def __init__(self, pooled: Pooled) -> None:
+        results, applied = pooled.results, pooled.techniques
         assert results.study.extends
         self.published, self.tolerance = results.study.extends, TOLERANCE
         self.refitted = sum(len(dataset.rows["reproduced"]) for dataset in results.datasets)
-        applied = {key[0] for dataset in results.datasets for key in dataset.methods}
         sections = {
             "datasets": {dataset.name: dataset.name for dataset in results.datasets},
             "techniques": {n: t for n, t in results.titles.techniques.items() if n in applied},

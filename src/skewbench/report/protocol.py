@@ -60,7 +60,7 @@ class Protocol:
         self.left_out_for_cost = {
             run.dataset for d in datasets for run in d.rows["runs"] if run.note_kinds == "left_out"
         }
-        self.origins = Origins(pooled.results) if study.extends else None
+        self.origins = Origins(pooled) if study.extends else None
         self.notes = {kind for d in datasets for key in d.methods for kind in d.notes(key)}
         titles, own = pooled.results.titles, (key for d in datasets for key in d.with_own_model)
         self.plain_models = sorted({titles.models[pooled.design.among(key)] for key in own})
