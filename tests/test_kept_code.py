@@ -76,7 +76,7 @@ def test_a_coauthor_needs_only_the_report_and_the_data(built, tmp_path):
     for name in ("d.csv", "private.txt", "private.py"):
         shutil.copy(built / "study" / name, tmp_path / "data")
     before = contents(tmp_path)
-    said = skewbench(tmp_path, "verify", report, "--study-folder", "data", "--cores", "1")
+    said = skewbench(tmp_path, "verify", report, "--study-folder", "data", "--trust", "-c1")
     assert "Identical" in said
     assert "The plug-ins were run from the report's code/." in said
     assert {"tables/timings.csv", "latex/runtime.tex"} <= contents(report).keys()
@@ -92,7 +92,7 @@ def test_the_copies_never_hide_an_edit_to_the_originals(folder):
     assert not is_kept
     assert "today's steps/cutting.py" in said
     assert "--kept-code" in said
-    assert choose_code(report, folder, asked=True)[0]
+    assert choose_code(report, folder, asked=True, trust=True)[0]
     (empty := folder / "empty").mkdir()
     restored = restore(report, folder, empty)
     assert (restored / "steps/cutting.py").read_text() == FILES["study/steps/cutting.py"]

@@ -58,8 +58,11 @@ def _parser() -> argparse.ArgumentParser:
     verify.add_argument("--techniques", nargs="+", default=[], help="recompute only these")
     verify.add_argument("--tolerance", type=float, default=TOLERANCE, help="default: %(default)s")
     verify.add_argument("--study-folder", type=Path, help="where the study's files are now")
+    verify.add_argument("--trust", action="store_true", help="let the report run its own code")
     verify.add_argument(
-        "--kept-code", action="store_true", help="run the report's copies of the plug-ins"
+        "--kept-code",
+        action="store_true",
+        help="with --trust, run the report's copies of the plug-ins even where yours are there",
     )
     verify.set_defaults(run=_verify)
     add_commands(commands)
@@ -98,6 +101,7 @@ def _verify(options: argparse.Namespace) -> None:
         options.study_folder,
         options.flags,
         options.kept_code,
+        options.trust,
     )
     print(*lines, sep="\n")
     sys.exit(not holds)

@@ -1,5 +1,6 @@
 """Loading what `use` names. The user's own modules run afresh each time, so they keep no state."""
 
+import inspect
 import os
 import random
 import sys
@@ -19,6 +20,8 @@ import numpy as np
 from skewbench.errors import UserError, describe, suggest
 from skewbench.files import fingerprint
 from skewbench.study import tracing
+from skewbench.study.installed import is_installed
+from skewbench.study.kinds import is_standard, module_of
 from skewbench.study.sources import NUMERICAL
 
 _users_modules: set[str] = set()  # top-level names; they are forgotten before each load
@@ -32,6 +35,8 @@ def load(use: str, folder: Path) -> Any:
     """The object named by `package.module:Name` or `file.py:Name`."""
     location, _, name = use.rpartition(":")
     is_file = location.endswith(".py")
+    if not is_file:
+        _refuse_standard(use, location)
     try:
         if not is_file and location.partition(".")[0] in NUMERICAL:
             module = import_module(location)
@@ -41,10 +46,34 @@ def load(use: str, folder: Path) -> Any:
     except (Exception, SystemExit) as error:
         raise UserError(f"use: {location} cannot be imported: {describe(error)}") from error
     try:
-        return reduce(getattr, name.split("."), module)
+        thing = reduce(getattr, name.split("."), module)
     except AttributeError:
         public = [key for key in vars(module) if not key.startswith("_")]
         raise UserError(f"use: {location} has no {name!r}. {suggest(name, public)}") from None
+    if inspect.isclass(thing) or inspect.isroutine(thing):
+        _refuse_standard(use, module_of(thing))
+    return thing
+
+
+def _refuse_standard(use: str, module: str) -> None:
+    if is_standard(module):
+        raise UserError(
+            f"use: {use} is part of Python itself, and not a sampler, a classifier, an objective, "
+            "a metric or a dataset function. It was not called."
+        )
+
+
+def files_behind(module: str, folder: Path) -> list[Path]:
+    """The files and folders that importing `module` would go through. None of them is run."""
+    found: list[Path] = []
+    searched = [*(entry for entry in sys.path if entry not in _study_folders), str(folder)]
+    for name in module.split("."):
+        if not (spec := PathFinder.find_spec(name, searched)):
+            break
+        # A package with no __init__.py would look itself up again, as if it were a top-level one.
+        searched = [os.path.join(entry, name) for entry in searched]
+        found += map(Path, [spec.origin] if spec.origin else filter(os.path.isdir, searched))
+    return found
 
 
 @contextmanager
@@ -71,7 +100,7 @@ def _fresh_start(use: str, folder: Path) -> Iterator[None]:
         random.setstate(states[0])
         np.random.set_state(states[1])
         added = set(sys.path) - before - _study_folders
-        _added_by_plugins.update(e for e in added if not str(e).startswith(tracing.INSTALLED))
+        _added_by_plugins.update(entry for entry in added if not _is_library(entry))
         sys.path[:] = dict.fromkeys([*sys.path, *set_aside])
 
 
@@ -139,7 +168,7 @@ def _sort_import(name: str) -> None:
     others = (finder for finder in sys.meta_path if finder is not _ImportWatcher)
     found = next(filter(None, (finder.find_spec(name, None) for finder in others)), None)
     places = [*(found.submodule_search_locations or [found.origin or ""])] if found else []
-    if not places or places[0].startswith(tracing.INSTALLED):
+    if not places or _is_library(places[0]):
         tracing.note_package(name)
         return
     home = Path(places[0]).parent
@@ -151,6 +180,11 @@ def _sort_import(name: str) -> None:
     if found and (found.origin or ".py").endswith(".py"):
         _users_modules.add(name)
         _plugin_packages.add(name)
+
+
+def _is_library(path: str) -> bool:
+    with tracing.unheard():
+        return is_installed(path)
 
 
 def _is_under_a_plugin(frame: FrameType | None) -> bool:

@@ -12,6 +12,7 @@ from skewbench.files import current_checksum
 from skewbench.study.entries import Dataset, Entry
 from skewbench.study.tracing import is_data_file
 
+STUDY_FILE = "study_file"  # in results/NAME/, it says which file was last run under that name
 # From a module to its distribution. Every fit depends on these.
 NUMERICAL = {
     "numpy": "numpy",

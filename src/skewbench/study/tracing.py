@@ -2,9 +2,7 @@
 
 import ast
 import os
-import site
 import sys
-import sysconfig
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -12,7 +10,7 @@ from importlib.util import source_from_cache
 from pathlib import Path
 from typing import Any, Literal
 
-from skewbench import PACKAGE
+from skewbench.study.installed import is_installed
 from skewbench.study.listening import listen
 from skewbench.study.states import ABSENT, state
 
@@ -21,15 +19,6 @@ from skewbench.study.states import ABSENT, state
 # Paths start at the study's folder.
 Trace = dict[str, str]
 
-INSTALLED = tuple(
-    os.path.join(folder, "")
-    for folder in (
-        os.path.dirname(os.__file__),
-        *site.getsitepackages(),
-        site.getusersitepackages(),
-        sysconfig.get_path("scripts"),
-    )
-)
 _SYSTEM = (
     "/proc/",
     "/sys/",
@@ -104,8 +93,11 @@ class _Watcher:
             with suppress(ValueError):
                 path = source_from_cache(path)
         is_system = path.startswith(_SYSTEM) and not path.startswith(str(self.folder))
-        if is_system or "__pycache__" in path or f"{path}/".startswith(INSTALLED + self.ignored):
+        if is_system or "__pycache__" in path or f"{path}/".startswith(self.ignored):
             return
+        with self.paused():
+            if is_installed(path):
+                return
         if kind == "module":
             kind = "file"
             if opened != path:
@@ -173,7 +165,7 @@ def recording(folder: Path, ignored: tuple[Path, ...] = ()) -> Iterator[Trace]:
     watcher, trace = _WATCHER, Trace()
     if not watcher.open_traces:
         watcher.folder = folder
-        watcher.ignored = tuple(f"{path}/" for path in (PACKAGE, *ignored))
+        watcher.ignored = tuple(f"{path}/" for path in ignored)
     outer, watcher.plugin = watcher.plugin, ""
     watcher.open_traces.append(trace)
     try:

@@ -14,8 +14,8 @@ from skewbench.workflow.reports import open_report
 
 
 class StoredResults(Results):
-    def __init__(self, folder: Path, study_folder: Path | None) -> None:
-        self._folder, self._report = folder, open_report(folder)
+    def __init__(self, folder: Path, study_folder: Path | None, trust: bool) -> None:
+        self._folder, self._report, self._trust = folder, open_report(folder), trust
         self._moved_to = study_folder and study_folder.resolve()
         self.study_folder = self._moved_to or self._report.study_folder
         self.study, self.cards = self._report.study, self._report.cards or {}
@@ -26,23 +26,28 @@ class StoredResults(Results):
         return str(self._report.manifest["fingerprint"])
 
     def _prepared(self, dataset: str) -> Prepared:
-        return reopen(self._folder, self._moved_to, [dataset], fits=False).data[dataset]
+        found = reopen(self._folder, self._moved_to, [dataset], fits=False, trust=self._trust)
+        self.study_folder = found.folder  # the fit that follows must use the one that was checked
+        return found.data[dataset]
 
     def _fitted(self, datasets: list[str]) -> Iterator[tuple[Prepared, Mapping[Key, Fits]]]:
-        found = reopen(self._folder, self._moved_to, datasets)
+        found = reopen(self._folder, self._moved_to, datasets, trust=self._trust)
         return ((found.data[name], found.fits[name]) for name in datasets)
 
     def write(self, folder: str | Path) -> Path:
         return Path(shutil.copytree(self._folder, folder)) / "index.html"
 
 
-def load(report: str | Path, study_folder: str | Path | None = None) -> Results:
+def load(
+    report: str | Path, study_folder: str | Path | None = None, trust: bool = False
+) -> Results:
     """Open a report of any release. Nothing runs until predictions or a model are asked for.
 
     Parameters
     ----------
     report : the report's folder, such as "reports/claims"
     study_folder : where the study's own files are, if they have moved
+    trust : let the report run code that came with it, or any installed function that it names
 
     Examples
     --------
@@ -51,4 +56,4 @@ def load(report: str | Path, study_folder: str | Path | None = None) -> Results:
     """
     path = Path(report).absolute()
     folder = path.parent if path.name == "index.html" else path  # as `run` and `write` name it
-    return StoredResults(folder, Path(study_folder) if study_folder else None)
+    return StoredResults(folder, Path(study_folder) if study_folder else None, trust)

@@ -8,6 +8,7 @@ from skewbench.errors import UserError
 from skewbench.files import checksum, digest
 from skewbench.study.published import SHIPPED
 from skewbench.study.tracing import Trace, files_of
+from skewbench.study.trust import GIVE_TRUST
 from skewbench.workflow.manifest import Manifest
 from skewbench.workflow.reports import Report
 
@@ -74,7 +75,9 @@ def place_of(name: str) -> str:
     return FOLDER + "/".join(_PARENT if part == ".." else part for part in name.split("/"))
 
 
-def choose_code(report: Report, study_folder: Path, asked: bool) -> tuple[bool, list[str]]:
+def choose_code(
+    report: Report, study_folder: Path, asked: bool, trust: bool = False
+) -> tuple[bool, list[str]]:
     """Whether `verify` runs the kept code, and what it says of that.
 
     The copies stand in for missing files, but never unasked for edited ones: that would pass a
@@ -86,11 +89,15 @@ def choose_code(report: Report, study_folder: Path, asked: bool) -> tuple[bool, 
     if not asked and (edited := kept.edited_in(study_folder)):
         return False, [
             f"This ran today's {', '.join(edited)}. To run the copies that the report was made "
-            "with, give --kept-code."
+            "with, give --kept-code --trust."
         ]
-    if asked or kept.missing_from(study_folder):
-        return True, [f"The plug-ins were run from the report's {FOLDER}."]
-    return False, []
+    if not asked and not kept.missing_from(study_folder):
+        return False, []
+    if not trust:
+        files = ", ".join(sorted(kept.in_report))
+        own = "" if asked else " If you have the study's own files, give --study-folder."
+        raise UserError(f"this report would run code that came with it: {files}. {GIVE_TRUST}{own}")
+    return True, [f"The plug-ins were run from the report's {FOLDER}."]
 
 
 def restore(report: Report, study_folder: Path, empty: Path) -> Path:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from skewbench.errors import UserError
 from skewbench.study.load import check_study, load_study
+from skewbench.study.sources import STUDY_FILE
 from skewbench.workflow.manifest import read_manifest
 from skewbench.workflow.plan import Plan
 
@@ -51,10 +52,10 @@ def require_own_report(plan: Plan, file: Path) -> None:
 
 
 def claim_report(plan: Plan, file: Path) -> None:
-    (plan.results / "study_file").write_bytes(os.fsencode(os.path.relpath(file, plan.root)))
+    (plan.results / STUDY_FILE).write_bytes(os.fsencode(os.path.relpath(file, plan.root)))
 
 
 def _owner_file(plan: Plan) -> Path | None:
     with suppress(OSError):
-        return plan.root / os.fsdecode((plan.results / "study_file").read_bytes())
+        return plan.root / os.fsdecode((plan.results / STUDY_FILE).read_bytes())
     return None

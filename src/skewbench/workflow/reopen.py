@@ -11,6 +11,7 @@ from skewbench.fitting.records import Fits
 from skewbench.study.methods import Key
 from skewbench.study.schema import Study
 from skewbench.study.tracing import changed
+from skewbench.study.trust import Places, require_own_code
 from skewbench.workflow.command import run_resolved
 from skewbench.workflow.manifest import has_todays_scores
 from skewbench.workflow.plan import Job, Plan
@@ -29,7 +30,11 @@ class Reopened:
 
 
 def reopen(
-    folder: Path, study_folder: Path | None = None, datasets: Sequence[str] = (), fits: bool = True
+    folder: Path,
+    study_folder: Path | None = None,
+    datasets: Sequence[str] = (),
+    fits: bool = True,
+    trust: bool = False,
 ) -> Reopened:
     """For all datasets, unless some are named. Raises if they are not what the report scored."""
     report = open_report(folder)
@@ -43,6 +48,10 @@ def reopen(
         raise UserError(f"{unknown[0]!r} is not in this study. {suggest(unknown[0], known)}")
     names = list(datasets) or known
     _require_same_code(report, plan)
+    if not trust:
+        places = Places.around(folder, study.name, study_folder)
+        # Without the fits, the caller is about to make one, which may be of a published method.
+        require_own_code(study, plan.folder, places, with_published=not fits)
     if study.extends:
         published_manifest(study, plan.folder)
     data = {name: plan.results / "data" / f"{slug(name)}.npz" for name in names}

@@ -12,6 +12,7 @@ from skewbench.errors import UserError, suggest
 from skewbench.stats.tables import TABLES
 from skewbench.study.load import check_study
 from skewbench.study.schema import Study
+from skewbench.study.trust import Places, plugins_of, require_own_code
 from skewbench.workflow.command import run_resolved
 from skewbench.workflow.compression import plain_name
 from skewbench.workflow.differences import Differences, first_difference, table_of
@@ -90,6 +91,7 @@ def verify(
     study_folder: Path | None,
     flags: list[str],
     use_kept_code: bool = False,
+    trust: bool = False,
 ) -> tuple[bool, list[str]]:
     """Whether the report holds, and what to tell the user."""
     stored, where = open_report(folder), str(folder / "manifest.json")
@@ -109,10 +111,17 @@ def verify(
     has_pages = has_pages or (folder / "index.html").exists()
     same_method = stored.manifest["method"] == METHOD
     target = "all" if is_whole and has_pages and same_method else "tables"
+    places = Places.around(folder, study.name, study_folder)
     study_folder = (study_folder or stored.study_folder).resolve()
     if study.extends:
         published_manifest(study, study_folder)
-    use_kept_code, on_code = choose_code(stored, study_folder, use_kept_code)
+    use_kept_code, on_code = (
+        choose_code(stored, study_folder, use_kept_code, trust)
+        if plugins_of(study)
+        else (False, [])
+    )
+    if not trust:
+        require_own_code(study, study_folder, places, with_published=False)
     try:
         new = _recompute(study, study_folder, [target, *flags], stored if use_kept_code else None)
     except UserError as error:
