@@ -68,7 +68,6 @@ def test_each_row_alone_reads_as_it_first_did(case):
         ([0, 1], pd.Series([True, None], dtype="boolean"), [1, NAN]),
         ([0, 1], pd.Series([True, None]), [1, NAN]),
         (["1,5", "1.000,5"], pd.Series([1.234]), [1.234]),
-        (["1,5", "1.000,5"], pd.Series(["1.234", "0.5"]), [1.234, 0.5]),
         (["no", "yes"], pd.Series([True, False]), [1, 0]),
         (["no", "yes"], pd.Series([" YES", "maybe", None], dtype="category"), [1, 2, NAN]),
         (["01234", "20001"], pd.Series([1234.0, 20001, NAN, 7]), [0, 1, NAN, 2]),

@@ -18,15 +18,19 @@ def decode(content: bytes, where: str) -> str:
     return text_and_encoding(content, where)[0]
 
 
-def text_and_encoding(content: bytes, where: str, encoding: str | None = None) -> tuple[str, str]:
+def text_and_encoding(
+    content: bytes, where: str, encoding: str | None = None, likely: str | None = None
+) -> tuple[str, str]:
+    """`encoding` is the only one tried. `likely` is for bytes that show no other."""
     if encoding or content in (b"", codecs.BOM_UTF8):
         try:
             return content.decode(encoding or "utf-8").removeprefix("\ufeff"), encoding or "UTF-8"
         except (LookupError, UnicodeError) as error:
             raise UserError(f"{where}: encoding: not text in {encoding} ({error}).") from None
     # A byte-order mark decides. Without one, valid UTF-8 is never passed over.
-    found = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
-    text, name = found.unicode_markup or "", _NAMES.get(found.original_encoding or "")
+    found = UnicodeDammit(content, user_encodings=["utf-8", likely or "utf-8", "windows-1252"])
+    names = {found.find_codec(likely or "utf-8"): likely} | _NAMES
+    text, name = found.unicode_markup or "", names.get(found.original_encoding or "")
     if not name or found.contains_replacement_characters or text.count("\0", 0, 1000) > 100:
         raise UserError(
             f"{where}: not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8, "

@@ -102,11 +102,16 @@ def table_from_cells(cells: pd.DataFrame, header: Header, where: str) -> Table:
     return table
 
 
-def with_empty_rows(table: Table, numbers: list[int]) -> Table:
+def with_empty_rows(table: Table, numbers: list[int], header: Header) -> Table:
     """Whoever sets the scores beside the file's rows counts the empty ones too."""
+    numbers = [number for number in numbers if number >= header.first_row]
     if not numbers:
         return table
-    cells = table.cells.reindex(table.cells.index.union(numbers), fill_value="")
+    rows = table.cells.index.union(numbers)
+    table = replace(table, places=pd.Series(range(len(rows)), rows))
+    if not header.as_written:
+        return table
+    cells = table.cells.reindex(rows, fill_value="")
     note = f"Rows that are empty, and scored as if every cell were missing: {len(numbers):,}."
     return replace(table, cells=cells, notes=[*table.notes, note])
 

@@ -11,6 +11,9 @@ import pyarrow.csv
 
 from skewbench.data.body import filled_rows
 from skewbench.data.header import Header
+from skewbench.data.names import names_a_code
+from skewbench.data.table import as_position, name_key
+from skewbench.study.entries import Dataset
 
 _BLANKS = ["", " ", "?", " ?", "NA", "N/A", "NaN", "nan", "null", "NULL"]
 _NUMBERS = re.compile(
@@ -22,7 +25,7 @@ _SAMPLE_LINES = 100
 
 
 def read_bulk(
-    content: bytes, separator: str, header: Header, decimal: str | None
+    content: bytes, separator: str, header: Header, spec: Dataset
 ) -> tuple[pd.DataFrame, set[str]] | None:
     """The cells, with plain numbers as floats, and the decimal marks that those had.
 
@@ -40,15 +43,17 @@ def read_bulk(
     if content.find(b'"', start) >= 0 and spaced_quote.search(content, start):
         return None
     width, rows = len(header.names), content.count(b"\n", start, end) + 1
-    stays_text = decimal == "," or header.as_written
+    stays_text = spec.decimal == "," or header.as_written
     sample = [] if stays_text else _sample(content, start, end, separator, width)
     numeric = {n for n, text in enumerate(sample) if text.strip() and _NUMBERS.fullmatch(text)}
     fractional = {place for place in numeric if _DECIMAL_POINT.search(sample[place])}
     numeric -= {place for place in numeric - fractional if "." in sample[place]}
+    marks = {"."} if fractional else set()
+    numeric -= _code_columns(header.names, spec)
     body = pa.py_buffer(content)[start:end]
     cells = _parse(body, separator, width, numeric)
     if cells is None and numeric:
-        cells, numeric, fractional = _parse(body, separator, width, set()), set(), set()
+        cells, numeric, marks = _parse(body, separator, width, set()), set(), set()
     if cells is None or len(cells) != rows:
         return None
     # Where the sample showed whole numbers, a later 1.234 or a long code needs its text.
@@ -58,7 +63,19 @@ def read_bulk(
     if cells is None or not filled_rows(cells).all() or _ends_in_remark(cells):
         return None
     cells.index = pd.RangeIndex(header.first_row, header.first_row + rows)
-    return cells, {"."} if fractional else set()
+    return cells, marks
+
+
+def _code_columns(names: list[str], spec: Dataset) -> set[int]:
+    """The positions of columns that must stay text, as a float makes one code of 1.1 and 1.10."""
+    given = [*spec.categorical, *spec.slices, spec.group, spec.target]
+    keys = {name_key(column) for column in given}
+    positions = {as_position(column) for column in given}
+    return {
+        place
+        for place, name in enumerate(names)
+        if name_key(name) in keys or {place, place - len(names)} & positions or names_a_code(name)
+    }
 
 
 def _sample(content: bytes, start: int, end: int, separator: str, width: int) -> list[str]:

@@ -20,8 +20,11 @@ BLANKS_AMONG_NUMBERS = {"none", "missing", "unknown", "-", "--", "\u2013", "\u20
 _ANSWERS = dict.fromkeys(("yes", "y", "true", "t", "1"), "yes") | dict.fromkeys(
     ("no", "n", "false", "f", "0"), "no"
 )
+_OPPOSITES = {"y": "n", "n": "y", "t": "f", "f": "t", "1": "0", "0": "1"}
 _NUMBER = re.compile(r"[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf|infinity)")
 _RESPELT_NUMBER = re.compile(r"[+-]?(\d+\.\d*(e[+-]\d+)?|\de[+-]\d+|\d+,0{1,2})|\+\d+", re.I)
+_DOTTED = re.compile(r"\d+\.\d+")
+_LETTERED = re.compile(r"[A-Za-z]+\d")
 _GENOTYPE = re.compile(r"(([a-z])[/|]?\2 ?)+")
 
 
@@ -66,9 +69,9 @@ class Distinct:
             codes, numbers = pd.factorize(without_sentinels(cells.to_numpy(), missing))
             return cls([spelling(number) for number in numbers.tolist()], codes, cells.index)
         codes, found = pd.factorize(cells.array)
-        texts, listed = found.tolist(), set(map(level_key, missing))
+        texts, listed = found.tolist(), set(map(_missing_key, missing))
         kept = [
-            text.lower() not in blanks and not (listed and level_key(text) in listed)
+            text.lower() not in blanks and not (listed and _missing_key(text) in listed)
             for text in texts
         ]
         places = np.append(np.where(kept, np.cumsum(kept, dtype=int) - 1, -1), -1)
@@ -93,8 +96,14 @@ class Distinct:
         return f"row {self.rows[(self.codes == place).argmax()]}: {self.texts[place][:40]!r}"
 
 
+def _missing_key(text: str) -> str:
+    """`n.k.` is `n.k`, but the slip `2.5.` must not take every 2.5 with it."""
+    key = spelling(text).casefold()
+    return key.removesuffix(".") if key[-2:-1].isalpha() else key
+
+
 def without_sentinels(numbers: Array, missing: Sequence[str]) -> Array:
-    keys = [level_key(word).replace(",", ".") for word in missing]
+    keys = [_missing_key(word).replace(",", ".") for word in missing]
     listed = [float(key) for key in keys if _NUMBER.fullmatch(key)]
     if not listed:
         return numbers
@@ -125,6 +134,11 @@ def spelling(value: object) -> str:
     return text
 
 
+def _code_spelling(text: str) -> str:
+    """As `spelling`, but 301.10 keeps its zero."""
+    return text if _DOTTED.fullmatch(text) else spelling(text)
+
+
 def typed_texts(levels: list[str]) -> Array:
     """Levels as booleans or whole numbers, where writing those gives the same texts."""
     if levels == ["False", "True"]:
@@ -141,11 +155,13 @@ def level_key(value: object) -> str:
 def find_levels(found: Distinct, verbatim: bool) -> tuple[list[str], bool, int]:
     """The levels in order, whether case tells them apart, and how many spellings were merged."""
     texts = [spelling(text) for text in found.texts]
+    if _zeros_matter(found.texts, texts):
+        texts = [_code_spelling(text) for text in found.texts]
     keys = [text.casefold().removesuffix(".") for text in texts]
     case_matters = len(set(keys)) < len(set(texts)) and (verbatim or _case_matters(texts, keys))
     if case_matters:
         keys = texts
-    elif not verbatim and len(set(keys)) > 2 and {_ANSWERS.get(k) for k in keys} == {"yes", "no"}:
+    elif not verbatim and _are_two_answers(set(keys)):
         keys = [_ANSWERS[key] for key in keys]
     votes: Counter[tuple[str, str]] = Counter()
     for key, text, count in zip(keys, texts, found.counts.tolist(), strict=True):
@@ -161,6 +177,27 @@ def find_levels(found: Distinct, verbatim: bool) -> tuple[list[str], bool, int]:
         # Where spellings were mixed, which of them was the most common must not decide the order.
         order = sorted(shown, key=None if merged else shown.__getitem__)
     return [shown[key] for key in order], case_matters, merged
+
+
+def _are_two_answers(keys: set[str]) -> bool:
+    """`yes`, `Y`, `no` and `FALSE` are. In `Y`, `N`, `T` and `0`, nothing says what `T` means."""
+    if len(keys) <= 2 or {_ANSWERS.get(key) for key in keys} != {"yes", "no"}:
+        return False
+    initials = {key[0] for key in keys if len(key) > 1}
+    return all(
+        _OPPOSITES[key] in keys or key in initials or (key.isdigit() and initials)
+        for key in keys & _OPPOSITES.keys()
+    )
+
+
+def _zeros_matter(written: list[str], tidied: list[str]) -> bool:
+    """301.1 beside 301.10 is another code. 1.0 beside 1 is not, except among codes like V57."""
+    if len(set(tidied)) == len(tidied):
+        return False
+    counts = Counter(map(spelling, set(map(_code_spelling, written))))
+    clashes = [text for text, count in counts.items() if count > 1]
+    has_letters = any(map(_LETTERED.match, tidied))
+    return any(has_letters or "." in text for text in clashes)
 
 
 def _case_matters(texts: list[str], keys: list[str]) -> bool:
@@ -190,7 +227,8 @@ def level_codes(texts: list[str], levels: Sequence[str], case_matters: bool) -> 
     """Each text's place among the levels, or `len(levels)` if it is none of them."""
     codes = dict.fromkeys(texts, len(levels))
     unmatched = texts
-    for key in (str, spelling) if case_matters else (str, level_key, _number_key, _answer_key):
+    looser = (spelling,) if case_matters else (_code_key, level_key, _number_key, _answer_key)
+    for key in (str, _code_spelling, *looser):
         places = {key(level): place for place, level in enumerate(levels)}
         if len(places) < len(levels) or (key is _answer_key and places.keys() - {"yes", "no"}):
             continue
@@ -199,6 +237,11 @@ def level_codes(texts: list[str], levels: Sequence[str], case_matters: bool) -> 
         if not unmatched:
             break
     return [codes[text] for text in texts]
+
+
+def _code_key(text: str) -> str:
+    """Without the apostrophe by which a CSV file stops a formula."""
+    return _code_spelling(text).casefold().removesuffix(".").removeprefix("'")
 
 
 def _number_key(text: str) -> str:

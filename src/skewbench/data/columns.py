@@ -11,17 +11,20 @@ from skewbench.arrays import Array
 from skewbench.data import dates, numerals
 from skewbench.data.cells import Distinct, is_verbatim, without_blanks
 from skewbench.data.mixed import refuse_mixed_units, shared_unit, why_levels
-from skewbench.data.readings import Reading, checked_numbers, checked_rows, read_levels
+from skewbench.data.names import names_a_code, names_a_quantity, names_a_time_unit, names_an_id
+from skewbench.data.names import words as words
+from skewbench.data.readings import Reading, checked_numbers, checked_rows, read_levels, usual_size
+from skewbench.data.shapes import is_whole
 from skewbench.data.table import Table
 from skewbench.errors import UserError
 from skewbench.study.entries import Dataset
 
 FEATURE_KINDS = ("numeric", "date", "categorical")
 LEFT_OUT_KINDS = ("dropped", "empty", "constant", "identifier")
-_PEOPLE = "patient|subject|customer|client|user|member|person|account|participant"
 _ADVICE = "Mend it, or list it under missing, or list the column under categorical or drop."
 _CODE_NOTE = "A code, not a quantity."
-_PADDED_CODE = re.compile(r"0\d{3,}")
+_PADDED_CODE = re.compile(r"0\d+")
+_MOST_SHORT_CODES = 60  # more two-digit numbers than this are ages or percentages
 _LONG_CODE = re.compile(r"\d{16,}")  # as floats, two of them could become one
 _MOST_DOUBTS_SHOWN = 30
 _SAMPLE = 2000  # the distinct texts in which a shared unit is looked for
@@ -39,10 +42,6 @@ class Column:
     @property
     def distinct(self) -> int:
         return len(pd.unique(self.values[~np.isnan(self.values)]))
-
-
-def words(name: str) -> list[str]:
-    return re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
 
 
 class ColumnReader:
@@ -95,6 +94,8 @@ class ColumnReader:
         cells, where = self.table.cells[name], f"{self.table.where}, column {name!r}"
         reading = Reading(name, "numeric", missing=self.missing)
         if cells.dtype.kind == "f":
+            had_points = "." in self.table.decimal_marks and not is_whole(cells.to_numpy())
+            reading = replace(reading, decimal="." if had_points else None)
             return self._numbers(cells.to_numpy(), reading, where)
         if is_verbatim(cells):
             cells = cells.astype("str")
@@ -111,7 +112,7 @@ class ColumnReader:
                 return column
         if not stated and not numerals.may_hold_numbers(cells):
             return self.categories(name)
-        decimal = self.spec.decimal or numerals.proven_mark(cells) or self._file_mark
+        decimal = self.spec.decimal or _only(numerals.proven_marks(cells)) or self._file_mark
         reading = replace(reading, decimal=decimal)
         if (plain := numerals.plain_numbers(cells, decimal or ".")) is not None:
             column = self._numbers(plain, reading, where)
@@ -124,28 +125,22 @@ class ColumnReader:
     @cached_property
     def _file_mark(self) -> str | None:
         """The decimal mark of the other columns, for one that proves none."""
-        marks = set(self.table.decimal_marks)
-        for _, cells in self.table.cells.head(200).items():
-            mark = numerals.proven_mark(cells) if cells.dtype == "str" else None
-            if mark and mark not in marks:
-                found = Distinct.of(cells, self.missing)
-                if found.share(map(numerals.looks_numeric, found.texts)) > 0.5:
-                    marks.add(mark)
-        return marks.pop() if len(marks) == 1 else None
+        texts = (cells for _, cells in self.table.cells.head(200).items() if cells.dtype == "str")
+        return _only(self.table.decimal_marks | numerals.marks_among(texts, self.missing))
 
     def _numbers(self, numbers: Array, reading: Reading, where: str, note: str = "") -> Column:
         name, stated = reading.name, reading.name in self.numeric
-        if not stated and _names_a_code(name, numbers):
+        if not stated and _holds_codes(name, numbers):
             return self.categories(name, _CODE_NOTE)
         numbers = checked_numbers(numbers, self.table.cells.index, reading, where)
+        reading = replace(reading, whole=is_whole(numbers), size=usual_size(numbers))
         return Column(name, "numeric", numbers, note, stated, reading)
 
     def _written_numbers(self, found: Distinct, reading: Reading, where: str) -> Column:
         """Text that may be numbers with signs and units, or codes, or words."""
         name, texts = reading.name, found.texts
         stated = name in self.numeric
-        is_padded = found.share(map(_PADDED_CODE.fullmatch, texts)) > 0.05
-        if not stated and (is_padded or found.share(map(_LONG_CODE.fullmatch, texts)) > 0.5):
+        if not stated and _are_written_as_codes(name, found):
             return self.categories(name, _CODE_NOTE)
         other_mark = "." if reading.decimal == "," else ","
         reading = replace(
@@ -157,7 +152,7 @@ class ColumnReader:
         values = reading.values(texts)
         at_limit = np.array([bool(numerals.LIMIT.fullmatch(text)) for text in texts], dtype=bool)
         at_limit &= ~np.isnan(values)
-        if not stated and not np.isnan(values).all() and _names_a_code(name, values):
+        if not stated and not np.isnan(values).all() and _holds_codes(name, values):
             return self.categories(name, _CODE_NOTE)
         if not stated and (note := why_levels(found, values, at_limit, reading)) is not None:
             refuse_mixed_units(found, where)
@@ -195,6 +190,7 @@ class ColumnReader:
             day_first=dates.find_day_order(found, parts, where) if day_first is None else day_first,
             first_year=dates.find_first_year(years, where),
             date_format=declared or "",
+            between=next((part.between for part in parts if part and part.between), ""),
         )
         days = checked_rows(found, reading.values(found.texts), reading, where, _ADVICE)
         note = "Used as days since 1970."
@@ -203,11 +199,23 @@ class ColumnReader:
         return Column(name, "date", days, note, reading=reading)
 
 
-def _names_a_code(name: str, numbers: Array) -> bool:
-    parts = words(name)
-    if {"zip", "zipcode", "postcode", "postal"} & set(parts):
+def _only(marks: set[str]) -> str | None:
+    return marks.pop() if len(marks) == 1 else None
+
+
+def _holds_codes(name: str, numbers: Array) -> bool:
+    if names_a_code(name):
         return True
-    names_people = re.fullmatch(f"({_PEOPLE})(id|no|nr|nbr|num|number|key)?", "".join(parts))
-    if parts[-1:] == ["id"] or (len(parts) > 1 and names_people):
-        return not (numbers[np.isfinite(numbers)] % 1).any()
-    return False
+    return names_an_id(name) and not (numbers[np.isfinite(numbers)] % 1).any()
+
+
+def _are_written_as_codes(name: str, found: Distinct) -> bool:
+    """Nobody pads a quantity with zeros, unless it is an hour or the export has fixed widths."""
+    if found.share(map(_LONG_CODE.fullmatch, found.texts)) > 0.5:
+        return True
+    if found.share(map(_PADDED_CODE.fullmatch, found.texts)) <= 0.05:
+        return False
+    is_short = max(map(len, found.texts)) <= 2
+    if is_short and (len(found.texts) > _MOST_SHORT_CODES or names_a_time_unit(name)):
+        return False
+    return not names_a_quantity(name)

@@ -1,6 +1,7 @@
 """Dates as people write them, to days since 1970. Nothing here depends on today's date."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
@@ -78,6 +79,12 @@ def may_hold_dates(cells: pd.Series) -> bool:
     return bool(pc.any(pc.match_substring_regex(pa.array(cells.array), sign)).as_py())
 
 
+def may_hold_either_order(cells: pd.Series) -> bool:
+    """A quick test for dates such as 01/02/2024."""
+    sign = r"^\D*\d\d?[-/.]\d\d?[-/.]\d"
+    return bool(pc.any(pc.match_substring_regex(pa.array(cells.array), sign)).as_py())
+
+
 def date_parts(text: str) -> DateParts | None:
     return _parts(text[:10] if _ISO.match(text) else _split(text)[0])
 
@@ -147,7 +154,18 @@ def read_date(text: str, day_first: bool | None, first_year: int, declared: str 
         return np.nan
 
 
-def find_day_order(found: Distinct, parts: list[DateParts | None], where: str) -> bool | None:
+def proven_orders(parts: Iterable[DateParts | None]) -> set[bool]:
+    """True if a date such as 25/01/2024 has the day first, and False if one has the month first."""
+    return {
+        part.month <= 12
+        for part in parts
+        if part and part.between and is_possible(part) and max(part.day or 0, part.month) > 12
+    }
+
+
+def find_day_order(
+    found: Distinct, parts: list[DateParts | None], where: str, trust_dots: bool = True
+) -> bool | None:
     """Whether the day comes first in 01/02/2024, or None if no date is written so."""
     open_parts = {place: part for place, part in enumerate(parts) if part and part.between}
     if not open_parts:
@@ -156,7 +174,7 @@ def find_day_order(found: Distinct, parts: list[DateParts | None], where: str) -
     months = sum(part.month > 12 for part in open_parts.values())
     if days or months:
         return days >= months
-    if all(part.between == "." for part in open_parts.values()):
+    if trust_dots and all(part.between == "." for part in open_parts.values()):
         return True
     unclear = next((place for place, part in open_parts.items() if part.day != part.month), None)
     if unclear is None:

@@ -43,16 +43,14 @@ def read_delimited(content: bytes, where: str, spec: Dataset) -> Table:
     check_width(min(map(len, head.values())), where, spec)
     head |= islice(rows, LOOK_AHEAD - len(head))
     header = find_header(head, where, spec)
-    if bulk := read_bulk(content, separator, header, spec.decimal):
+    if bulk := read_bulk(content, separator, header, spec):
         cells, decimal_marks = bulk
         table = table_from_cells(cells, header, where)
         table.decimal_marks = decimal_marks
         return table
     table = table_from_rows(chain(head.items(), rows), header, where)
-    if header.as_written:
-        full = [number for number, width in empty.items() if width == len(header.names)]
-        table = with_empty_rows(table, [number for number in full if number >= header.first_row])
-    return table
+    # As pandas counts them: a line of separators is a row, and a blank line is none.
+    return with_empty_rows(table, [number for number, width in empty.items() if width > 1], header)
 
 
 def read_grid(text: str, separator: str, where: str) -> pd.DataFrame:

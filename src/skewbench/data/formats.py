@@ -41,6 +41,7 @@ _STATISTICAL: dict[str, Callable[..., Any]] = {
     ".sav": pyreadstat.read_sav,
     ".zsav": pyreadstat.read_sav,
 }
+_UNICODE_STATA = re.compile(rb"<stata_dta><header><release>(?!117)")
 _DAMAGE = (
     OSError,
     EOFError,
@@ -87,8 +88,8 @@ def _read(file: IO[bytes], name: str, where: str, spec: Dataset) -> Table:
     if suffix in _WORKBOOKS:
         return read_workbook(file.read(), where, spec)
     if suffix in _STATISTICAL:
-        return _read_statistical(io.BytesIO(file.read()), suffix, where, spec)
-    text, encoding = text_and_encoding(file.read(), where, spec.encoding)
+        return _read_statistical(file.read(), suffix, where, spec)
+    text, encoding = text_and_encoding(file.read(), where, spec.encoding, _study_encoding(spec))
     if is_arff(text):
         table = read_arff(text, where, spec)
     else:
@@ -97,6 +98,10 @@ def _read(file: IO[bytes], name: str, where: str, spec: Dataset) -> Table:
         table = read_delimited(content, where, spec)
     table.notes.insert(0, f"The text was read as {encoding}.")
     return table
+
+
+def _study_encoding(spec: Dataset) -> str | None:
+    return spec.study_encoding if isinstance(spec, FileToScore) else None
 
 
 def _read_archive(path: Path, where: str, spec: Dataset) -> Table:
@@ -145,9 +150,12 @@ def _with_named_index(frame: pd.DataFrame) -> pd.DataFrame:
     return frame.reset_index(named) if named else frame
 
 
-def _read_statistical(file: IO[bytes], suffix: str, where: str, spec: Dataset) -> Table:
+def _read_statistical(content: bytes, suffix: str, where: str, spec: Dataset) -> Table:
     """Stata, SAS and SPSS. A column whose every value has a label is read as those labels."""
-    frame, described = _STATISTICAL[suffix](file, encoding=spec.encoding)
+    is_old_stata = suffix == ".dta" and not _UNICODE_STATA.match(content)
+    states_none = suffix == ".xpt" or is_old_stata
+    encoding = spec.encoding or (_study_encoding(spec) if states_none else None)
+    frame, described = _STATISTICAL[suffix](io.BytesIO(content), encoding=encoding)
     check_width(frame.shape[1], where, spec)
     notes = []
     for name, labels in described.variable_value_labels.items():

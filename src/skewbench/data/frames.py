@@ -1,5 +1,7 @@
 """Rows and labels that a caller holds in memory, to numbers and back."""
 
+import re
+from collections import Counter
 from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
@@ -9,9 +11,9 @@ import pandas as pd
 from scipy import sparse
 
 from skewbench.arrays import Array
-from skewbench.data.cells import are_answers, level_codes, text_or_floats, typed_texts
+from skewbench.data.cells import are_answers, level_codes, spelling, text_or_floats, typed_texts
 from skewbench.data.columns import FEATURE_KINDS, ColumnReader
-from skewbench.data.dates import date_parts, find_day_order
+from skewbench.data.conventions import Conventions
 from skewbench.data.extras import read_amounts
 from skewbench.data.labels import read_labels
 from skewbench.data.numerals import looks_numeric
@@ -43,13 +45,8 @@ def infer_layout(frame: pd.DataFrame, y: pd.Series) -> Layout:
     return layout_of(features, labels.names, labels.minority, _DEFAULTS, inspect=True)
 
 
-def read_rows(
-    frame: pd.DataFrame, layout: Layout, where: str = "X", flags: Collection[int] = ()
-) -> Array:
-    """The layout's columns, found by name, as the study read them. All faults are told at once.
-
-    `flags` are the positions of the numeric columns that held only 0 and 1.
-    """
+def find_columns(frame: pd.DataFrame, layout: Layout, where: str) -> list[str]:
+    """The frame's name for each of the layout's columns."""
     by_key = {name_key(name): name for name in frame.columns}
     names = [r.name if r.name in frame else by_key.get(name_key(r.name)) for r in layout.readings]
     if absent := [r.name for r, name in zip(layout.readings, names, strict=True) if name is None]:
@@ -57,12 +54,34 @@ def read_rows(
             f"{where}: the model needs {'this column' if len(absent) == 1 else 'these columns'}: "
             f"{', '.join(map(repr, absent[:25]))}{', ...' if len(absent) > 25 else '.'}"
         )
+    return [str(name) for name in names]
+
+
+def read_rows(
+    frame: pd.DataFrame,
+    layout: Layout,
+    where: str = "X",
+    flags: Collection[int] = (),
+    told: Dataset = _DEFAULTS,
+) -> Array:
+    """The layout's columns, found by name, as the study read them. All faults are told at once.
+
+    `flags` are the positions of the numeric columns that held only 0 and 1. What is `told` about
+    the decimal mark, the day order and missing cells overrules both the rows and the study.
+    """
+    names = find_columns(frame, layout, where)
+    readings = [replace(each, missing=(*each.missing, *told.missing)) for each in layout.readings]
+    columns = [(frame[name], reading) for name, reading in zip(names, readings, strict=True)]
+    unread = [frame[name] for name in frame.columns.difference(names, sort=False)]
+    conventions = Conventions(columns, unread, told.decimal, told.day_first)
     rows, faults = np.empty((len(frame), len(names)), order="F"), []
-    for position, (name, reading) in enumerate(zip(names, layout.readings, strict=True)):
+    for position, (cells, studied) in enumerate(columns):
         try:
-            rows[:, position] = _read_column(frame[name], reading, where, position in flags)
-            _refuse_fractions(frame[name], rows[:, position], reading, where)
-            _refuse_retyped(frame[name], rows[:, position], reading, where)
+            reading = conventions.settle(cells, studied, where)
+            rows[:, position] = _read_column(cells, reading, where, position in flags)
+            _refuse_fractions(cells, rows[:, position], reading, where)
+            _refuse_retyped(cells, rows[:, position], reading, where)
+            _refuse_lost_zeros(cells, reading, where)
         except UserError as error:
             faults.append(str(error))
     if faults:
@@ -71,29 +90,48 @@ def read_rows(
 
 
 def _read_column(cells: pd.Series, reading: Reading, where: str, is_flag: bool) -> Array:
-    """Also in a spelling that the training rows did not have, where its meaning is certain."""
+    """A flag of 0 and 1 may also come as no and yes."""
     try:
         return read_again(cells, reading, where)
     except UserError:
         found = reading.distinct(text_or_floats(cells))
-        if is_flag and are_answers(found.texts):
-            return found.spread(level_codes(found.texts, ["0", "1"], case_matters=False))
-        if reading.kind != "date" or reading.day_first is not None:
+        if not (is_flag and are_answers(found.texts)):
             raise
-    parts = [date_parts(text) for text in found.texts]
-    day_first = find_day_order(found, parts, f"{where}, column {reading.name!r}")
-    return read_again(cells, replace(reading, day_first=day_first), where)
+    return found.spread(level_codes(found.texts, ["0", "1"], case_matters=False))
 
 
 def _refuse_fractions(cells: pd.Series, values: Array, reading: Reading, where: str) -> None:
-    """A spreadsheet holds 25% as 0.25, where the text 25% was read as 25."""
-    if reading.unit != "%" or (np.abs(values) > 1).any() or not (values % 1 > 0).any():
+    """A spreadsheet holds both 25% and 06:00 as 0.25, where the study read 25 and 21,600."""
+    if not (reading.seconds or reading.unit == "%") or cells.dtype.kind == "m":
         return
-    if not cells.astype("str").str.contains("%").any():
+    bare = values[~cells.astype("str").str.contains(":" if reading.seconds else "%").to_numpy()]
+    bare = np.abs(bare[~np.isnan(bare)])
+    if not bare.any():
+        return
+    is_whole = not (bare % 1).any()
+    # A few small whole numbers are just small.
+    is_small = reading.is_far_below(bare, 10) and (not is_whole or len(bare) > 20 or max(bare) == 1)
+    if is_small or (max(bare) <= 1 and not is_whole and reading.size > 1):
+        kind, example = ("times", "06:00:00") if reading.seconds else ("percentages", "25%")
         raise UserError(
-            f"{where}, column {reading.name!r}: the model learned from percentages, and these "
-            "could be fractions. Write them with %, as in 25%."
+            f"{where}, column {reading.name!r}: the model learned from {kind}, and these could be "
+            f"fractions{' of a day, or hours' if reading.seconds else ''}. Write them as text, "
+            f"such as {example}. A spreadsheet does so when it is saved as CSV."
         )
+
+
+def _refuse_lost_zeros(cells: pd.Series, reading: Reading, where: str) -> None:
+    """Once 301.10 has been a float, nothing tells it from the code 301.1."""
+    ends_in_zero = [level for level in reading.levels if re.fullmatch(r"\d+\.\d*0", level)]
+    if not ends_in_zero or cells.dtype.kind not in "iuf":
+        return
+    spellings = Counter(map(spelling, reading.levels))
+    for code in ends_in_zero:
+        if spellings[spelling(code)] > 1 and (cells == float(code)).any():
+            raise UserError(
+                f"{where}, column {reading.name!r}: it holds numbers, in which the code {code!r} "
+                "has lost its last zero and become another. Give them as text, as with dtype=str."
+            )
 
 
 def _refuse_retyped(cells: pd.Series, codes: Array, reading: Reading, where: str) -> None:

@@ -8,6 +8,7 @@ import numpy as np
 from skewbench.arrays import Array
 from skewbench.data import numerals
 from skewbench.data.cells import Distinct, are_answers
+from skewbench.data.dates import date_parts
 from skewbench.data.readings import Reading
 from skewbench.errors import UserError
 
@@ -29,14 +30,14 @@ def shared_unit(texts: list[str]) -> str:
 
 def refuse_mixed_units(found: Distinct, where: str) -> None:
     """Kilograms beside pounds are no levels, and only the user can convert them."""
-    texts = found.texts
+    texts = [text for text in found.texts if text != "0"]
     if len(texts) <= 50 or not all(map(_MEASUREMENT.fullmatch, texts)):
         return
     units = [numerals.unit_of(text) for text in texts]
     if 1 < len(set(units)) <= 3:
-        other = next(place for place, unit in enumerate(units) if unit != units[0])
+        other = next(text for text, unit in zip(texts, units, strict=True) if unit != units[0])
         raise UserError(
-            f"{where}, {found.first(other)} has another unit than {texts[0]!r}. "
+            f"{where}, {found.first(found.texts.index(other))} has another unit than {texts[0]!r}. "
             "Write them all in one unit, or list the column under categorical or drop."
         )
 
@@ -62,6 +63,8 @@ def why_levels(found: Distinct, values: Array, at_limit: Array, reading: Reading
     # A slip is rare. Grades K, 1, 2 and 3 are all common.
     if is_short_scale and found.counts[is_stray].min() >= max(10, 0.05 * found.counts.sum()):
         return f"A scale with words in it, such as {strays[0][:40]!r}."
+    if is_short_scale and _numbers_are_placeholders(strays, exact, found.counts[is_stray].sum()):
+        return f"Words, such as {strays[0][:40]!r}, so its few numbers are levels too."
     codes = [text for text in strays if _LETTERED_CODE.fullmatch(text)]
     is_lettered = len(codes) >= 0.9 * len(strays) and found.counts[is_stray].sum() > 1
     if is_lettered and not (exact < 0).any():
@@ -71,3 +74,12 @@ def why_levels(found: Distinct, values: Array, at_limit: Array, reading: Reading
     if found.share(is_stray) >= 0.5 and not is_measured:
         return f"Mostly text, such as {strays[0][:40]!r}, so its numbers are levels too."
     return None
+
+
+def _numbers_are_placeholders(strays: list[str], exact: Array, stray_rows: int) -> bool:
+    """Thirty brands and a 0 for "none" are no numbers with thirty slips, however common the 0."""
+    are_measured = sum(text[0].isdigit() for text in strays) > 20  # as durations beside a 0 are
+    if are_measured or np.isnan(exact).any() or any(map(date_parts, strays)):
+        return False
+    numbers = len(np.unique(exact))
+    return numbers == 1 or (len(strays) >= numbers and stray_rows >= 10)

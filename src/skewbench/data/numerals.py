@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from skewbench.arrays import Array
+from skewbench.data.cells import Distinct
 from skewbench.errors import UserError
 
 # No leading zero and at most 15 digits: a float then keeps all that the text says.
@@ -59,15 +61,31 @@ def shows_point(cells: list[str]) -> bool:
     return any(re.fullmatch(rf"-?({_PROOFS['.']})", cell) for cell in cells)
 
 
-def proven_mark(cells: pd.Series) -> str | None:
-    """The decimal mark that these cells show to be in use, if they show just one."""
+def proven_marks(cells: pd.Series) -> set[str]:
+    """The decimal marks that these cells show to be in use."""
     text = pa.array(cells.array)
-    marks = [
+    return {
         mark
         for mark, proof in _PROOFS.items()
         if pc.any(_matches(text, rf"[^A-Za-z\d.,]*({proof})([^\d.,]\D*)?")).as_py()
-    ]
-    return marks[0] if len(marks) == 1 else None
+    }
+
+
+def marks_among(columns: Iterable[pd.Series], missing: Sequence[str] = ()) -> set[str]:
+    """The decimal marks of those columns of text that mostly hold numbers."""
+    marks: set[str] = set()
+    for cells in columns:
+        if len(shown := proven_marks(cells)) == 1 and not shown <= marks:
+            found = Distinct.of(cells, missing)
+            if found.share(map(looks_numeric, found.texts)) > 0.5:
+                marks |= shown
+    return marks
+
+
+def has_either_mark(cells: pd.Series) -> Array:
+    """For each cell, whether it is written like 1,234 or 1.234."""
+    found = _matches(pa.array(cells.array), r"[^\d.,]*[1-9]\d{0,2}[.,]\d{3}([^\d.,]\D*)?")
+    return np.asarray(found.to_numpy(zero_copy_only=False), dtype=bool)
 
 
 def refuse_doubtful_point(cells: pd.Series, where: str) -> None:

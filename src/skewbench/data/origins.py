@@ -61,7 +61,8 @@ def _from_files(spec: Dataset, folder: Path) -> tuple[Table, str, int]:
                 both[name] = text.astype("category") if is_verbatim(cells) else text
         table.notes += [f"{spec.test_path}: {note}" for note in test.notes]
         table.decimal_marks |= test.decimal_marks
-        table = replace(table, cells=both, file_starts=[0, rows])
+        places = pd.Series(np.concatenate([table.positions, test.positions]), both.index)
+        table = replace(table, cells=both, places=places)
     return table, target, rows
 
 

@@ -41,6 +41,10 @@ class Reading:
     day_first: bool | None = None
     first_year: int = 1940  # two-digit years stand for the hundred from this one
     date_format: str = ""  # as `strptime` takes it, where the file declared one
+    # These only tell whether new rows are written as the study's were. No fit sees them.
+    between: str = ""  # what stood between day and month in 01/02/2024
+    whole: bool = False
+    size: float = 20.0  # roughly, of a usual number; the default is for models that lack it
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "levels", tuple(self.levels))
@@ -58,6 +62,10 @@ class Reading:
             return np.array(level_codes(texts, self.levels, self.case_matters), dtype=float)
         return np.array([self._value(text) for text in texts], dtype=float)
 
+    def is_far_below(self, numbers: Array, factor: float = 100) -> bool:
+        """Whether these numbers are as a rule that many times smaller than the study's."""
+        return 0 < usual_size(numbers) * factor < self.size
+
     def _value(self, text: str) -> float:
         if self.kind == "date":
             return read_date(text, self.day_first, self.first_year, self.date_format)
@@ -66,11 +74,17 @@ class Reading:
         return numerals.read_number(numerals.bare(text, self.unit), self.decimal, self.thousands)
 
 
+def usual_size(numbers: Array) -> float:
+    """The median size to one digit, leaving out zeros."""
+    sizes = np.abs(numbers[np.abs(numbers) > 0])
+    return float(f"{np.median(sizes[:: len(sizes) // 10_000 + 1]):.0e}") if len(sizes) else 0.0
+
+
 def read_again(cells: pd.Series, reading: Reading, where: str) -> Array:
     """A table's or a DataFrame's column as floats: numbers, days since 1970, or level codes.
 
     Missing cells are NaN, and a level never seen is `len(reading.levels)`. Each value follows from
-    its own cell, with one exception: in `1,234` the mark means what the other cells prove it to.
+    its own cell and the reading alone.
     """
     where = f"{where}, column {reading.name!r}"
     if reading.kind == "numeric" and pd.api.types.infer_dtype(cells) == "boolean":
@@ -79,13 +93,7 @@ def read_again(cells: pd.Series, reading: Reading, where: str) -> Array:
     if reading.kind == "numeric":
         if cells.dtype.kind == "f":
             return checked_numbers(cells.to_numpy(), cells.index, reading, where)
-        # Bare numbers with a point leave no other mark to look for.
-        plain = None if reading.decimal == "," else numerals.plain_numbers(cells, ".")
-        if plain is None:
-            if mark := numerals.proven_mark(cells):
-                reading = replace(reading, decimal=mark, thousands=True)
-            plain = numerals.plain_numbers(cells, reading.decimal or ".")
-        if plain is not None:
+        if (plain := numerals.plain_numbers(cells, reading.decimal or ".")) is not None:
             return checked_numbers(plain, cells.index, reading, where)
     found = reading.distinct(cells)
     return checked_rows(found, reading.values(found.texts), reading, where, "Mend or empty it.")

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from skewbench.arrays import Array
-from skewbench.data.columns import FEATURE_KINDS, Column, words
+from skewbench.data.columns import FEATURE_KINDS, Column
+from skewbench.data.names import may_name_an_id, names_a_numbered_thing, names_a_quantity
 from skewbench.data.shapes import is_long_code, is_whole
 from skewbench.data.table import row_codes
 
-_ID_WORDS = {"id", "uuid", "guid", "key", "no", "nr", "num", "number", "index", "unnamed", "ref"}
 _ENOUGH_TO_TELL = 20
 
 
@@ -39,13 +39,21 @@ def _screened(column: Column, values: Array, kept: bool) -> Column:
         return replace(column, kind="categorical", note=note)
     if kept or column.stated or column.kind == "date" or len(present) < _ENOUGH_TO_TELL:
         return column
-    is_identifier = distinct > 0.95 * len(present)
-    if column.kind == "numeric":
-        named = bool(_ID_WORDS & {*words(column.name)[-1:]})
-        counts_rows = np.ptp(present) < 1.5 * distinct
-        is_identifier = is_identifier and is_whole(present)
-        is_identifier = is_identifier and (counts_rows or named or is_long_code(present, digits=7))
-    if is_identifier:
+    is_own = distinct > 0.95 * len(present)
+    if is_own and (column.kind != "numeric" or _are_identifiers(column.name, present, distinct)):
         note = "Nearly every row has its own value. To use it, list it under keep."
         return replace(column, kind="identifier", note=note)
     return column
+
+
+def _are_identifiers(name: str, numbers: Array, distinct: int) -> bool:
+    """Amounts too can differ in every row, and in the millions they look like account numbers."""
+    if not is_whole(numbers):
+        return False
+    counts_rows = np.ptp(numbers) < 1.5 * distinct
+    if counts_rows or may_name_an_id(name):
+        return True
+    if names_a_quantity(name):
+        return False
+    shares_a_prefix = numbers.max() < 1.5 * numbers.min()
+    return is_long_code(numbers, 7 if shares_a_prefix or names_a_numbered_thing(name) else 8)

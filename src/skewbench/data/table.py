@@ -35,6 +35,8 @@ def check_width(columns: int, where: str, spec: Dataset) -> None:
 class FileToScore(Dataset):
     """A file whose rows are given back, so that every cell must stay as it was written."""
 
+    study_encoding: str | None = None  # for text that does not show its own
+
 
 @dataclass
 class Table:
@@ -47,18 +49,17 @@ class Table:
     left_out: dict[str, str] = field(default_factory=dict)  # no features by the file's word: why
     date_formats: dict[str, str] = field(default_factory=dict)  # declared by the file
     decimal_marks: set[str] = field(default_factory=set)  # seen in text that is numbers by now
-    file_starts: list[int] = field(default_factory=lambda: [0])  # a test file's rows come second
+    places: pd.Series = field(default_factory=pd.Series)  # `positions`, for every row that was read
     written: pd.DataFrame | None = None  # of a FileToScore, where `cells` would change a value
 
     def __post_init__(self) -> None:
-        self._rows_as_read = self.cells.index
+        if self.places.empty:
+            self.places = pd.Series(range(len(self.cells)), self.cells.index)
 
     @property
     def positions(self) -> Array:
         """Each row's 0-based place among its file's data rows, also after rows are left out."""
-        places = self._rows_as_read.get_indexer(self.cells.index)
-        starts = np.array(self.file_starts)
-        return places - starts[np.searchsorted(starts, places, side="right") - 1]
+        return np.asarray(self.places.loc[self.cells.index])
 
     def find(self, column: int | str, key: str) -> str:
         """Digits in quotes are a name if a column has it, and otherwise a position."""

@@ -37,9 +37,9 @@ def read_workbook(content: bytes, where: str, spec: Dataset) -> Table:
     rows = _without_empty_columns(sheets[name])
     header = find_header(dict(islice(rows.items(), LOOK_AHEAD)), where, spec)
     table = table_from_rows(rows.items(), header, where)
+    empty = [number for number in range(table.cells.index[-1]) if number not in rows]
+    table = with_empty_rows(table, empty, header)
     if header.as_written:
-        spanned = range(header.first_row, table.cells.index[-1])
-        table = with_empty_rows(table, [number for number in spanned if number not in rows])
         table.written = table.cells.map(_without_exponent)
     if len(book) > 1:
         table.notes.insert(0, f"The data were read from the sheet {name!r}.")

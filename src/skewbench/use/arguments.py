@@ -96,7 +96,8 @@ def _add_column(frame: pd.DataFrame, values: Any, key: str) -> str:
     column, name = _one_a_row(values, frame, key), getattr(values, "name", None)
     name = f"x{name}" if isinstance(name, int | np.integer) else name
     if not (name in frame and frame[name].equals(column)):
-        name = name if isinstance(name, str) else "y" if key == "target" else key
+        if not (isinstance(name, str) and name.strip()):  # Polars calls an unnamed Series ""
+            name = "y" if key == "target" else key
         while name in frame:
             name += "_"
         frame[name] = column.array

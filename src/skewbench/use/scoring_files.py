@@ -1,7 +1,7 @@
 """`skewbench predict`: an exported model on a new data file."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -9,19 +9,18 @@ import numpy as np
 import pandas as pd
 
 from skewbench.arrays import Array
-from skewbench.data.cells import is_verbatim
 from skewbench.data.formats import read_file
-from skewbench.data.frames import read_rows
+from skewbench.data.frames import find_columns, read_rows
 from skewbench.data.prepared import Layout
-from skewbench.data.table import FileToScore, Table
+from skewbench.data.table import FileToScore, Table, name_key
 from skewbench.errors import UserError, suggest
 from skewbench.study.load import check_study
+from skewbench.use.given_cells import given_cells
 from skewbench.use.model_file import Description, open_model
-from skewbench.use.predictions import scored_columns
+from skewbench.use.predictions import class_score_names, scored_columns
 from skewbench.use.writing import check_output, write_parts
 
 _KEYS = ("sheet", "header", "separator", "encoding", "decimal", "day_first", "missing")
-_PLAIN_NUMBER = r"(-?(0|[1-9]\d{0,14})(\.\d+)?)?"  # not 007, nor a card's 16 digits
 
 
 def predict_file(
@@ -31,14 +30,17 @@ def predict_file(
     check_output(output, model, file)
     estimator, about = open_model(model, trust)
     spec = _entry(file, about, keys)
-    table, layout = _read(file, about, spec), _as_told(about.layout, spec)
-    rows = read_rows(table.cells, layout, table.where, estimator.flags_)
+    table, layout = _read(file, about, spec), about.layout
+    inputs = _without_earlier_scores(table.cells, about)
+    rows = read_rows(inputs, layout, table.where, estimator.flags_, spec)
     predictions = estimator.predictions_of_rows(rows)
     added, notes = scored_columns(predictions, layout, estimator.labels_), list(table.notes)
     notes += _surprises(rows, layout, estimator.flags_)
-    renamed = {name: f"{name} (input)" for name in added if name in table.cells}
+    renamed = {name: _free_name(name, table.cells) for name in added if name in table.cells}
     notes += [f"The file's own column {old!r} is kept as {new!r}." for old, new in renamed.items()]
-    given = _as_written(table, typed=output.suffix.lower() == ".parquet")
+    read = zip(find_columns(inputs, layout, table.where), layout.readings, rows.T, strict=True)
+    quantities = {name: values for name, reading, values in read if reading.kind == "numeric"}
+    given = given_cells(table, quantities, typed=output.suffix.lower() == ".parquet")
     write_parts([given.rename(columns=renamed).assign(**added)], output)
     flagged = int((predictions.classes == layout.minority).sum())
     return [
@@ -62,9 +64,9 @@ def _entry(file: Path, about: Description, keys: dict[str, Any]) -> FileToScore:
         raise UserError(f"--set: {unused[0]} says nothing about a new file. {suggest('', _KEYS)}")
     origin, first = about.origin, about.layout.readings[0].name
     # A new file need not have the labels, so a feature's name marks the header and the sheet.
-    entry = {"name": "new", "path": str(file), "target": first, "encoding": origin.encoding} | keys
+    entry = {"name": "new", "path": str(file), "target": first} | keys
     spec = check_study({"name": "new", "datasets": [entry]}, "--set").datasets[0]
-    return FileToScore.model_construct(**dict(spec))
+    return FileToScore.model_construct(**dict(spec), study_encoding=origin.encoding)
 
 
 def _read(file: Path, about: Description, spec: FileToScore) -> Table:
@@ -81,27 +83,18 @@ def _read(file: Path, about: Description, spec: FileToScore) -> Table:
     return table
 
 
-def _as_told(layout: Layout, spec: FileToScore) -> Layout:
-    """What the user says about this file's numbers, dates and gaps overrules the study's."""
-    told: dict[str, Any] = {"decimal": spec.decimal, "thousands": True} if spec.decimal else {}
-    if spec.day_first is not None:
-        told["day_first"] = spec.day_first
-    readings = [
-        replace(each, missing=(*each.missing, *spec.missing), **told) for each in layout.readings
-    ]
-    return replace(layout, readings=readings)
+def _free_name(name: str, cells: pd.DataFrame) -> str:
+    names = (f"{name} (input{f' {n}' if n > 1 else ''})" for n in count(1))
+    return next(each for each in names if each not in cells)
 
 
-def _as_written(table: Table, typed: bool) -> pd.DataFrame:
-    """The file's own cells. For Parquet, a column of text that is plainly numbers is numbers."""
-    written = table.cells if table.written is None else table.written
-    columns = {}
-    for (name, cells), (_, column) in zip(table.cells.items(), written.items(), strict=True):
-        is_text = column.dtype == "str"
-        if typed and is_text and column.str.fullmatch(_PLAIN_NUMBER).all():
-            column = pd.to_numeric(column.mask(column == ""), dtype_backend="numpy_nullable")
-        elif not (typed or is_text or column.dtype.kind in "iuf"):
-            # Arrow writes no lists to CSV, and formulas are stopped in plain text only.
-            column = cells.astype("str") if is_verbatim(cells) else cells
-        columns[name] = column.array
-    return pd.DataFrame(columns)
+def _without_earlier_scores(cells: pd.DataFrame, about: Description) -> pd.DataFrame:
+    """The columns as they were before any scoring, as the model may read one named `score`."""
+    studied = set(map(name_key, about.origin.file_columns))
+    for name in ("score", "decision", *class_score_names(about.layout.labels)):
+        kept = f"{name} (input)"
+        if name_key(name) in studied and name_key(kept) not in studied and kept in cells:
+            cells = cells.assign(**{name: cells[kept]})
+        earlier = [each for each in cells if each == name or each.startswith(f"{name} (input")]
+        cells = cells.drop(columns=[each for each in earlier if name_key(each) not in studied])
+    return cells
