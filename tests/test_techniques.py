@@ -7,14 +7,11 @@ from helpers import ROOT
 from imblearn.over_sampling import SMOTE, KMeansSMOTE
 from in_memory import compared, fit_one
 from sklearn.datasets import make_blobs
-from sklearn.ensemble import RandomForestClassifier
-from sklearn.tree import DecisionTreeClassifier
 
 from skewbench.data.prepare import prepare
 from skewbench.fitting.building import build
 from skewbench.fitting.cluster_smote import ClusterSMOTE
 from skewbench.fitting.self_paced import SelfPacedEnsemble, chances
-from skewbench.fitting.shortcuts import without_repeated_checks
 from skewbench.study.entries import Dataset, Technique
 from skewbench.study.methods import TECHNIQUES
 
@@ -71,17 +68,6 @@ def test_smote_n_runs_only_where_every_column_is_categorical():
     mixed, categorical = (prepare(Dataset(name=name), ROOT) for name in ("saheart", "flare-F"))
     assert fit_one(mixed, "smote_n").facts.status == "not_applicable"
     assert len(set(fit_one(categorical, "smote_n").facts.class_rows)) == 1
-
-
-def test_skipping_repeated_checks_changes_no_score_and_does_not_last():
-    X, y = make_blobs([90, 10], cluster_std=4, random_state=0)
-    forest = RandomForestClassifier(10, random_state=0)
-    plain = forest.fit(X, y).predict_proba(X)
-    with without_repeated_checks(forest):
-        forest.fit(X, y)
-    assert np.array_equal(forest.predict_proba(X), plain)
-    with pytest.raises(ValueError, match="continuous"):
-        DecisionTreeClassifier().fit(X, X[:, 0])
 
 
 def test_a_technique_left_out_for_its_cost_is_ranked_on_the_other_datasets():

@@ -19,7 +19,6 @@ from skewbench.fitting.failures import NotApplicable, Unusable
 from skewbench.fitting.lean_smote import LeanSMOTEN, LeanSMOTENC
 from skewbench.fitting.libraries import guarded, ignored
 from skewbench.fitting.notes import Note
-from skewbench.fitting.shortcuts import without_repeated_checks
 
 _SLOW_MINORITY_ROWS = 5000
 
@@ -82,8 +81,7 @@ def chosen_rows(before: Sample, after: Sample) -> Array:
 
 
 def _call(sampler: Any, before: Sample) -> Sample:
-    with without_repeated_checks(sampler):
-        returned = sampler.fit_resample(guarded(before.X, sampler), before.y.copy())
+    returned = sampler.fit_resample(guarded(before.X, sampler), before.y.copy())
     try:
         X, y = returned
         X = guarded(np.asarray(X.toarray() if sparse.issparse(X) else X, dtype=float), sampler)

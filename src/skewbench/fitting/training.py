@@ -27,7 +27,6 @@ from skewbench.fitting.notes import Note
 from skewbench.fitting.recipe import Recipe
 from skewbench.fitting.records import Seconds
 from skewbench.fitting.resampling import Sample, chosen_rows, resample
-from skewbench.fitting.shortcuts import without_repeated_checks
 from skewbench.fitting.treatments import Setup, Treatment, treatment_of
 from skewbench.fitting.weighting import move_weights_to_trees, own_parameter
 from skewbench.study.entries import Estimator, Model, Technique
@@ -114,8 +113,7 @@ class Training:
             X = libraries.guarded(sample.X, model)
             setup.notes += _drop_column_positions(model)
         fitted = Reversed(model) if is_reversed else model
-        with without_repeated_checks(model):
-            notes = _fit_with_notes(fitted, X, sample.y.copy(), setup.fit_arguments)
+        notes = _fit_with_notes(fitted, X, sample.y.copy(), setup.fit_arguments)
         _forget_objective(model)
         if recipe.model:
             notes += ignored_parameters(recipe.model)
