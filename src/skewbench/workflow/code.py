@@ -11,10 +11,13 @@ from skewbench.files import checksum, fingerprint
 _IMPORT = re.compile(
     r"^ *(?:from skewbench([\w.]*) import (\([^)]*\)|.*)|import skewbench([\w.]*))", re.MULTILINE
 )
+# A built-in method's class is imported by name, when it is built.
+_BUILDER, _CATALOGUE = PACKAGE / "fitting" / "building.py", PACKAGE / "study" / "methods.py"
+_NAMED_MODULE = re.compile(r'"skewbench\.([\w.]+):')
 # The fitter imports these, but they decide no plain fit. Its rows are in its key already, and
-# the rest works on its predictions.
+# the rest works on its predictions. tests/test_fit_code.py checks this against real fits.
 _AROUND_A_FIT = (
-    *("data/card", "data/readings", "data/splits", "study/datasets", "study/schema"),
+    *("data/card", "data/readings", "study/datasets", "study/schema"),
     *("fitting/tuning", "fitting/adjusting", "fitting/choices", "metrics/", "study/metrics"),
 )
 
@@ -33,8 +36,12 @@ def rule_code(rule: str) -> str:
 
 @cache
 def plain_fit_code() -> str:
+    return _fingerprint(plain_fit_files())
+
+
+def plain_fit_files() -> set[Path]:
     files = imported_by(PACKAGE / "fitting" / "fitter.py", _AROUND_A_FIT)
-    return _fingerprint(files | {PACKAGE / "workflow" / "store.py"})
+    return files | {PACKAGE / "workflow" / "store.py"}
 
 
 def imported_by(start: Path, passed_over: tuple[str, ...] = ()) -> set[Path]:
@@ -57,6 +64,9 @@ def _imports(path: Path) -> set[Path]:
         parts = (package or module).split(".")[1:]
         for name in ["", *re.findall(r"\w+", names)]:
             found.update(_modules(*parts, name) if name else _modules(*parts))
+    if path == _BUILDER:
+        for module in _NAMED_MODULE.findall(_source(_CATALOGUE)):
+            found.update(_modules(*module.split(".")))
     if path.is_relative_to(PACKAGE):
         found |= {
             data
