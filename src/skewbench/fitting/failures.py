@@ -37,7 +37,14 @@ _ADVICE = {
 # Stack traces, clock times, addresses and folders would make two runs' tables differ.
 _VARYING = re.compile(r"Stack trace:.*|\[\d\d:\d\d:\d\d\] | at 0x[0-9a-f]+|(?<![\w.)])/[^:'\"]*/")
 _EXHAUSTED = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.ENOMEM, errno.EMFILE, errno.EAGAIN}
-_EXHAUSTED_IN_C = ("bad_alloc", "No space left on device", "Cannot allocate memory")
+# Libraries in C and on GPUs raise errors of their own, which only a name or a message tells apart.
+_EXHAUSTED_IN_WORDS = re.compile(
+    r"out[ _-]?of[ _-]?(\w+ )?memory|bad[ _]alloc|alloc_failed|memory ?allocation"
+    r"|(cannot|can't|could not|failed to|unable to) allocate"
+    r"|(not enough|insufficient) (\w+ )?memory|resource[ _]?exhausted|no space left on device"
+    r"|TerminatedWorkerError",  # one of joblib's workers was killed
+    re.IGNORECASE,
+)
 
 
 def reason_for(error: BaseException) -> str:
@@ -47,14 +54,20 @@ def reason_for(error: BaseException) -> str:
     return " ".join([*advice[:1], _VARYING.sub("", describe(error)).strip()])
 
 
-def is_the_machines_fault(error: BaseException | None) -> bool:
+def is_the_machines_fault(error: BaseException) -> bool:
     """Whether memory, disk or time ran out, also where other code has wrapped that error."""
-    if error is None:
-        return False
-    return (
-        isinstance(error, MemoryError | TimeoutError | OutOfResources)
-        or (isinstance(error, OSError) and error.errno in _EXHAUSTED)
-        or type(error).__name__ == "TerminatedWorkerError"  # one of joblib's workers was killed
-        or any(symptom in str(error) for symptom in _EXHAUSTED_IN_C)
-        or is_the_machines_fault(error.__cause__ or error.__context__)
+    return any(
+        isinstance(each, MemoryError | TimeoutError | OutOfResources)
+        or (isinstance(each, OSError) and each.errno in _EXHAUSTED)
+        or _EXHAUSTED_IN_WORDS.search(f"{type(each).__name__}: {each}")
+        for each in _with_causes(error)
     )
+
+
+def _with_causes(error: BaseException) -> list[BaseException]:
+    found = [error]
+    for each in found:
+        members = each.exceptions if isinstance(each, BaseExceptionGroup) else ()
+        causes = (each.__cause__, each.__context__, *members)
+        found += [cause for cause in causes if cause is not None and cause not in found]
+    return found
