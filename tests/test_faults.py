@@ -74,13 +74,14 @@ def is_running(pid):
     return state.strip()[:1] not in ("", "Z")
 
 
-def held_at_the_gate(folder):
+def held_at_the_gate(folder, **options):
     (folder / "gate").touch()
     run = subprocess.Popen(
         [*COMMAND, "run", "study.yaml"],
         cwd=folder,
         start_new_session=True,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        **options,
     )
     wait_for(lambda: len(calls(folder)) == 2)
     return run
@@ -93,9 +94,12 @@ def held_at_the_gate(folder):
 )
 def test_an_interrupted_run_resumes(folder, template, send, number):
     before = contents(folder / "reports")
-    run = held_at_the_gate(folder)
+    run = held_at_the_gate(folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
     send(run.pid, number)
-    assert run.wait(120) != 0
+    said = [line for line in run.communicate(timeout=120)[0].splitlines() if line[:3] != "s: "]
+    if number == signal.SIGINT:
+        assert said == ["Stopped. Run it again, and it resumes where it stopped."]
+    assert run.returncode == (130 if number == signal.SIGINT else -number)
     wait_for(lambda: not is_running(calls(folder)[1][1]))
     assert contents(folder / "reports") == before
     (folder / "gate").unlink()

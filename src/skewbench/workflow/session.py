@@ -19,7 +19,7 @@ from skewbench.files import read_json, slug
 from skewbench.study.added import techniques_to_fit
 from skewbench.study.load import check_study, load_study, study_from, typed
 from skewbench.study.sources import label, named_files, require_files
-from skewbench.workflow import launch, ownership, resources, warm
+from skewbench.workflow import interruption, launch, ownership, resources, warm
 from skewbench.workflow.code import script
 from skewbench.workflow.command import FOLDER_VARIABLE, STUDY_VARIABLE
 from skewbench.workflow.plan import Job, Plan
@@ -38,6 +38,8 @@ class Session:
         self._warm: subprocess.Popen[bytes] | None = None
         self._freshness: Freshness | None = None
         self._terminal: Terminal | None = None
+        if workflow.is_main_process and not is_module:
+            interruption.watch(resumes=FOLDER_VARIABLE not in os.environ)
         try:
             self.plan = self._plan(config)
             if workflow.is_main_process:

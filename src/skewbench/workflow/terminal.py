@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from skewbench.files import read_json, slug
+from skewbench.workflow import interruption
 from skewbench.workflow.command import FOLDER_VARIABLE
 from skewbench.workflow.plan import Job, Plan
 from skewbench.workflow.progress import Progress
@@ -52,6 +53,8 @@ class Terminal:
     def conclude(self, where: str) -> None:
         if self._progress:
             self._progress.close()
+        if interruption.has_happened():
+            return
         fresh = [job for job in _PUBLISHING if self._receipt_time(job) != self._published_at[job]]
         fresh = [job for job in fresh if self._receipt_time(job)]
         if self.has_started and (left := mistakes(self.plan)):
@@ -88,6 +91,8 @@ class Terminal:
 
     def _hides(self, record: logging.LogRecord) -> bool:
         self.saw_an_error |= record.levelno >= logging.ERROR
+        if interruption.has_happened():
+            return not self.is_verbose
         is_preamble = record.funcName == "execute_workflow"
         if not (self.executes() or is_preamble) or self.is_verbose:
             return False
