@@ -1,14 +1,11 @@
 """The logistic regression behind the calibration slope and intercept."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from skewbench.arrays import Array
 from skewbench.metrics.weights import Weights
-
-CLIP = 1e-6  # forests give exact zeros, which have no log odds
-_CLIPPED_ROWS_WIDENING = 1.3  # measured: one of those on the wrong side rules the slope
 
 
 @dataclass(frozen=True)
@@ -21,11 +18,15 @@ class Coefficient:
         """To first order, which saves a regression for each draw."""
         return self.value + weights.sum(self.influence) - self.influence.sum()
 
-    def as_slope(self, has_clipped_rows: bool) -> "Slope":
+    def among(self, used: Array) -> "Coefficient":
+        """For all rows, where only those `used` were in the regression."""
+        influence = np.zeros(len(used))
+        influence[used] = self.influence
+        return replace(self, influence=influence)
+
+    def as_slope(self) -> "Slope":
         """From a few minority rows, the influences understate the variance more often."""
         stretch = np.sqrt(max(1, self.model_variance / (self.influence @ self.influence)))
-        if has_clipped_rows:
-            stretch *= _CLIPPED_ROWS_WIDENING
         return Slope(self.value, self.influence * stretch, self.model_variance)
 
 

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.special import logit
+from scipy.special import expit, logit
 
 from skewbench.arrays import Array
-from skewbench.metrics.calibration import CLIP, Coefficient, last_coefficient
+from skewbench.metrics.calibration import Coefficient, last_coefficient
 from skewbench.metrics.weights import Weights, ratio, typical
 
 _EPSILON = float(np.finfo(float).eps)  # where scikit-learn's log loss clips
@@ -24,8 +24,14 @@ class Risks:
         return self.probabilities[:, self.minority]
 
     @cached_property
-    def log_odds(self) -> Array:
-        return logit(np.clip(self.of_minority, CLIP, 1 - CLIP))
+    def has_log_odds(self) -> Array:
+        """Risks of exactly 0 and 1 have none. As in R's rms::val.prob, calibration omits them."""
+        return (self.of_minority > 0) & (self.of_minority < 1)
+
+    @cached_property
+    def outcomes_and_log_odds(self) -> tuple[Array, Array]:
+        used = self.has_log_odds
+        return self.y[used] == self.minority, logit(self.of_minority[used].astype(float))
 
     def by_class(self, minority: float, others: float) -> Array:
         return np.where(np.arange(self.probabilities.shape[1]) == self.minority, minority, others)
@@ -66,22 +72,23 @@ def net_benefit(risks: Risks, threshold: float) -> RowMean:
 
 
 def calibration_intercept(risks: Risks) -> Coefficient | None:
-    positive = risks.y == risks.minority
+    positive, odds = risks.outcomes_and_log_odds
     if positive.all() or not positive.any():
         return None
-    start = logit(positive.mean()) - logit(np.clip(risks.of_minority.mean(), CLIP, 1 - CLIP))
-    return last_coefficient(np.ones((1, len(positive))), positive, risks.log_odds, start[None])
+    start = logit(positive.mean()) - logit(expit(odds).mean())
+    fit = last_coefficient(np.ones((1, len(positive))), positive, odds, start[None])
+    return fit and fit.among(risks.has_log_odds)
 
 
 def calibration_slope(risks: Risks) -> Coefficient | None:
-    positive, odds = risks.y == risks.minority, risks.log_odds
+    positive, odds = risks.outcomes_and_log_odds
     sides = odds[positive], odds[~positive]
     # Where the classes' scores do not overlap, the slope is infinite or undefined.
     if any(a.min(initial=np.inf) >= b.max(initial=-np.inf) for a, b in (sides, sides[::-1])):
         return None
     design = np.array([np.ones(len(odds)), odds - odds.mean()])
     fit = last_coefficient(design, positive, 0.0, np.array([logit(positive.mean()), 0]))
-    return fit and fit.as_slope(bool(np.abs(odds).max() > -logit(2 * CLIP)))
+    return fit and fit.among(risks.has_log_odds).as_slope()
 
 
 def _mean_loss(losses: Array, y: Array) -> RowMean:

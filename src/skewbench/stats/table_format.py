@@ -3,7 +3,7 @@
 import io
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated, Any, get_args, get_type_hints
@@ -124,6 +124,12 @@ class Table:
         """With blank columns for those that an earlier release did not write."""
         missing = [column for column in self.frame() if column not in frame]
         return self._typed(frame.reindex(columns=[*frame, *missing]))
+
+    def without(self, metrics: Collection[str], frame: pd.DataFrame) -> pd.DataFrame:
+        """Less these metrics, whether it has rows or a column for each."""
+        if "metric" in frame:
+            frame = frame[~frame.metric.isin(metrics)]
+        return frame.drop(columns=[name for name in metrics if name in frame])
 
     @cached_property
     def _fields(self) -> dict[str, Any]:

@@ -166,7 +166,7 @@ METRICS = _Metrics(
     ),
     calibration_slope=Metric(
         "calibration slope",
-        "1 is ideal; less is overconfident.",
+        "1 is ideal; less is overconfident. Risks of exactly 0 or 1 are left out.",
         "probability",
         direction=0,
         bounds=_ANY,
@@ -174,7 +174,7 @@ METRICS = _Metrics(
     ),
     calibration_intercept=Metric(
         "calibration intercept",
-        "0 is ideal; less overstates the risk.",
+        "0 is ideal; less overstates the risk. Risks of exactly 0 or 1 are left out.",
         "probability",
         direction=0,
         bounds=_ANY,

@@ -2,7 +2,7 @@
 
 import re
 import zlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import zip_longest
 
@@ -15,6 +15,7 @@ from skewbench.stats.tables import TABLES
 
 @dataclass
 class Differences:
+    redefined: Sequence[str] = ()  # the metrics whose formula has changed since the stored report
     cells: list[str] = field(default_factory=list)
     verdicts: int = 0
     compared: int = 0
@@ -25,6 +26,7 @@ class Differences:
     ) -> None:
         """Columns that only a later release writes are not compared."""
         keys = TABLES[name].keys
+        stored, new = (TABLES[name].without(self.redefined, table) for table in (stored, new))
         both = stored.merge(new, "outer", keys, suffixes=("", " new"), indicator="side")
 
         def note(rows: pd.DataFrame, what: list[str]) -> None:
@@ -64,6 +66,15 @@ class Differences:
             if column in TABLES[name].verdicts:
                 self.verdicts += int(differs.sum())
             self.compared += len(both)
+
+    @property
+    def not_compared(self) -> list[str]:
+        """What to tell the user of the redefined metrics: a line, or none."""
+        said = (
+            f"Not compared: {', '.join(self.redefined)}. Their definition has changed since this "
+            "report was made, so only the release that made it can check them."
+        )
+        return [said] if self.redefined else []
 
 
 def _same_choice(stored: str, new: str, tolerance: float) -> bool:

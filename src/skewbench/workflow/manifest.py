@@ -23,9 +23,14 @@ METHOD_CHANGES = {
     4: "always_majority is told apart with fewer minority rows, and with several classes by the "
     "mean of their ROC AUCs; the threshold of an even number of fits is their true median; and "
     "NumPy's code for AVX-512 is not used, which moved boosted ensembles on such processors",
+    5: "the calibration slope and intercept leave out risks of exactly 0 and 1, which were "
+    "clipped, and the columns' importance is measured in files of over 100 columns too",
 }
+# The metrics to which a change gave another formula. Earlier reports' values of these are neither
+# compared with today's nor joined to them, and the rest of such a report still counts.
+_REDEFINED_METRICS = {5: ("calibration_intercept", "calibration_slope")}
 METHOD = max(METHOD_CHANGES)
-# Reports from this method on have today's fits, scores and paired intervals.
+# Reports from this method on have today's fits, scores and paired intervals, but for those metrics.
 SAME_SCORES_SINCE = 3
 TIMINGS = "tables/timings.csv"  # no two runs give the same times
 Manifest = dict[str, Any]
@@ -86,6 +91,12 @@ def read_manifest(report: Path) -> Manifest | None:
 
 def has_todays_scores(manifest: Manifest) -> bool:
     return bool(SAME_SCORES_SINCE <= manifest["method"] <= METHOD)
+
+
+def redefined_metrics(manifest: Manifest) -> list[str]:
+    """Those that meant something else when this report was made."""
+    later = (names for method, names in _REDEFINED_METRICS.items() if method > manifest["method"])
+    return sorted({name for names in later for name in names})
 
 
 def altered_outputs(report: Path, manifest: Manifest) -> list[str]:

@@ -7,6 +7,7 @@ from skewbench.stats.tables import TABLES, read_tables
 from skewbench.study.published import PUBLISHED_TABLES, report_folder
 from skewbench.study.schema import Study
 from skewbench.study.sources import NUMERICAL, versions
+from skewbench.workflow.manifest import redefined_metrics
 from skewbench.workflow.published import published_manifest
 from skewbench.workflow.reports import open_report
 
@@ -17,9 +18,11 @@ def read_published(study: Study, folder: Path) -> Published:
     files = open_report(report_folder(study.extends.report, folder)).files
     wanted = {TABLES[name].path for name in PUBLISHED_TABLES}
     tables = read_tables({path: files[path] for path in wanted & files.keys()})
+    redefined = redefined_metrics(manifest)
+    tables = {name: TABLES[name].without(redefined, tables[name]) for name in PUBLISHED_TABLES}
     was, now = manifest["versions"], versions(*NUMERICAL.values())
     return Published(
-        {name: taken_rows(study, tables[name]) for name in PUBLISHED_TABLES},
+        {name: taken_rows(study, table) for name, table in tables.items()},
         {kind: manifest[kind] for kind in ("data", "splits")},
         [
             f"{name} {was[name]} (here {now[name]})"
