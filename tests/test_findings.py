@@ -142,7 +142,8 @@ def test_costs_give_a_method_its_threshold_and_what_it_finds_flags_and_saves():
         costs={"false_negative": 20, "false_positive": 1},
         techniques=["tuned_threshold", "smote"],
     )
-    advice, (headline, support, in_use, expected, driver) = told.advice, told.lines
+    advice, (headline, support, in_use, expected, driver, left_out) = told.advice, told.lines
+    assert left_out.startswith("Left out as an identifier: claim")
     assert f"expect its cost to be {advice.mean:.3f} per row" in expected
     assert driver.startswith("It leans most on amount")
     assert headline == (

@@ -128,7 +128,8 @@ class Evidence:
         ]
         lost = Heading(f"{capital(self.titles.metric(metric))} lost")
         headings = [Heading("Column", "text"), Heading("", "plot", scale), lost]
-        note = self.say.notes.drivers(len(rows), len(self.answer.drivers))
+        columns = len(self.answer.card.feature_names)
+        note = self.say.notes.drivers(len(rows), len(self.answer.drivers), columns)
         return Sheet("drivers", "Columns that drive the model", headings, lines, note)
 
     def slices(self) -> Sheet:

@@ -7,6 +7,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 
+from scipy.special import entr
+
 from skewbench.data.columns import LEFT_OUT_KINDS
 from skewbench.files import slug
 from skewbench.report.words import decimals, listed
@@ -69,6 +71,7 @@ class Answer:
         # Where the study names no target, its column has only a made-up name.
         self.target = "" if results.entry.target is None else self.column("target")
         self.left_out = [column for column in columns if column.kind in LEFT_OUT_KINDS]
+        self.identifiers = [each.column for each in self.left_out if each.kind == "identifier"]
         self.share = self.card.test_minority_rows / self.card.test_rows
         self.has_few_cases = self.card.test_minority_rows < FEW_CASES
         statuses = Counter(run.status for run in results.rows["runs"])
@@ -118,7 +121,17 @@ class Answer:
             return "high" if level.high < 0 else "low"
         if slope and (slope.high < 1 or slope.low > 1):
             return "extreme" if slope.high < 1 else "alike"
-        return ""
+        # The slope omits risks of 0 and 1. Where many of those are wrong, the log loss is above the
+        # entropy of the classes, which that of true risks never is.
+        others, loss = self.card.classes - 1, self.score("log_loss")
+        most = entr(self.share) + others * entr((1 - self.share) / others)
+        return "extreme" if loss and loss.low > most else ""
+
+    @property
+    def misstates_the_share(self) -> bool:
+        """The intercept omits risks of 0 and 1, so it can be off where the mean risk is not."""
+        side, mean = {"high": 1, "low": -1}.get(self.risk_fault), self.score("mean_predicted")
+        return bool(side and mean and side * (mean.mean - self.share) > 0.1 * self.share)
 
     def places(self, metric: str) -> int:
         return decimals(self.results, metric)
@@ -209,6 +222,11 @@ class Answer:
     @cached_property
     def drivers(self) -> list[Row]:
         return sorted(self.results.rows["importance"], key=lambda row: -row.drop)
+
+    @property
+    def carriers(self) -> list[Row]:
+        """The columns that together carry nearly all of a very high score, as a leak would."""
+        return [row for row in self.drivers if not math.isnan(row.carried)]
 
     @property
     def export_command(self) -> str:

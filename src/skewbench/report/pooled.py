@@ -27,6 +27,8 @@ class Pooled:
         self.leads_with_datasets = self.has_few_sources and not results.study.extends
         # A published dataset gets no recommendation.
         self.advised = [each for each in self.answers if not results.study.is_published(each.name)]
+        # Only of their own datasets can users be asked about the columns.
+        self.own = [a for a in self.advised if a.results.entry.path or a.results.entry.is_plugin]
         self.failed_fits = sum(answer.failed_fits for answer in self.answers)
         self.fits = sum(answer.fits for answer in self.answers)
 

@@ -29,6 +29,7 @@ def answer_lines(
         (answer,) = pooled.answers
         macros = ("headline", "support", "in_use", "expected", "before_use", "caution")
         lines = [getattr(say.answer, macro)(answer) for macro in macros]
+        lines.append(say.answer.identifiers(answer))
         curve = LearningCurve(say, answer.results)
         if curve.has_steps:
             lines.append(say.learning.more_data(curve, "cost" if study.costs else study.metric))
@@ -39,6 +40,7 @@ def answer_lines(
             lines += [say.across.in_brief(pooled, name) for name in pooled.design.questions]
         if len(pooled.advised) <= _MOST_DATASETS:
             lines += [say.answer.in_brief(answer) for answer in pooled.advised]
+        lines += [say.answer.on_columns(answer) for answer in pooled.own]
     if study.extends:
         board = Leaderboard(say, pooled)
         lines[:0] = [say.leaderboard.standing(board), say.leaderboard.origins(board.origins)]

@@ -205,6 +205,7 @@ class ImportanceRow(MethodRow, total=False):
     low: float
     high: float
     share: float
+    carried: float  # only for columns that together carry nearly all of a very high score
 
 
 class TimingRow(MethodRow, total=False):
