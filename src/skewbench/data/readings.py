@@ -44,7 +44,7 @@ class Reading:
     # These only tell whether new rows are written as the study's were. No fit sees them.
     between: str = ""  # what stood between day and month in 01/02/2024
     whole: bool = False
-    size: float = 20.0  # roughly, of a usual number; the default is for models that lack it
+    size: float = 10.0  # roughly, of a usual number; the default is for models that lack it
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "levels", tuple(self.levels))
