@@ -1,6 +1,8 @@
 """A whole study in memory: the workflow's stages, one after another, with no files."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import traceback
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +13,7 @@ from skewbench.data.prepare import prepare
 from skewbench.data.prepared import Prepared
 from skewbench.errors import located
 from skewbench.fitting.confining import confined
+from skewbench.fitting.failures import reason_for
 from skewbench.fitting.fitter import Cell, MemoryStore
 from skewbench.fitting.records import Fits
 from skewbench.fitting.thinned import CurveFitter, at_step
@@ -35,6 +38,7 @@ class Comparison:
     data: dict[str, Prepared]
     fits: dict[str, dict[Key, Fits]]
     tables: dict[str, pd.DataFrame]
+    left_out: list[str]  # a sentence for each optional step that failed
 
     @property
     def cards(self) -> dict[str, Card]:
@@ -67,20 +71,35 @@ def run_comparison(
         sample = (
             refit_sample(study, folder, published, cards, data.__getitem__) if published else []
         )
+        left_out: list[str] = []
         for name in sorted(data):
             fits[name] = _fit_all(study, folder, data[name], progress)
-            thinned = {
-                s: _fit_all(study, folder, data[name], progress, s) for s in study.curve_steps
-            }
+            thinned = {}
+            with _optional(f"The learning curve of {name}", left_out):
+                thinned = {
+                    s: _fit_all(study, folder, data[name], progress, s) for s in study.curve_steps
+                }
             with located(f"datasets[{name}]"):
                 rows = dataset_tables(study, folder, data[name], fits[name], thinned)
-            rows["importance"] = importance_rows(study, folder, data[name], fits[name], rows)
+            rows["importance"] = []
+            with _optional(f"The importance of the columns of {name}", left_out):
+                rows["importance"] = importance_rows(study, folder, data[name], fits[name], rows)
             parts.append(rows)
         if published:
             tables = extension_tables(study, parts, published, sample)
         else:
             tables = study_tables(study, parts)
-        return Comparison(study, folder, data, fits, tables)
+        return Comparison(study, folder, data, fits, tables, left_out)
+
+
+@contextmanager
+def _optional(step: str, left_out: list[str]) -> Iterator[None]:
+    """Nothing is stored, so an error here would take every finished fit with it."""
+    try:
+        yield
+    except Exception as error:
+        traceback.print_exc()
+        left_out.append(f"{step} failed, and is left out; the rest stands. {reason_for(error)}")
 
 
 def _fit_all(

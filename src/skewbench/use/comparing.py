@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -37,6 +38,9 @@ class ComputedResults(Results):
         self.tables = {name: table.copy() for name, table in comparison.tables.items()}
         self.log = log  # the libraries' warnings, and the tracebacks of failed fits
         self._given_labels = labels
+
+    def __repr__(self) -> str:
+        return "\n".join([super().__repr__(), *self._comparison.left_out])
 
     @cached_property
     def _files(self) -> dict[str, bytes]:
@@ -111,6 +115,8 @@ def compare(data: Any = None, y: Any = None, *, progress: bool = True, **keys: A
         contextlib.redirect_stderr(io.StringIO()) as log,
     ):
         comparison = run_comparison(study, Path.cwd(), given, bar.over)
+    for sentence in comparison.left_out:
+        warnings.warn(sentence, stacklevel=2)
     labels = {}
     if frame is not None:
         ((name, rows),) = given.items()
