@@ -16,12 +16,13 @@ from skewbench.stats.tables import read_tables
 from skewbench.study.methods import Key
 from skewbench.workflow.bundles import merge_figure_bundles
 from skewbench.workflow.manifest import report_fingerprint
-from skewbench.workflow.publish import publish
+from skewbench.workflow.publish import publish, require_place_for_report
 from skewbench.workflow.published import require_other_report
 
 
 def write_report(made: Comparison, table_files: Mapping[str, bytes], folder: Path) -> None:
     study, bundles = made.study, []
+    require_place_for_report(folder)
     require_other_report(study, made.folder, folder)
     for name, data in made.data.items():
         tables = {key: t[t.dataset == name] for key, t in made.tables.items() if "dataset" in t}

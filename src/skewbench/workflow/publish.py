@@ -64,6 +64,28 @@ def publish(
         return code.notices(read_manifest(report)) + _replace(report, stored, manifest)
 
 
+def copy_report(source: Path, report: Path) -> list[str]:
+    """With whatever the user keeps in it. Returns what the user must be told."""
+    paths = (path for path in source.rglob("*") if path.is_file())
+    files = {path.relative_to(source).as_posix(): path.read_bytes() for path in paths}
+    report = report.resolve()
+    with _alone_in(report.parent):
+        return _replace(report, files, json.loads(files["manifest.json"]))
+
+
+def require_place_for_report(folder: Path) -> None:
+    """For a folder that the user names, as publishing puts another folder in its place."""
+    if Path.cwd().is_relative_to(folder.resolve()):
+        why = "the report would take the place of the working directory"
+    elif folder.exists() and not folder.is_dir():
+        why = "it is a file"
+    elif folder.exists() and any(folder.iterdir()) and not read_manifest(folder):
+        why = "it holds other things, and no report"
+    else:
+        return
+    raise UserError(f"{folder}: {why}. Give the report a folder of its own, such as reports/mine.")
+
+
 @contextmanager
 def _alone_in(folder: Path) -> Iterator[None]:
     """A run for both the tables and the pages publishes twice."""
