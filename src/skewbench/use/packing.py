@@ -13,6 +13,8 @@ import skops.io
 
 from skewbench import PACKAGE
 from skewbench.errors import UserError
+from skewbench.use.soundness.boosters import check_boosters_in, check_xgboost
+from skewbench.use.soundness.scikit_learn import check_parts
 
 Packing = Literal["skops", "xgboost", "pickle"]
 # What the built-in methods hold besides the types that skops trusts. Only these are ever built.
@@ -29,9 +31,12 @@ _TRUSTED = [
     "lightgbm.basic.Booster",
     "lightgbm.sklearn.LGBMClassifier",
     "numpy.dtype",
+    "skewbench.fitting.self_paced.SelfPacedEnsemble",
     "sklearn.ensemble._hist_gradient_boosting.predictor.TreePredictor",
+    "sklearn.metrics._dist_metrics.ChebyshevDistance64",
     "sklearn.metrics._dist_metrics.EuclideanDistance64",
     "sklearn.metrics._dist_metrics.ManhattanDistance64",
+    "sklearn.metrics._dist_metrics.MinkowskiDistance64",
     "sklearn.neighbors._ball_tree.BallTree",
     "sklearn.neighbors._kd_tree.KDTree",
     "sklearn.tree._tree.Tree",
@@ -58,6 +63,7 @@ def unpack(packing: Packing, content: bytes, trust: bool) -> Any:
     if packing == "xgboost":
         from xgboost import XGBClassifier  # other models open without it
 
+        check_xgboost(content)
         model = XGBClassifier(n_jobs=1, enable_categorical=True)
         model.load_model(bytearray(content))
         return model
@@ -70,7 +76,10 @@ def unpack(packing: Packing, content: bytes, trust: bool) -> Any:
     with warnings.catch_warnings(action="ignore"):
         if packing == "pickle":
             return pickle.loads(content)
-        return skops.io.loads(content, trusted=_TRUSTED)
+        check_boosters_in(content)
+        thing = skops.io.loads(content, trusted=_TRUSTED)
+        check_parts(thing)
+        return thing
 
 
 def _pickled(thing: Any) -> bytes:
