@@ -11,7 +11,7 @@ from helpers import ROOT, claims
 from helpers import skewbench as command
 
 import skewbench
-from skewbench.study.methods import MODELS
+from skewbench.study.methods import MODELS, TECHNIQUES
 from skewbench.use.scoring_files import predict_file
 
 DATA = claims().assign(day=pd.date_range("2024-01-01", periods=300)[::-1].strftime("%Y-%m-%d"))
@@ -27,6 +27,7 @@ SMALL = {
     "balanced_random_forest": {"n_estimators": 5},
     "easy_ensemble": {"n_estimators": 2},
     "rus_boost": {"n_estimators": 5},
+    "self_paced_ensemble": {"n_estimators": 5},
 }
 ADJUSTED = {"name": "adjusted", "use": "smote", "calibrate": True, "tune_threshold": True}
 PLUGIN = """
@@ -71,16 +72,20 @@ def rewritten(path, target, **changes):
         *((small("none"), small(name)) for name in MODELS),
         *((small("none"), small(n, raw=True)) for n in ("xgboost", "lightgbm", "catboost")),
         (small("none"), small("hist_gradient_boosting", raw=True)),
-        (small("focal_loss"), small("xgboost")),
-        *((small(n), "knn") for n in ("balanced_random_forest", "easy_ensemble", "rus_boost")),
-        (small("balanced_bagging"), "knn"),
+        *(
+            (small("none"), {"use": "knn", "params": p})
+            for p in ({"p": 3}, {"metric": "chebyshev"})
+        ),
+        (small("none"), {"use": "xgboost", "params": {"booster": "dart", "n_estimators": 5}}),
+        *((small(name), small("xgboost")) for name in TECHNIQUES if name != "none"),
     ],
     ids=lambda entry: str(entry)[10:34],
 )
 def test_a_built_in_method_comes_back_the_same_with_no_pickle(
     tmp_path, monkeypatch, technique, model
 ):
-    results = compared(technique, model)
+    data = DATA[["region", "label"]] if technique["name"] == "smote_n" else DATA
+    results = compared(technique, model, data)
     results.export(tmp_path / "m.model", technique=technique["name"])
     expected = results.estimator(technique=technique["name"]).predictions(NEW)
     monkeypatch.delattr(pickle, "loads")

@@ -2,8 +2,11 @@
 
 import argparse
 import shlex
+import warnings
 from pathlib import Path
 from typing import Any
+
+_FORCE = "replace a file that is not an earlier output of this command"
 
 
 def add_commands(commands: Any) -> None:
@@ -18,12 +21,15 @@ def add_commands(commands: Any) -> None:
         for choice in ("dataset", "technique", "model"):
             parser.add_argument(f"--{choice}", help=f"choose this {choice}")
         parser.add_argument("--study-folder", type=Path, help="where the study's files are now")
+        parser.add_argument("--trust", action="store_true", help="run the report's own code")
+        parser.add_argument("--force", action="store_true", help=_FORCE)
         parser.set_defaults(run=run)
     parser = commands.add_parser("predict", help="score a data file with an exported model")
     parser.add_argument("model", type=Path)
     parser.add_argument("file", type=Path)
     parser.add_argument("--output", type=Path, required=True, help="a .csv or .parquet file")
     parser.add_argument("--trust", action="store_true", help="run the code of a plug-in's model")
+    parser.add_argument("--force", action="store_true", help=_FORCE)
     parser.add_argument(
         "--set", action="append", default=[], metavar="KEY=VALUE", help="as in sheet=January"
     )
@@ -32,12 +38,15 @@ def add_commands(commands: Any) -> None:
 
 def _predictions(options: argparse.Namespace) -> None:
     from skewbench.use.loading import load
+    from skewbench.use.outputs import own_table
     from skewbench.use.writing import check_output, write_parts
 
-    results = load(options.report, options.study_folder)
-    check_output(options.output, *results.data_files)
-    parts = results.prediction_parts(options.dataset, options.technique, options.model)
-    print(f"Wrote {write_parts(parts, options.output):,} predictions to {options.output}.")
+    results = load(options.report, options.study_folder, trust=options.trust)
+    check_output(options.output, *results._files_read())
+    with own_table(options.output, "predictions", options.force):
+        parts = results.prediction_parts(options.dataset, options.technique, options.model)
+        rows = write_parts(parts, options.output)
+    print(f"Wrote {rows:,} predictions to {options.output}.")
     if extends := results.study.extends:
         print(f"Only added methods and their baselines have any; {extends.report} has the rest.")
 
@@ -45,14 +54,29 @@ def _predictions(options: argparse.Namespace) -> None:
 def _export(options: argparse.Namespace) -> None:
     from skewbench.use.loading import load
 
-    results = load(options.report, options.study_folder)
-    print(results.export(options.output, options.dataset, options.technique, options.model))
+    results = load(options.report, options.study_folder, trust=options.trust)
+    chosen = options.dataset, options.technique, options.model
+    print(results.export(options.output, *chosen, force=options.force))
     print(f"Next: skewbench predict {shlex.quote(str(options.output))} NEW.csv --output scored.csv")
 
 
 def _predict(options: argparse.Namespace) -> None:
     from skewbench.data.starter import setting
+    from skewbench.fitting.ranges import FarValuesWarning
+    from skewbench.use.outputs import own_table
     from skewbench.use.scoring_files import predict_file
+    from skewbench.use.writing import check_output
 
     keys = dict(map(setting, options.set))
-    print(*predict_file(options.model, options.file, options.output, keys, options.trust), sep="\n")
+    check_output(options.output, options.model, options.file)
+    with (
+        own_table(options.output, "predict", options.force),
+        warnings.catch_warnings(record=True, action="always", category=FarValuesWarning) as caught,
+    ):
+        said = predict_file(options.model, options.file, options.output, keys, options.trust)
+    for each in caught:
+        if each.category is FarValuesWarning:
+            print(each.message)
+        else:
+            warnings.showwarning(each.message, each.category, each.filename, each.lineno)
+    print(*said, sep="\n")

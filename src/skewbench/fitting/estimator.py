@@ -1,6 +1,8 @@
 """A technique with a model as one scikit-learn classifier, from raw columns to a decision."""
 
+import warnings
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any, Self
@@ -26,6 +28,7 @@ from skewbench.data.units import group_codes
 from skewbench.errors import UserError
 from skewbench.fitting.confining import confined
 from skewbench.fitting.predicting import predict
+from skewbench.fitting.ranges import FarValuesWarning, far_values, ranges_of
 from skewbench.fitting.recipe import Recipe
 from skewbench.fitting.training import Training, brings_its_model
 from skewbench.fitting.tuning import Tuner
@@ -33,6 +36,18 @@ from skewbench.metrics.scorer import Predictions
 from skewbench.study.entries import Model, Technique
 from skewbench.study.schema import Study
 from skewbench.study.search import obstacle_to_search
+
+
+@dataclass(frozen=True)
+class Withheld:
+    """Stands for a parameter that a model's file cannot give. It stops `fit`, in clones too."""
+
+    reason: str
+
+
+def study_with_aims(aims: dict[str, Any]) -> Study:
+    """For its metric, costs and the like. A study needs a dataset, but this one is never read."""
+    return Study.model_validate(aims | {"name": "aims", "datasets": "blobs"})
 
 
 class ImbalancedClassifier(ClassifierMixin, BaseEstimator):
@@ -62,6 +77,8 @@ class ImbalancedClassifier(ClassifierMixin, BaseEstimator):
         The encoding and the model, over numbers and level codes.
     choice_ : Choice
         The tuned parameters, the calibration and the threshold.
+    ranges_ : dict
+        The rounded range of each numeric column. Scoring values far outside it gives a warning.
 
     Examples
     --------
@@ -91,6 +108,11 @@ class ImbalancedClassifier(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any, groups: Any = None, time: Any = None) -> Self:
         """X is rows x columns. Inner folds keep `groups` together, and run forward in `time`."""
+        for parameter in (self.technique, self.model, self.study):
+            if isinstance(parameter, Withheld):
+                raise UserError(
+                    f"this model scores, but cannot be fitted again: {parameter.reason}"
+                )
         frame, given = as_frame(X), pd.Series(np.ravel(y))
         for name, values in (("y", given), ("groups", groups), ("time", time)):
             if values is not None and len(values) != len(frame):
@@ -142,7 +164,7 @@ class ImbalancedClassifier(ClassifierMixin, BaseEstimator):
         def held_out(recipe: Recipe, fold: InnerFold) -> Predictions:
             return predict(training(fold.train).fit(recipe)[0], X[fold.held])
 
-        study = self.study or Study.model_validate({"name": "aims", "datasets": "blobs"})
+        study = self.study or study_with_aims({})
         tuner = Tuner(study, folder, layout, rows.y, amounts, train, inner, held_out)
         with confined(folder):
             is_own = brings_its_model(technique, folder)
@@ -152,6 +174,7 @@ class ImbalancedClassifier(ClassifierMixin, BaseEstimator):
                     raise UserError(f"{entry.name}: {obstacle}.")
             self.choice_ = tuner.choose(technique, model, seed)[0]
             self.pipeline_ = training(train).fit(Recipe.of(technique, model, self.choice_, seed))[0]
+        self.ranges_ = ranges_of(X, train, layout, self.time)
 
     @property
     def classes_(self) -> Array:
@@ -182,9 +205,16 @@ class ImbalancedClassifier(ClassifierMixin, BaseEstimator):
             raise UserError(f"X: {frame.shape[1]} columns are more than the model was fitted to.")
         return self.predictions_of_rows(rows)
 
-    @confined()
     def predictions_of_rows(self, rows: Array) -> Predictions:
         """For rows that are numbers and level codes already."""
+        # An estimator that was pickled before there were ranges has none.
+        ranges = getattr(self, "ranges_", {})
+        for surprise in far_values(rows, self.pipeline_["columns"].layout, ranges):
+            warnings.warn(surprise, FarValuesWarning, stacklevel=2)
+        return self._predictions_without_warnings(rows)
+
+    @confined()
+    def _predictions_without_warnings(self, rows: Array) -> Predictions:
         return self.choice_.adjust(predict(self.pipeline_, rows))
 
     def predict(self, X: Any) -> Array:

@@ -1,21 +1,23 @@
 """An exported model: a zip file with model.json, the fitted encoding and the fitted model."""
 
+import io
 import json
 import platform
 import sys
 import zipfile
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 import pandas as pd
+from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.pipeline import Pipeline
 
 from skewbench import __version__
 from skewbench.arrays import Array
 from skewbench.data.frames import typed_labels
-from skewbench.data.prepared import Layout, Prepared
+from skewbench.data.prepared import MOST_LEVELS, Layout, Prepared
 from skewbench.errors import UserError, describe, located
 from skewbench.files import json_bytes, replacing
 from skewbench.fitting.choices import Choice
@@ -23,12 +25,16 @@ from skewbench.fitting.encoding import Encoder
 from skewbench.fitting.estimator import ImbalancedClassifier
 from skewbench.fitting.labelling import Reversed
 from skewbench.fitting.naming import NamedColumns
+from skewbench.fitting.ranges import Range
 from skewbench.records import from_json, to_json
 from skewbench.study.methods import OWN_MODEL
 from skewbench.use.packing import Packing, pack, unpack
+from skewbench.use.stored_method import StoredMethod, parameters_of
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _CHECK_ROWS = 50
+_FEW_VALUES = 20  # a column with no more is a grade or a flag
+_MANY_ROWS = 10  # a value that so many rows share is no one's own
 _CHECK_TOLERANCE = 1e-6
 _LIBRARIES = ("numpy", "pandas", "sklearn", "imblearn", "xgboost", "lightgbm", "catboost", "skops")
 
@@ -65,6 +71,9 @@ class Description:
     check_rows: list[list[float | None]]
     check_scores: list[list[float]]
     labels: list[bool | int | float | str] | None = None  # the layout's, in the user's own type
+    # Format 1 has neither of these.
+    method: StoredMethod | None = None
+    ranges: dict[str, Range] = field(default_factory=dict)
 
     def __repr__(self) -> str:
         origin, cut = self.origin, self.choice.threshold
@@ -75,6 +84,8 @@ class Description:
         if cut and self.layout.classes == 2:
             minority = self.layout.labels[self.layout.minority]
             said += f" It decides {minority!r} from a score of {cut.value:.3g}."
+        if long := [each.name for each in self.layout.readings if len(each.levels) > MOST_LEVELS]:
+            said += f" The file lists every value of {', '.join(map(repr, long))}."
         if self.packing == "pickle":
             said += " The file holds a plug-in's code and runs it when opened, so it needs --trust."
         return said
@@ -85,9 +96,11 @@ def save_model(
 ) -> Description:
     columns, model = estimator.pipeline_["columns"], estimator.pipeline_["model"]
     is_reversed = isinstance(model, Reversed)
-    packing, content = pack(model.estimator if is_reversed else model)
+    model = model.estimator if is_reversed else model
+    _forget_bins(model)
+    packing, content = pack(model)
     options = {k: v for k, v in columns.get_params(deep=False).items() if k != "layout"}
-    rows = _made_up_rows(data.X)
+    rows = _made_up_rows(data.X, data.layout)
     description = Description(
         FORMAT_VERSION,
         _versions(),
@@ -100,6 +113,8 @@ def save_model(
         np.where(np.isnan(rows), None, rows).tolist(),  # type: ignore[call-overload]
         _scores(estimator, rows).tolist(),
         estimator.labels_.tolist(),
+        StoredMethod.of(estimator),
+        estimator.ranges_,
     )
     learned = {name: value for name, value in vars(columns).items() if name.endswith("_")}
     with replacing(path) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as bundle:
@@ -112,6 +127,8 @@ def save_model(
 def load_model(path: str | Path, trust: bool = False) -> ImbalancedClassifier:
     """Open a file that `skewbench export` wrote. One that holds a plug-in's code needs `trust`.
 
+    So does fitting a model again whose technique or metric is a plug-in.
+
     Examples
     --------
     >>> skewbench.load_model("claims.model").predict(new_claims)
@@ -119,17 +136,22 @@ def load_model(path: str | Path, trust: bool = False) -> ImbalancedClassifier:
     return open_model(Path(path), trust)[0]
 
 
+def is_model_file(path: Path) -> bool:
+    try:
+        with zipfile.ZipFile(path) as bundle:
+            names = set(bundle.namelist())
+    except zipfile.BadZipFile:
+        return False
+    return any(names == _members(packing) for packing in get_args(Packing))
+
+
+def _members(packing: Packing) -> set[str]:
+    return {"model.json", "columns.skops", f"model.{packing}"}
+
+
 def open_model(path: Path, trust: bool = False) -> tuple[ImbalancedClassifier, Description]:
     with located(str(path)):
-        try:
-            with zipfile.ZipFile(path) as bundle:
-                members = {name: bundle.read(name) for name in bundle.namelist()}
-            stored = json.loads(members["model.json"])
-            if stored["format_version"] > FORMAT_VERSION:
-                raise UserError("it is from a later skewbench. Upgrade.")
-            description = from_json(Description, stored)
-        except (zipfile.BadZipFile, KeyError, ValueError, TypeError):
-            raise UserError("not a whole model file. `skewbench export` writes one.") from None
+        description, members = _read(path.read_bytes())
         try:
             estimator = _assemble(description, members, trust)
             rows = np.array(description.check_rows, dtype=float)
@@ -147,6 +169,29 @@ def open_model(path: Path, trust: bool = False) -> tuple[ImbalancedClassifier, D
     return estimator, description
 
 
+def _read(content: bytes) -> tuple[Description, dict[str, bytes]]:
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as bundle:
+            stored = json.loads(bundle.read("model.json"))
+            if stored["format_version"] > FORMAT_VERSION:
+                raise UserError("it is from a later skewbench. Upgrade.")
+            about = from_json(Description, stored)
+            members = {name: bundle.read(name) for name in _members(about.packing)}
+        layout = about.layout
+        if layout.minority not in range(layout.classes):
+            raise ValueError("the minority is none of the classes")
+        if len(about.labels or layout.labels) != layout.classes:
+            raise ValueError("the labels are not those of the classes")
+    except (UserError, MemoryError):
+        raise
+    except Exception:  # zipfile and its decompressors have a dozen ways to say so
+        raise UserError(
+            "not a whole model file: it is damaged, or of another kind. "
+            "`skewbench export` writes one."
+        ) from None
+    return about, members
+
+
 def _assemble(about: Description, members: dict[str, bytes], trust: bool) -> ImbalancedClassifier:
     layout, options = about.layout, about.raw_options
     columns = Encoder(layout) if options is None else NamedColumns(layout, **options)
@@ -157,22 +202,41 @@ def _assemble(about: Description, members: dict[str, bytes], trust: bool) -> Imb
         model = Reversed(model)
     origin = about.origin
     estimator = ImbalancedClassifier(
-        origin.technique, origin.model, layout=layout, random_state=origin.seed
+        **parameters_of(about.method, trust), layout=layout, random_state=origin.seed
     )
     estimator.pipeline_ = Pipeline([("columns", columns), ("model", model)])
     estimator.choice_, estimator.columns_ = about.choice, origin.file_columns
+    estimator.ranges_ = about.ranges
     estimator.labels_ = pd.Series(about.labels or typed_labels(layout)).to_numpy()
     return estimator
 
 
-def _made_up_rows(X: Array) -> Array:
-    """Each column is drawn by itself, so that no real row is stored."""
-    rng = np.random.default_rng(0)
-    return np.take_along_axis(X, rng.integers(len(X), size=(_CHECK_ROWS, X.shape[1])), axis=0)
+def _forget_bins(model: Any) -> None:
+    """Their edges are up to 255 real cells a column, and scoring needs only those of levels."""
+    if type(model) is HistGradientBoostingClassifier:
+        bins = model._bin_mapper
+        for column in np.flatnonzero(bins.is_categorical_ == 0):
+            bins.bin_thresholds_[column] = np.empty(0)
+
+
+def _made_up_rows(X: Array, layout: Layout) -> Array:
+    """Like the real rows, to reach the same parts of the model, but with no one's cell."""
+    rng, rows = np.random.default_rng(0), np.full((_CHECK_ROWS, X.shape[1]), np.nan)
+    for made_up, real, is_categorical in zip(rows.T, X.T, layout.categorical, strict=True):
+        present = real[~np.isnan(real)]
+        values, counts = np.unique(present, return_counts=True)
+        shared = values if is_categorical else values[counts >= _MANY_ROWS]
+        if len(shared) and (is_categorical or len(values) <= _FEW_VALUES):
+            made_up[:] = rng.choice(shared, _CHECK_ROWS)
+        elif len(values):
+            low, high = np.quantile(present, [0.1, 0.9])
+            made_up[:] = rng.uniform(low, high, _CHECK_ROWS)
+        made_up[rng.random(_CHECK_ROWS) > len(present) / len(real)] = np.nan
+    return rows
 
 
 def _scores(estimator: ImbalancedClassifier, rows: Array) -> Array:
-    found = estimator.predictions_of_rows(rows)
+    found = estimator._predictions_without_warnings(rows)
     return found.classes[:, None] * 1.0 if found.scores is None else found.scores
 
 

@@ -18,8 +18,8 @@ from skewbench.fitting.records import Fits
 from skewbench.study.added import methods_to_fit
 from skewbench.study.methods import OWN_MODEL, Key
 from skewbench.study.schema import Study
+from skewbench.use.outputs import refuse_to_overwrite, require_earlier_output
 from skewbench.use.predictions import class_score_names, method_predictions
-from skewbench.use.writing import refuse_to_overwrite
 
 if TYPE_CHECKING:
     from skewbench.use.model_file import Description
@@ -52,14 +52,21 @@ class Results(ABC):
 
     @abstractmethod
     def write(self, folder: str | Path) -> Path:
-        """Write the report to this folder, and return the path of its index.html."""
+        """Write the report, and return the path of its index.html.
+
+        The folder must be new, empty or another report's, and not the working directory.
+        """
 
     def _labels(self, data: Prepared) -> Array:
         return typed_labels(data.layout)
 
-    @property
-    def data_files(self) -> list[Path]:
-        names = (name for entry in self.study.datasets for name in (entry.path, entry.test_path))
+    def _files_read(self) -> list[Path]:
+        """The data and the plug-ins."""
+        study = self.study
+        names = [name for each in study.datasets for name in (each.path, each.test_path)]
+        names += [name for each in study.datasets for name in each.depends]
+        uses = [each.use for each in (*study.datasets, *study.techniques, *study.models)]
+        names += [use.rpartition(":")[0] for use in (*uses, *study.own_metrics)]
         return [self.study_folder / name for name in names if name]
 
     def __getattr__(self, name: str) -> pd.DataFrame:
@@ -130,11 +137,19 @@ class Results(ABC):
         dataset: str | None = None,
         technique: str | None = None,
         model: str | None = None,
+        *,
+        force: bool = False,
     ) -> "Description":
-        """Save `estimator(...)` for `skewbench predict` and `skewbench.load_model`."""
-        from skewbench.use.model_file import Origin, save_model
+        """Save `estimator(...)` for `skewbench predict` and `skewbench.load_model`.
 
-        refuse_to_overwrite(Path(path), self.data_files)
+        It takes `force` to replace a file that is no exported model.
+        """
+        from skewbench.use.model_file import Origin, is_model_file, save_model
+
+        file = Path(path)
+        refuse_to_overwrite(file, self._files_read())
+        if not force:
+            require_earlier_output(file, "export", lambda: is_model_file(file))
         dataset, technique, model = self._choose(dataset, technique, model)
         estimator, data = self._refit(dataset, technique, model)
         columns = data.card.columns
@@ -150,7 +165,7 @@ class Results(ABC):
             target=next(column.column for column in columns if column.kind == "target"),
             encoding=next(each.encoding for each in self.study.datasets if each.name == dataset),
         )
-        return save_model(estimator, data, origin, Path(path))
+        return save_model(estimator, data, origin, file)
 
     def _refit(self, dataset: str, *key: str) -> tuple[ImbalancedClassifier, Prepared]:
         data, folder = self._prepared(dataset), self.study_folder

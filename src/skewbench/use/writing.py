@@ -12,6 +12,7 @@ from pyarrow import csv, parquet
 from skewbench.errors import UserError
 from skewbench.files import replacing
 from skewbench.stats.table_format import FORMULA
+from skewbench.use.outputs import refuse_to_overwrite
 
 
 def check_output(output: Path, *inputs: Path) -> None:
@@ -19,11 +20,6 @@ def check_output(output: Path, *inputs: Path) -> None:
     if output.suffix.lower() not in (".csv", ".parquet"):
         raise UserError(f"--output: {output} must end in .csv or .parquet.")
     refuse_to_overwrite(output, inputs)
-
-
-def refuse_to_overwrite(output: Path, inputs: Iterable[Path]) -> None:
-    if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
-        raise UserError(f"{output} is one of the files to read. Choose another name to write to.")
 
 
 def write_parts(parts: Iterable[pd.DataFrame], output: Path) -> int:

@@ -1,0 +1,76 @@
+"""The method behind an exported model, kept so that fitting it again gives the same method."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from skewbench.fitting.estimator import ImbalancedClassifier, Withheld, study_with_aims
+from skewbench.study.entries import Estimator, Model, Technique
+
+# All other keys of a study say what tuning and thresholds aim at.
+_NOT_AIMS = {
+    *("name", "title", "authors", "extends", "datasets", "split", "seeds", "techniques", "models"),
+    *("baselines", "focus", "metrics", "lesson", "learning_curve"),
+}
+_ASK_THE_STUDY = "Use the study's own estimator(), or make an ImbalancedClassifier."
+
+
+@dataclass(frozen=True)
+class StoredMethod:
+    """In a study's own keys."""
+
+    technique: dict[str, Any]
+    model: dict[str, Any] | None  # None where the technique brings its own
+    aims: dict[str, Any]
+    group: str | None
+    time: str | None
+    objects: list[str]  # entries that were given as Python objects, whose settings no key holds
+
+    @classmethod
+    def of(cls, estimator: ImbalancedClassifier) -> "StoredMethod":
+        """The estimator is a study's."""
+        assert estimator.study
+        technique, model = estimator.technique, estimator.model
+        return cls(
+            _keys(technique),
+            model and _keys(model),
+            estimator.study.model_dump(mode="json", exclude=_NOT_AIMS, exclude_none=True),
+            estimator.group,
+            estimator.time,
+            [entry.name for entry in (technique, model) if entry and entry.instance],
+        )
+
+
+def parameters_of(method: StoredMethod | None, trust: bool) -> dict[str, Any]:
+    """For an ImbalancedClassifier. What cannot or must not be run is withheld."""
+    if method is None:
+        old = Withheld(
+            "its file is from a release that saved no parameters, costs or capacity. Export it "
+            f"again. {_ASK_THE_STUDY}"
+        )
+        return {"technique": old, "model": old, "study": old}
+
+    def unless_code(thing: Any, name: str) -> Any:
+        if trust or ":" not in name:
+            return thing
+        return Withheld(
+            f"that would run {name!r}, which its file names. If you trust whoever made it, open "
+            "it with trust=True."
+        )
+
+    def usable(entry: Estimator) -> Any:
+        if entry.name in method.objects:
+            return Withheld(f"{entry.name!r} was given as a Python object. {_ASK_THE_STUDY}")
+        return unless_code(entry, entry.use)
+
+    study = study_with_aims({k: v for k, v in method.aims.items() if k not in _NOT_AIMS})
+    return {
+        "technique": usable(Technique.model_validate(method.technique)),
+        "model": usable(Model.model_validate(method.model)) if method.model else None,
+        "study": unless_code(study, study.metric),
+        "group": method.group,
+        "time": method.time,
+    }
+
+
+def _keys(entry: Estimator) -> dict[str, Any]:
+    return entry.model_dump(mode="json", exclude={"cite"}, exclude_none=True)
