@@ -78,6 +78,10 @@ def test_a_quantity_stays_one(column, name, cells):
     assert (found.kind, found.values.tolist()) == ("numeric", [int(cell) for cell in cells * 2])
 
 
+def test_shares_are_no_codes_whatever_their_name(column):
+    assert column(["0.25", "0.5", "1"], "tested_code").kind == "numeric"
+
+
 @pytest.mark.parametrize("placeholders", [["0"], ["-1"], ["0", "999"]])
 @pytest.mark.parametrize("count", [2, 30])
 def test_a_number_for_none_among_words_is_a_level(column, placeholders, count):

@@ -205,7 +205,7 @@ def _only(marks: set[str]) -> str | None:
 
 def _holds_codes(name: str, numbers: Array) -> bool:
     if names_a_code(name):
-        return True
+        return not ((numbers > 0) & (numbers < 1)).any()  # those are shares or correlations
     return names_an_id(name) and not (numbers[np.isfinite(numbers)] % 1).any()
 
 
