@@ -12,8 +12,11 @@ from imblearn.over_sampling import SMOTENC
 from skewbench.errors import UserError, suggest
 from skewbench.fitting.libraries import ignored, use_one_thread
 from skewbench.fitting.notes import Note
+from skewbench.fitting.seeding import set_seed
 from skewbench.study import plugins
-from skewbench.study.entries import Estimator
+from skewbench.study.entries import Estimator, Model
+from skewbench.study.fields import sharing_modules
+from skewbench.study.kinds import is_classifier as is_classifier
 from skewbench.study.methods import Method
 
 
@@ -25,12 +28,14 @@ def build(entry: Estimator, folder: Path, seed: int) -> Any:
         target = built_in(entry.known)
     else:
         target = plugins.load(entry.use, folder)
+        _require_kind(entry, target)
     if target is SMOTENC:
         params.setdefault("categorical_features", "auto")  # it is set from the data, at the fit
     thing = _make(target, params, seed)
+    has_its_seed = inspect.isclass(target) and _takes_seed(target)
     for part in parts_of(thing):
-        if "random_state" in part.get_params(deep=False):
-            part.set_params(random_state=seed)
+        if part is not thing or not has_its_seed:
+            set_seed(part, seed)
         use_one_thread(part)
     return thing
 
@@ -45,10 +50,6 @@ def parts_of(thing: Any) -> list[Any]:
     return (
         list(filter(has_params, [thing, *thing.get_params().values()])) if has_params(thing) else []
     )
-
-
-def is_classifier(thing: Any) -> bool:
-    return hasattr(thing, "fit") and hasattr(thing, "predict")
 
 
 def required_arguments(function: Any) -> list[str]:
@@ -80,16 +81,35 @@ def built_in(method: Method) -> Any:
         ) from None
 
 
+def _require_kind(entry: Estimator, target: Any) -> None:
+    """Before a class is called. What a function makes can be checked only afterwards."""
+    # One with __getattr__ may pass its methods on to another object.
+    if not inspect.isclass(target) or is_classifier(target) or "__getattr__" in dir(target):
+        return
+    if isinstance(entry, Model):
+        hint = " Move it to techniques." if hasattr(target, "fit_resample") else ""
+        raise UserError(f"{entry.use} is not a classifier (fit and predict).{hint}")
+    if not {"fit_resample", "__call__", "configure"} & set(dir(target)):
+        raise UserError(
+            f"{entry.use} is not a sampler (fit_resample), a classifier (fit and predict) or an "
+            "objective, so it was not called."
+        )
+
+
+def _takes_seed(target: Any) -> bool:
+    return "random_state" in inspect.signature(target).parameters
+
+
 def _make(target: Any, params: dict[str, Any], seed: int) -> Any:
     if not inspect.isclass(target) and not inspect.isroutine(target):
-        instance = deepcopy(target)
+        instance = deepcopy(target, sharing_modules())
         return instance.set_params(**params) if params else instance
     accepted = inspect.signature(target).parameters
     takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in accepted.values())
     if not takes_any and (unknown := sorted(params.keys() - accepted.keys())):
         hint = suggest(unknown[0], accepted) if accepted else "It takes none."
         raise UserError(f"params: there is no parameter {unknown[0]!r}. {hint}")
-    if "random_state" in accepted:
+    if _takes_seed(target):
         params = params | {"random_state": seed}
     bound = partial(target, **params)
     return bound if inspect.isroutine(target) and required_arguments(bound) else bound()

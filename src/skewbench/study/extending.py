@@ -43,6 +43,10 @@ def extended(given: Keys, folder: Path, where: str, check: Check) -> Keys:
     with located(where):
         _require_same_settings(given, study, published)
         _require_same_entries(given, study, published)
+        if published.own_metrics or any(
+            e.is_plugin for s in _SECTIONS for e in getattr(published, s)
+        ):
+            _require_own_code(given, study, folder)
     return whole
 
 
@@ -234,6 +238,27 @@ def _require_same_entries(given: Keys, study: Study, published: Study) -> None:
                     f"else ({', '.join(differing)}). Give yours another name, or only the name to "
                     "take the published one."
                 )
+
+
+def _require_own_code(given: Keys, study: Study, folder: Path) -> None:
+    """A plug-in that the study only inherits is named by a manifest, and not by the user."""
+    from skewbench.study.trust import Places, objections, plugins_of  # it loads NumPy
+
+    assert study.extends
+    typed = {*listed(given.get("metrics", [])), given.get("metric")} | {
+        keys.get("use")
+        for section, kind in _SECTIONS.items()
+        for entry in _given_entries(given, section)
+        if isinstance(keys := kind.expand(entry), dict)
+    }
+    inherited = [named for named in plugins_of(study) if named[1] not in typed]
+    report = study.extends.report
+    places = Places.around(report_folder(report, folder), study.extends.name, folder)
+    if reason := next(objections(inherited, inherited, folder, places), None):
+        raise UserError(
+            f"extends: {report} would run {reason}. If you trust whoever made that report, "
+            "write that entry out in your own study."
+        )
 
 
 def _differing(entry: Entry, published: Entry) -> list[str]:

@@ -1,6 +1,7 @@
 """The kinds of value that a study's keys take, and what all its sections share."""
 
 import re
+import sys
 import unicodedata
 from typing import Annotated, Any
 
@@ -67,6 +68,11 @@ Cost = Annotated[float | str, BeforeValidator(_cost)]
 Share = Annotated[float, Field(gt=0, lt=1)]
 Seed = Annotated[int, Field(ge=0, lt=2**32), BeforeValidator(_no_boolean)]
 Grid = dict[str, Annotated[list[JsonValue], Field(min_length=1)]]
+
+
+def sharing_modules() -> dict[int, Any]:
+    """A memo for `deepcopy`, which cannot copy a module. An unseeded sampler may hold one."""
+    return {id(module): module for module in list(sys.modules.values())}
 
 
 class Section(BaseModel):

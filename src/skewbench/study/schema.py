@@ -24,6 +24,7 @@ from skewbench.study.fields import (
     Seed,
     Share,
     listed,
+    sharing_modules,
 )
 from skewbench.study.learning_curve import LearningCurve
 from skewbench.study.methods import (
@@ -302,6 +303,9 @@ class Study(Section):
         if self.costs:
             return "cost"
         return self.metric if self.metric in THRESHOLD_METRICS else "balanced_accuracy"
+
+    def __deepcopy__(self, memo: dict[int, Any] | None = None) -> Self:
+        return super().__deepcopy__(sharing_modules() | (memo or {}))
 
     def resolved(self) -> dict[str, Any]:
         return self.model_dump(mode="json", exclude_none=True)

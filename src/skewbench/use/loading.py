@@ -1,6 +1,7 @@
 """`skewbench.load`: a stored report in Python."""
 
 import shutil
+import sys
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
@@ -28,6 +29,7 @@ class StoredResults(Results):
     def _prepared(self, dataset: str) -> Prepared:
         found = reopen(self._folder, self._moved_to, [dataset], fits=False, trust=self._trust)
         self.study_folder = found.folder  # the fit that follows must use the one that was checked
+        sys.path += [str(folder) for folder in found.imports if str(folder) not in sys.path]
         return found.data[dataset]
 
     def _fitted(self, datasets: list[str]) -> Iterator[tuple[Prepared, Mapping[Key, Fits]]]:

@@ -59,6 +59,9 @@ class KeptCode:
             "To leave code out, give keep_code: false."
         ]
 
+    def imports_from(self, folder: Path) -> list[Path]:
+        return [(folder / name).resolve() for name in self.import_folders]
+
     def missing_from(self, folder: Path) -> list[str]:
         return [name for name in self.files if not (folder / name).is_file()]
 

@@ -1,5 +1,6 @@
 """The rows and fits behind a published report, computed again where results/ lacks them."""
 
+import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,8 +12,9 @@ from skewbench.fitting.records import Fits
 from skewbench.study.methods import Key
 from skewbench.study.schema import Study
 from skewbench.study.tracing import changed
-from skewbench.study.trust import Places, require_own_code
+from skewbench.study.trust import Places, plugins_of, require_own_code
 from skewbench.workflow.command import run_resolved
+from skewbench.workflow.kept_code import KeptCode, choose_code, restore
 from skewbench.workflow.manifest import has_todays_scores
 from skewbench.workflow.plan import Job, Plan
 from skewbench.workflow.predictions import StoredFits
@@ -25,6 +27,7 @@ from skewbench.workflow.reports import Report, open_report
 class Reopened:
     study: Study
     folder: Path  # where the study's own paths start
+    imports: list[Path]  # where else the report's copies of modules are, if those are run
     data: Mapping[str, Prepared]  # each is read when it is asked for
     fits: Mapping[str, Mapping[Key, Fits]]
 
@@ -47,10 +50,15 @@ def reopen(
     if unknown := [name for name in datasets if name not in known]:
         raise UserError(f"{unknown[0]!r} is not in this study. {suggest(unknown[0], known)}")
     names = list(datasets) or known
+    # Without the fits, the caller is about to make one, which may be of a published method.
+    imports: list[Path] = []
+    if plugins_of(study, not fits) and choose_code(report, plan.folder, False, trust)[0]:
+        shutil.rmtree(copies := plan.results / "kept_code", ignore_errors=True)
+        plan = Plan(study, restore(report, plan.folder, copies), root)
+        imports = KeptCode.of(report).imports_from(plan.folder)
     _require_same_code(report, plan)
     if not trust:
         places = Places.around(folder, study.name, study_folder)
-        # Without the fits, the caller is about to make one, which may be of a published method.
         require_own_code(study, plan.folder, places, with_published=not fits)
     if study.extends:
         published_manifest(study, plan.folder)
@@ -62,7 +70,7 @@ def reopen(
         }
         for name in (names if fits else ())
     }
-    _make(plan, {Job("prepare", name): path for name, path in data.items()})
+    _make(plan, {Job("prepare", name): path for name, path in data.items()}, imports)
     for name, path in data.items():
         found = read_facts(path)["card"]["checksums"]
         if any(found[key] != report.manifest[key][name] for key in ("data", "splits")):
@@ -70,9 +78,9 @@ def reopen(
                 f"the data of {name} are not those that {folder} scored. Put the old file back, "
                 "or run the study again."
             )
-    _make(plan, {job: path for each in parts.values() for job, path in each.items()})
+    _make(plan, {job: path for each in parts.values() for job, path in each.items()}, imports)
     stored = {name: StoredFits(each.values()) for name, each in parts.items()}
-    return Reopened(study, plan.folder, _Datasets(data), stored)
+    return Reopened(study, plan.folder, imports, _Datasets(data), stored)
 
 
 def _require_recomputable(report: Report) -> None:
@@ -102,13 +110,13 @@ def _require_same_code(report: Report, plan: Plan) -> None:
         )
 
 
-def _make(plan: Plan, outputs: Mapping[Job, Path]) -> None:
+def _make(plan: Plan, outputs: Mapping[Job, Path], imports: list[Path]) -> None:
     # A fit that was lost stays lost here, as it is in the report's tables.
     freshness = Freshness(plan, retries_lost=False)
     targets = [
         str(path.relative_to(plan.root)) for j, path in outputs.items() if freshness.reason(j)
     ]
-    if targets and not run_resolved(plan.study, plan.folder, plan.root, targets):
+    if targets and not run_resolved(plan.study, plan.folder, plan.root, targets, imports):
         raise UserError(
             "the report's data or fits could not be computed again; the cause is above."
         )

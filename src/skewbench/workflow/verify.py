@@ -195,7 +195,7 @@ def _recompute(
         imports = []
         if code_of:
             study_folder = restore(code_of, study_folder, Path(empty))
-            imports = [(study_folder / at).resolve() for at in KeptCode.of(code_of).import_folders]
+            imports = KeptCode.of(code_of).imports_from(study_folder)
         failed = not run_resolved(study, study_folder, Path(empty), flags, imports)
         report = Path(empty, "reports", study.name)
         if failed or not report.is_dir():
