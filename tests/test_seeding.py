@@ -9,6 +9,7 @@ from sklearn.linear_model import LogisticRegression
 
 import skewbench
 from skewbench.fitting.building import build
+from skewbench.study import tracing
 from skewbench.study.entries import Technique
 
 X, Y = np.arange(200.0).reshape(100, 2), np.arange(100) % 2
@@ -79,3 +80,14 @@ def test_compare_takes_an_unseeded_one_and_leaves_it_alone():
     assert set(runs.status) == {"ok"}
     assert runs.groupby("seed").brier.mean().nunique() == 2
     assert sampler.random_state is np.random
+
+
+def test_matplotlibs_font_list_is_no_source_of_a_sampler_that_loads_it(tmp_path):
+    files = [tmp_path / "fontlist-v3.11.0.json", tmp_path / "settings.json"]
+    for file in files:
+        file.touch()
+    with tracing.recording(tmp_path) as trace:
+        tracing.enter_plugin("plotting:Sampler")
+        for file in files:
+            file.read_text()
+    assert list(tracing.files_of(trace)) == ["settings.json"]

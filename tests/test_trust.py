@@ -157,14 +157,12 @@ def test_with_trust_a_mailed_report_gives_its_model(author, mailed, marker, tmp_
         ("joblib:Memory", "code"),  # a library's optional imports would look there
     ],
 )
-def test_a_manifest_cannot_pass_what_came_with_it_off_as_the_users(
-    mailed, marker, use, study_folder
-):
+def test_a_manifest_cannot_pass_its_code_off_as_the_users(mailed, marker, use, study_folder):
     shutil.copy(mailed / "code/mine.py", mailed.parent / "beside.py")
     (mailed / "code/shelved.py").touch()
     (mailed.parent / "shelved.py").touch()
     rewrite(mailed, use, study_folder=study_folder)
-    assert all(".py" in said for said in refusals(mailed))
+    assert all(use in said or "modules such as" in said for said in refusals(mailed))
     assert not marker.exists()
 
 

@@ -30,8 +30,11 @@ _NEED_EVERY_FIT = ("lesson", "learning_curve")
 _FREE_IN_AN_ENTRY = {"name", "title", "cite", "path", "test_path"}
 
 
-def extended(given: Keys, folder: Path, where: str, check: Check) -> Keys:
-    """The keys of the whole study. `check` turns keys into a study, or says what is wrong."""
+def extended(given: Keys, folder: Path, where: str, check: Check, may_fit_any: bool = True) -> Keys:
+    """The keys of the whole study. `check` turns keys into a study, or says what is wrong.
+
+    With `may_fit_any`, the caller may go on to fit a technique whose scores are published.
+    """
     if given.get("extends") is None:
         return given
     given = {key: value for key, value in given.items() if value is not None}
@@ -43,10 +46,7 @@ def extended(given: Keys, folder: Path, where: str, check: Check) -> Keys:
     with located(where):
         _require_same_settings(given, study, published)
         _require_same_entries(given, study, published)
-        if published.own_metrics or any(
-            e.is_plugin for s in _SECTIONS for e in getattr(published, s)
-        ):
-            _require_own_code(given, study, folder)
+        _require_own_code(given, study, folder, may_fit_any)
     return whole
 
 
@@ -156,6 +156,12 @@ def _only_names(entry: Any) -> bool:
     return not keys or (keys == {"use"} and is_use and ":" not in str(use))
 
 
+def _defined(given: Keys, section: str) -> set[str]:
+    """The names of the entries that the study writes out."""
+    entries = _given_entries(given, section)
+    return {_name(_SECTIONS[section], entry) for entry in entries if not _only_names(entry)}
+
+
 def _entries(section: str, given: list[Any], published: list[Keys]) -> list[Any]:
     """Naming some published entries takes those alone. Naming none takes all."""
     kind, by_name = _SECTIONS[section], {entry["name"]: entry for entry in published}
@@ -222,9 +228,9 @@ def _require_same_settings(given: Keys, study: Study, published: Study) -> None:
 
 def _require_same_entries(given: Keys, study: Study, published: Study) -> None:
     assert study.extends
-    for section, kind in _SECTIONS.items():
+    for section in _SECTIONS:
         was = {entry.name: entry for entry in getattr(published, section)}
-        defined = {_name(kind, e) for e in _given_entries(given, section) if not _only_names(e)}
+        defined = _defined(given, section)
         taken = {*getattr(study.extends, section)}
         for entry in getattr(study, section):
             if entry.name in was:
@@ -240,21 +246,21 @@ def _require_same_entries(given: Keys, study: Study, published: Study) -> None:
                 )
 
 
-def _require_own_code(given: Keys, study: Study, folder: Path) -> None:
+def _require_own_code(given: Keys, study: Study, folder: Path, may_fit_any: bool) -> None:
     """A plug-in that the study only inherits is named by a manifest, and not by the user."""
+    assert study.extends
+    uses = set(study.own_metrics) - {*listed(given.get("metrics", [])), given.get("metric")}
+    for section in _SECTIONS:
+        defined = _defined(given, section)
+        uses |= {e.use for e in getattr(study, section) if e.is_plugin and e.name not in defined}
+    if not uses:
+        return
     from skewbench.study.trust import Places, objections, plugins_of  # it loads NumPy
 
-    assert study.extends
-    typed = {*listed(given.get("metrics", [])), given.get("metric")} | {
-        keys.get("use")
-        for section, kind in _SECTIONS.items()
-        for entry in _given_entries(given, section)
-        if isinstance(keys := kind.expand(entry), dict)
-    }
-    inherited = [named for named in plugins_of(study) if named[1] not in typed]
+    inherited = [named for named in plugins_of(study, may_fit_any) if named[1] in uses]
     report = study.extends.report
     places = Places.around(report_folder(report, folder), study.extends.name, folder)
-    if reason := next(objections(inherited, inherited, folder, places), None):
+    if reason := next(objections(inherited, plugins_of(study), folder, places), None):
         raise UserError(
             f"extends: {report} would run {reason}. If you trust whoever made that report, "
             "write that entry out in your own study."

@@ -38,7 +38,7 @@ def load_study(path: Path, overrides: Mapping[str, Any] | None = None) -> Study:
 
 def study_from(given: Mapping[str, Any], folder: Path, where: str) -> Study:
     keys = _relative_paths(deepcopy(dict(given)), folder)
-    return check_study(extended(keys, folder, where, check_study), where)
+    return check_study(extended(keys, folder, where, check_study, may_fit_any=False), where)
 
 
 def typed(value: Any) -> Any:

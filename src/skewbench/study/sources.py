@@ -56,6 +56,12 @@ def _owners() -> dict[str, list[str]]:
     return {module: sorted(names) for module, names in metadata.packages_distributions().items()}
 
 
+def project_of(report: Path) -> Path | None:
+    """The folder of the run, if the report lies where a run puts one."""
+    above = Path(os.path.abspath(report)).parent
+    return above.parent if above.name == "reports" else None
+
+
 def label(entry: Entry) -> str:
     return f"{type(entry).__name__.lower()}s[{entry.name}]"
 

@@ -2,6 +2,7 @@
 
 import ast
 import os
+import re
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -29,6 +30,8 @@ _SYSTEM = (
     "/usr/share/",
     "/var/cache/",
 )
+# Matplotlib reads it from the user's home as it loads, as under smote-variants.
+_FONT_LIST = re.compile(r"/fontlist-v[\d.]+json$")
 # Libraries open these from C, where Python cannot see it.
 _OPENED_UNSEEN = {
     *(".csv", ".tsv", ".gz", ".zip", ".parquet", ".feather", ".arrow", ".xlsx", ".arff", ".dat"),
@@ -93,6 +96,7 @@ class _Watcher:
             with suppress(ValueError):
                 path = source_from_cache(path)
         is_system = path.startswith(_SYSTEM) and not path.startswith(str(self.folder))
+        is_system = is_system or _FONT_LIST.search(path) is not None
         if is_system or "__pycache__" in path or f"{path}/".startswith(self.ignored):
             return
         with self.paused():

@@ -19,7 +19,7 @@ from skewbench.study.added import techniques_to_fit
 from skewbench.study.installed import is_installed
 from skewbench.study.kinds import Kind, is_plainly, module_of
 from skewbench.study.schema import Study
-from skewbench.study.sources import NUMERICAL, STUDY_FILE
+from skewbench.study.sources import NUMERICAL, STUDY_FILE, project_of
 
 GIVE_TRUST = "If you trust whoever made the report, give --trust (in Python, trust=True)."
 Named = tuple[Kind, str]  # what a study takes something for, and its `use`
@@ -35,14 +35,15 @@ class Places:
     @classmethod
     def around(cls, report: Path, name: str, chosen: Path | None) -> Self:
         """`chosen` is a folder that the user named, and `name` is the study's."""
-        own, above = [chosen] if chosen else [], Path(os.path.abspath(report)).parent
-        if above.name != "reports":
+        own = [chosen] if chosen else []
+        if not (project := project_of(report)):
             return cls([folder.resolve() for folder in own], report.resolve())
-        project = above.parent
         with suppress(OSError):
             last_run = (project / "results" / name / STUDY_FILE).read_bytes()
             own.append((project / os.fsdecode(last_run)).parent)
-        return cls([folder.resolve() for folder in (project, *own)], above.resolve())
+        return cls(
+            [folder.resolve() for folder in (project, *own)], (project / "reports").resolve()
+        )
 
     def is_in_a_report(self, path: Path) -> bool:
         return any(at.resolve().is_relative_to(self.reports) for at in (path, path.parent))
@@ -83,7 +84,7 @@ def objections(
     # A plug-in's imports look in the study's folder, and in a notebook every import does.
     is_searched = "" in sys.path or any(at.partition(".")[0] not in NUMERICAL for at in locations)
     if is_searched and not places.is_own(folder) and (module := _any_module(folder)):
-        yield f"with its imports open to {module}, {_whose(module, places)}"
+        yield f"modules such as {module}, {_whose(module, places)}"
     for kind, use in named:
         try:
             with chdir(folder if folder.is_dir() else "."):
@@ -123,8 +124,11 @@ def _whose(file: Path, places: Places) -> str:
 
 
 def _any_module(folder: Path) -> Path | None:
-    files = (Path(at, name) for at, _, names in os.walk(folder, followlinks=True) for name in names)
-    return next((file for file in files if inspect.getmodulename(file)), None)
+    """Or a link to a folder, which may hold one."""
+    paths = (Path(at, name) for at, folders, files in os.walk(folder) for name in files + folders)
+    return next(
+        (p for p in paths if inspect.getmodulename(p) or (p.is_symlink() and p.is_dir())), None
+    )
 
 
 def _may_be_called(kind: Kind, thing: Any) -> bool:

@@ -28,7 +28,7 @@ class StoredResults(Results):
 
     def _prepared(self, dataset: str) -> Prepared:
         found = reopen(self._folder, self._moved_to, [dataset], fits=False, trust=self._trust)
-        self.study_folder = found.folder  # the fit that follows must use the one that was checked
+        self.study_folder = found.folder  # it is another where the report's code is run
         sys.path += [str(folder) for folder in found.imports if str(folder) not in sys.path]
         return found.data[dataset]
 

@@ -62,8 +62,9 @@ def run_resolved(
     write_json(file, study.resolved())
     command, environment = snakemake_command(file, flags)
     environment[FOLDER_VARIABLE] = str(folder)
+    given = environment.get("PYTHONPATH", "").split(os.pathsep)
     # A relative folder would be lost, as the run starts in another one.
-    if searched := [*imports, *filter(None, environment.get("PYTHONPATH", "").split(os.pathsep))]:
+    if searched := [*map(str, imports), *filter(None, given)]:
         environment["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, searched))
     return subprocess.run(command, cwd=root, env=environment, check=False).returncode == 0
 

@@ -11,6 +11,7 @@ from skewbench.files import read_facts, slug
 from skewbench.fitting.records import Fits
 from skewbench.study.methods import Key
 from skewbench.study.schema import Study
+from skewbench.study.sources import project_of
 from skewbench.study.tracing import changed
 from skewbench.study.trust import Places, plugins_of, require_own_code
 from skewbench.workflow.command import run_resolved
@@ -42,24 +43,22 @@ def reopen(
     """For all datasets, unless some are named. Raises if they are not what the report scored."""
     report = open_report(folder)
     _require_recomputable(report)
-    study, place = report.study, folder.absolute().parent
-    root = place.parent.resolve() if place.name == "reports" else Path.cwd()
-    has_files = study_folder or report.manifest["study_folder"]
-    plan = Plan(study, (study_folder or report.study_folder).resolve() if has_files else root, root)
+    study, root = report.study, (project_of(folder) or Path.cwd()).resolve()
+    plan = Plan(study, (study_folder or report.study_folder).resolve(), root)
     known = [entry.name for entry in study.datasets]
     if unknown := [name for name in datasets if name not in known]:
         raise UserError(f"{unknown[0]!r} is not in this study. {suggest(unknown[0], known)}")
     names = list(datasets) or known
-    # Without the fits, the caller is about to make one, which may be of a published method.
+    with_published = not fits  # the caller is then about to fit a method itself, and it may be any
     imports: list[Path] = []
-    if plugins_of(study, not fits) and choose_code(report, plan.folder, False, trust)[0]:
+    if plugins_of(study, with_published) and choose_code(report, plan.folder, False, trust)[0]:
         shutil.rmtree(copies := plan.results / "kept_code", ignore_errors=True)
         plan = Plan(study, restore(report, plan.folder, copies), root)
         imports = KeptCode.of(report).imports_from(plan.folder)
     _require_same_code(report, plan)
     if not trust:
         places = Places.around(folder, study.name, study_folder)
-        require_own_code(study, plan.folder, places, with_published=not fits)
+        require_own_code(study, plan.folder, places, with_published)
     if study.extends:
         published_manifest(study, plan.folder)
     data = {name: plan.results / "data" / f"{slug(name)}.npz" for name in names}

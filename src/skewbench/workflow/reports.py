@@ -10,6 +10,7 @@ from skewbench.errors import UserError
 from skewbench.records import from_json
 from skewbench.study.load import check_study
 from skewbench.study.schema import Study
+from skewbench.study.sources import project_of
 from skewbench.workflow.compression import expanded
 from skewbench.workflow.manifest import Manifest, read_manifest
 
@@ -38,7 +39,10 @@ class Report:
 
     @property
     def study_folder(self) -> Path:
-        return (self.folder.resolve() / (self.manifest["study_folder"] or ".")).resolve()
+        """For a study without files, it is the project that holds the report, if there is one."""
+        if relative := self.manifest["study_folder"]:
+            return (self.folder.resolve() / relative).resolve()
+        return (project_of(self.folder) or self.folder).resolve()
 
     @cached_property
     def cards(self) -> dict[str, Card] | None:
