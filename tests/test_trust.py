@@ -8,6 +8,7 @@ import sys
 import pytest
 from helpers import claims, skewbench, write_study
 from in_memory import compared, study_of
+from test_tracing import write
 
 from skewbench import load
 from skewbench.errors import UserError
@@ -38,12 +39,6 @@ SHELVED = {
     "shelved-1.5.dist-info/METADATA": "Metadata-Version: 2.1\nName: shelved\nVersion: 1.5\n",
     "shelved-1.5.dist-info/RECORD": "shelved/__init__.py,,\nshelved-1.5.dist-info/METADATA,,\n",
 }
-
-
-def write(folder, files):
-    for name, text in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text)
 
 
 @pytest.fixture(scope="module")
