@@ -37,7 +37,7 @@ def study_of(datasets: int, detail: str, classes: int = 2, rows: int = 700) -> S
 
 def made_up_fits(study: Study) -> tuple[Prepared, dict[Key, Fits]]:
     """For the first dataset. The methods share most of their errors, as real ones do."""
-    data, rng = prepare(study.datasets[0], Path(), []), np.random.default_rng(0)
+    data, rng = prepare(study.datasets[0], Path()), np.random.default_rng(0)
     counts = np.bincount(data.y)
     signal = 3 * np.eye(len(counts))[data.y] + rng.normal(0, 1.5, (len(data.y), len(counts)))
     facts, fits = FitFacts("ok", class_rows=tuple(counts.tolist())), {}

@@ -53,7 +53,7 @@ def true_scores(minority_rows: int) -> Array:
 
 
 def main() -> None:
-    data = prepare(study_of(2).datasets[0], Path(), [])
+    data = prepare(study_of(2).datasets[0], Path())
     few, every = true_scores(STEP), true_scores(int(data.y[data.folds[0].train].sum()))
     truths = {
         ("class_weight", "difference"): few[1] - few[0],

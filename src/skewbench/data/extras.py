@@ -1,5 +1,7 @@
 """Columns that serve the scoring or the split, whether or not they are features too."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from skewbench import limits
@@ -9,13 +11,23 @@ from skewbench.data.prepared import Slice
 from skewbench.errors import UserError
 
 
-def read_amounts(reader: ColumnReader, given: str) -> Array:
-    name = reader.table.find(given, "costs")
-    column = reader.read(name)
-    if column.kind != "numeric":
-        raise UserError(f"{reader.table.where}: costs: the column {name!r} does not hold numbers.")
-    _refuse(reader, column, "costs", ~(column.values >= 0), "is empty or negative")
-    return column.values
+def read_amounts(
+    reader: ColumnReader, cost_columns: Mapping[str, list[str]], is_minority: Array
+) -> dict[str, Array]:
+    """`cost_columns` has the costs that each column gives. A cell that none uses may be empty."""
+    amounts = {}
+    for given, costs in cost_columns.items():
+        name = reader.table.find(given, "costs")
+        column = reader.read(name)
+        if column.kind != "numeric":
+            where = reader.table.where
+            raise UserError(f"{where}: costs: the column {name!r} does not hold numbers.")
+        _refuse(reader, column, "costs", column.values < 0, "is negative")
+        for cost in costs:
+            is_used = ~is_minority if cost == "false_positive" else is_minority
+            _refuse(reader, column, f"costs: {cost}", np.isnan(column.values) & is_used, "is empty")
+        amounts[given] = np.nan_to_num(column.values)
+    return amounts
 
 
 def read_given_folds(reader: ColumnReader, given: int | str) -> Column:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -12,10 +12,10 @@ from scipy import sparse
 
 from skewbench.arrays import Array
 from skewbench.data.cells import are_answers, level_codes, spelling, text_or_floats, typed_texts
-from skewbench.data.columns import FEATURE_KINDS, ColumnReader
+from skewbench.data.columns import FEATURE_KINDS, Column, ColumnReader
 from skewbench.data.conventions import Conventions
 from skewbench.data.extras import read_amounts
-from skewbench.data.labels import read_labels
+from skewbench.data.labels import Labels, read_labels
 from skewbench.data.numerals import looks_numeric
 from skewbench.data.prepare import layout_of
 from skewbench.data.prepared import Layout
@@ -37,12 +37,23 @@ def as_frame(X: Any) -> pd.DataFrame:
     return X.set_axis(distinct_names([f"x{n}" if isinstance(n, int) else n for n in X]), axis=1)
 
 
-def infer_layout(frame: pd.DataFrame, y: pd.Series) -> Layout:
+def infer_layout(frame: pd.DataFrame, y: pd.Series, costs: Collection[str] = ()) -> Layout:
     table = from_frame(frame, "X")
     columns = screen(ColumnReader(table, _DEFAULTS).read_all(list(table.cells)), len(frame))
     labels = read_labels(from_frame(y.to_frame("y"), "y").cells["y"], _DEFAULTS, "y")
-    features = [column for column in columns if column.kind in FEATURE_KINDS]
+    # X must hold the costs, but one that is known for a single class gives the label away.
+    cost_keys = set(map(name_key, costs))
+    features = [
+        column
+        for column in columns
+        if column.kind in FEATURE_KINDS
+        and not (name_key(column.name) in cost_keys and _is_of_one_class(column, labels))
+    ]
     return layout_of(features, labels.names, labels.minority, _DEFAULTS, inspect=True)
+
+
+def _is_of_one_class(column: Column, labels: Labels) -> bool:
+    return len(set(labels.y[~np.isnan(column.values)] == labels.minority)) == 1
 
 
 def find_columns(frame: pd.DataFrame, layout: Layout, where: str) -> list[str]:
@@ -153,7 +164,11 @@ def _refuse_retyped(cells: pd.Series, codes: Array, reading: Reading, where: str
 
 
 def read_roles(
-    frame: pd.DataFrame, group: str | None, time: str | None, costs: list[str]
+    frame: pd.DataFrame,
+    group: str | None,
+    time: str | None,
+    costs: Mapping[str, list[str]],
+    is_minority: Array,
 ) -> tuple[Array | None, Array | None, dict[str, Array]]:
     """The groups and the times, where the frame has those columns, and what costs name."""
     keys = {name_key(name) for name in (group, time, *costs) if name}
@@ -162,7 +177,7 @@ def read_roles(
     return (
         reader.categories(group).values if group and group in frame else None,
         as_times(reader.read(time)) if time and time in frame else None,
-        {name: read_amounts(reader, name) for name in costs},
+        read_amounts(reader, costs, is_minority),
     )
 
 

@@ -1,6 +1,6 @@
 """From a dataset's entry in the study to labelled rows, folds and the card that describes them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -30,7 +30,9 @@ class SplitError(UserError):
     """The table was read, but cannot be split as asked."""
 
 
-def prepare(spec: Dataset, folder: Path, cost_columns: Sequence[str] = ()) -> Prepared:
+def prepare(
+    spec: Dataset, folder: Path, cost_columns: Mapping[str, list[str]] | None = None
+) -> Prepared:
     return prepare_table(*load_table(spec, folder), spec, cost_columns)
 
 
@@ -39,7 +41,7 @@ def prepare_table(
     target: str,
     training_rows: int,
     spec: Dataset,
-    cost_columns: Sequence[str] = (),
+    cost_columns: Mapping[str, list[str]] | None = None,
     has_no_leak: bool = False,
 ) -> Prepared:
     """Rows from `training_rows` on are a test file's. The table's cells are used up."""
@@ -58,7 +60,7 @@ def prepare_table(
     # Built-in sets keep their published columns, so that results can be set beside others'.
     inspect = spec.use not in REAL and spec.use not in GENERATED
     reader, by = ColumnReader(table, spec), None
-    amounts = {name: extras.read_amounts(reader, name) for name in cost_columns}
+    amounts = extras.read_amounts(reader, cost_columns or {}, labels.y == labels.minority)
     sliced = [table.find(column, "slices") for column in spec.slices]
     slices = {name: extras.read_slice(reader, name) for name in sliced}
     if spec.split.by is not None:

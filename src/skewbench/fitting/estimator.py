@@ -118,12 +118,15 @@ class ImbalancedClassifier(ClassifierMixin, BaseEstimator):
             if values is not None and len(values) != len(frame):
                 raise UserError(f"{name}: {len(values):,} values for {len(frame):,} rows.")
         roles = [name for name in (self.group, self.time) if name and name in frame]
-        layout = self.layout or infer_layout(frame.drop(columns=roles), given)
+        costs = self.study.cost_columns if self.study else {}
+        layout = self.layout or infer_layout(frame.drop(columns=roles), given, costs)
         numbers = class_numbers(given, layout)
         if not (counts := np.bincount(numbers, minlength=layout.classes)).all():
             raise UserError(f"y: no row has the label {layout.labels[counts.argmin()]!r}.")
-        costs = self.study.cost_columns if self.study else []
-        own_groups, own_times, amounts = read_roles(frame, self.group, self.time, costs)
+        is_minority = numbers == layout.minority
+        own_groups, own_times, amounts = read_roles(
+            frame, self.group, self.time, costs, is_minority
+        )
         groups = own_groups if groups is None else groups
         time = own_times if time is None else time
         units = np.arange(len(numbers))

@@ -52,8 +52,10 @@ class Costs(Section):
         return cost
 
     @property
-    def columns(self) -> list[str]:
-        return sorted({cost for _, cost in self if isinstance(cost, str)})
+    def columns(self) -> dict[str, list[str]]:
+        """The columns that are named, each with the costs that it gives."""
+        names = sorted({cost for _, cost in self if isinstance(cost, str)})
+        return {name: [key for key, cost in self if cost == name] for name in names}
 
 
 AnyEntry = TypeVar("AnyEntry", bound=Entry)
@@ -288,8 +290,8 @@ class Study(Section):
         return self.learning_curve.steps if self.learning_curve else []
 
     @property
-    def cost_columns(self) -> list[str]:
-        return self.costs.columns if self.costs else []
+    def cost_columns(self) -> dict[str, list[str]]:
+        return self.costs.columns if self.costs else {}
 
     @property
     def all_baselines(self) -> list[str]:
