@@ -2,10 +2,11 @@
 
 import argparse
 import os
+import shutil
 
 import pandas as pd
 import pytest
-from helpers import claims, contents
+from helpers import ROOT, claims, contents
 from sklearn.linear_model import LogisticRegression
 
 import skewbench
@@ -132,6 +133,20 @@ def check_folders(results, folder):
 
 def test_a_report_goes_to_a_folder_of_its_own(results, tmp_path):
     check_folders(results, tmp_path)
+
+
+def test_so_does_a_loaded_report(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    stored = ROOT / "tests" / "stored" / "format_1"
+    check_folders(skewbench.load(stored), tmp_path)
+    assert contents(tmp_path / "empty") == contents(stored) | {"notes.txt": b"mine"}
+
+
+@pytest.mark.parametrize("name", ["manifest.json", "tables/runs.csv"])
+def test_a_reports_own_files_stay_even_with_force(tmp_path, name):
+    report = shutil.copytree(ROOT / "tests" / "stored" / "format_1", tmp_path / "report")
+    with pytest.raises(skewbench.UserError, match="one of the files to read"):
+        command("export", str(report), "--output", str(report / name), "--force")
 
 
 class SmallBatches(LogisticRegression):

@@ -1,6 +1,5 @@
 """`skewbench.load`: a stored report in Python."""
 
-import shutil
 import sys
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -10,6 +9,7 @@ from skewbench.fitting.records import Fits
 from skewbench.stats.tables import read_tables
 from skewbench.study.methods import Key
 from skewbench.use.results import Results
+from skewbench.workflow.publish import copy_report, require_place_for_report
 from skewbench.workflow.reopen import reopen
 from skewbench.workflow.reports import open_report
 
@@ -36,8 +36,17 @@ class StoredResults(Results):
         found = reopen(self._folder, self._moved_to, datasets, trust=self._trust)
         return ((found.data[name], found.fits[name]) for name in datasets)
 
+    def _files_read(self) -> list[Path]:
+        manifest = self._report.manifest
+        own = [self._folder / name for name in ("manifest.json", *manifest["outputs"])]
+        code = [self.study_folder / n for names in manifest["sources"].values() for n in names]
+        return [*super()._files_read(), *own, *code]
+
     def write(self, folder: str | Path) -> Path:
-        return Path(shutil.copytree(self._folder, folder)) / "index.html"
+        require_place_for_report(Path(folder))
+        for remark in copy_report(self._folder, Path(folder)):
+            print(remark)
+        return Path(folder) / "index.html"
 
 
 def load(
