@@ -48,3 +48,14 @@ def test_threads_get_the_same_scores_and_leave_the_process_as_it_was(tmp_path):
         assert settings() == before
     with pytest.raises(ValueError, match="continuous"):
         DecisionTreeClassifier().fit(X[["age"]], X.amount)
+
+
+def test_comparisons_in_threads_give_standard_error_back():
+    def summary(seed):
+        keys = {"techniques": [Dawdler()], "models": ["knn"], "seeds": 1, "progress": False}
+        return skewbench.compare(claims(seed=seed), target="label", **keys).summary
+
+    alone, before = list(map(summary, range(2))), settings()
+    with ThreadPoolExecutor(2) as pool:
+        assert all(a.equals(b) for a, b in zip(pool.map(summary, range(2)), alone, strict=True))
+    assert settings() == before

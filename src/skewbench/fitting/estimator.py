@@ -106,6 +106,7 @@ class ImbalancedClassifier(ClassifierMixin, BaseEstimator):
         self.group = group
         self.time = time
 
+    @confined()
     def fit(self, X: Any, y: Any, groups: Any = None, time: Any = None) -> Self:
         """X is rows x columns. Inner folds keep `groups` together, and run forward in `time`."""
         for parameter in (self.technique, self.model, self.study):
@@ -198,6 +199,7 @@ class ImbalancedClassifier(ClassifierMixin, BaseEstimator):
         encoded = getattr(columns, "categorical_", [])
         return [each for each in encoded if columns.layout.readings[each].kind == "numeric"]
 
+    @confined()
     def predictions(self, X: Any) -> Predictions:
         """Scores and decisions in one pass, with the classes as positions in `labels_`."""
         check_is_fitted(self)

@@ -19,6 +19,7 @@ from skewbench.data.prepare import prepare_table
 from skewbench.data.prepared import Prepared
 from skewbench.data.table import from_frame
 from skewbench.errors import UserError
+from skewbench.fitting.confining import confined
 from skewbench.fitting.fitter import Cell
 from skewbench.fitting.records import Fits
 from skewbench.stats.combining import table_files
@@ -111,6 +112,7 @@ def compare(data: Any = None, y: Any = None, *, progress: bool = True, **keys: A
     study = checked_study(keys)
     given = {} if frame is None else _prepare(frame, study)
     with (
+        confined(),  # standard error is the whole process's too
         contextlib.closing(_Bar(progress)) as bar,
         contextlib.redirect_stderr(io.StringIO()) as log,
     ):
@@ -125,6 +127,7 @@ def compare(data: Any = None, y: Any = None, *, progress: bool = True, **keys: A
     return ComputedResults(comparison, log.getvalue(), labels)
 
 
+@confined()
 def _prepare(frame: pd.DataFrame, study: Study) -> dict[str, Prepared]:
     (spec,) = (entry for entry in study.datasets if entry.path == IN_MEMORY)
     table = from_frame(frame, "data")

@@ -13,6 +13,7 @@ from ruamel.yaml import YAML
 from skewbench import HOME
 from skewbench.files import write_json
 from skewbench.study.schema import Study
+from skewbench.workflow import interruption
 
 STUDY_VARIABLE, FOLDER_VARIABLE = "SKEWBENCH_STUDY", "SKEWBENCH_FOLDER"
 
@@ -70,6 +71,7 @@ def run_resolved(
 
 
 def _run_snakemake() -> None:
+    interruption.watch(resumes=FOLDER_VARIABLE not in os.environ)
     from snakemake.cli import main
 
     if not {"--verbose", "-p", "--printshellcmds"} & set(sys.argv):

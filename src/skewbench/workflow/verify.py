@@ -23,6 +23,7 @@ from skewbench.workflow.manifest import (
     TIMINGS,
     Manifest,
     altered_outputs,
+    redefined_metrics,
     report_fingerprint,
 )
 from skewbench.workflow.publish import REQUIREMENTS
@@ -131,7 +132,8 @@ def verify(
 
     # Another release may have more tables and metrics, and word a page differently.
     same_release = same_method and stored.manifest["versions"] == new.manifest["versions"]
-    found, listed = Differences(), set(map(plain_name, stored.manifest["outputs"]))
+    found = Differences(redefined_metrics(stored.manifest))
+    listed = set(map(plain_name, stored.manifest["outputs"]))
     for name in (name for name, table in TABLES.items() if table.path != TIMINGS):
         old, now = (table_of(report.files, name) for report in (stored, new))
         is_newer_table = not same_release and TABLES[name].path not in listed
@@ -168,7 +170,7 @@ def verify(
         if len(problems) > _MOST_SHOWN:
             lines.append(f"  and {len(problems) - _MOST_SHOWN:,} more")
         lines.append(f"Likely cause: {'; '.join(causes) or unknown}.")
-        return False, lines + on_code + _method_changes(stored.manifest)
+        return False, lines + found.not_compared + on_code + _method_changes(stored.manifest)
     scope = f"{found.compared:,} cells of {folder}{'' if is_whole else ' (a subset)'}"
     if found.largest_tolerated:
         said = f"Equal within {tolerance:g}: {scope}, by {found.largest_tolerated:.1e} at most."
@@ -180,7 +182,7 @@ def verify(
             f"The published scores were compared with {study.extends.report}, and only a sample "
             "and the baselines were refitted. To refit the rest, verify that report."
         )
-    return True, [said, *notes, *on_code]
+    return True, [said, *found.not_compared, *notes, *on_code]
 
 
 def _recompute(
