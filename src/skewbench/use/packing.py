@@ -2,7 +2,6 @@
 
 import pickle
 import sys
-import sysconfig
 import warnings
 from pathlib import Path
 from types import ModuleType
@@ -11,8 +10,8 @@ from typing import Any, Literal
 import cloudpickle
 import skops.io
 
-from skewbench import PACKAGE
 from skewbench.errors import UserError
+from skewbench.study.installed import is_installed
 from skewbench.use.soundness.boosters import check_boosters_in, check_xgboost
 from skewbench.use.soundness.scikit_learn import check_parts
 
@@ -98,7 +97,5 @@ def _pickled(thing: Any) -> bytes:
 def _is_users(name: str, module: Any) -> bool:
     about = vars(module) if isinstance(module, ModuleType) else {}
     file = Path(about.get("__file__") or "")
-    is_library = {"site-packages", "dist-packages"} & set(file.parts) or any(
-        file.is_relative_to(str(root)) for root in (PACKAGE, sysconfig.get_path("stdlib"))
-    )
+    is_library = {"site-packages", "dist-packages"} & set(file.parts) or is_installed(file)
     return file.suffix == ".py" and about.get("__name__") == name and not is_library
