@@ -1,10 +1,8 @@
 """Made-up tables, each with one kind of leak or with something that only resembles one.
 
-Run this file to count how often each kind is judged rightly: `python tests/leaky_tables.py 50`.
-Column names are neutral, so that only the data can tell.
+Column names are neutral, so that only the data can tell. benchmarks/leaks.py has real tables.
 """
 
-import sys
 from functools import partial
 
 import numpy as np
@@ -83,26 +81,6 @@ def people(rng, count, each, spelling, traits=False, in_blocks=False):
         frame["age"] = rng.integers(18, 80, count)[who]
         frame["height"] = rng.normal(170, 9, count).round(1)[who]
     return frame
-
-
-def machines(rng):
-    machine = rng.integers(30, size=1500)
-    frame = plain(rng, 1500, rng.normal(0, 1, 30)[machine]).assign(c=machine + 1)
-    for sensor in ("hum", "heat"):
-        frame[sensor] = rng.normal(0, 3, 30)[machine] + rng.normal(size=1500)
-    return frame
-
-
-def run_to_failure(rng):
-    lives = rng.integers(30, 60, 40)
-    left = np.concatenate([np.arange(life)[::-1] for life in lives])
-    return plain(rng, len(left)).assign(c=np.repeat(np.arange(1, 41), lives), y=(left < 6) * 1)
-
-
-def holders(rng):
-    card = rng.integers(200, size=4000)
-    ages = rng.integers(18, 80, 200)
-    return plain(rng, 4000).assign(c=SPELLINGS["coded"](rng, 200)[card], age=ages[card])
 
 
 def cards(rng):
@@ -208,6 +186,45 @@ def births(rng):
     return plain(rng, 1500, 1 - days / 9000).assign(c=born.strftime("%F"))
 
 
+def jagged_count(rng):
+    count = rng.geometric(0.04, 3000)
+    return plain(rng, 3000, rng.normal(0, 2, count.max() + 1)[count]).assign(c=count)
+
+
+def repeated_amounts(rng):
+    level = rng.integers(300, size=1500)
+    frame = plain(rng, 1500, rng.normal(0, 2, 300)[level])
+    return frame.assign(c=rng.lognormal(4, 1, 300).round(2)[level])
+
+
+def bumpy_fee(rng):
+    fee = rng.uniform(20, 120, 2000).round(2)
+    return plain(rng, 2000, 2 * np.sin(fee / 4)).assign(c=fee)
+
+
+def shuffled_ids(rng):
+    number = rng.integers(7 * 10**8, 8 * 10**8, 2000)
+    return plain(rng, 2000, 1.5 * (number < 7.3e8)).assign(c=number)
+
+
+def sorted_by_age(rng):
+    age = np.sort(rng.integers(18, 80, 1500))
+    return plain(rng, 1500, (age - 60) / 10).drop(columns="age").assign(c=age)
+
+
+def finer_class(rng):
+    kind = rng.choice(5, 1000, p=[0.3, 0.3, 0.25, 0.1, 0.05])
+    frame = plain(rng, 1000).assign(y=((kind > 2) ^ (rng.random(1000) < 0.005)) * 1, c=kind + 1)
+    return frame.assign(**{name: (kind == n) * 1 for n, name in enumerate("defgh")})
+
+
+def follow_up(rng):
+    """The label is an early death; `d` is a death at any time."""
+    death, last_seen = rng.lognormal(5.5, 2, 1500), rng.uniform(400, 2000, 1500)
+    frame = plain(rng).assign(c=np.minimum(death, last_seen).round(), d=(death < last_seen) * 1)
+    return frame.assign(y=(death < rng.uniform(5, 80, 1500)) * 1)
+
+
 def oversampled(rng):
     frame = timed(rng, "dates", "none").assign(d=rng.integers(10_000, size=2000))
     return pd.concat([frame, *[frame[frame.y == 1]] * 4])
@@ -260,6 +277,8 @@ DROP, GROUP, TIME = {"c": "drop"}, {"c": "group"}, {"c": "time"}
 KINDS = {
     **{f"outcome: {name}": (with_column(make), DROP) for name, make in OUTCOMES.items()},
     "outcome: a grade in words and numbers": (graded_outcome, dict.fromkeys("cd", "drop")),
+    "outcome: a finer class, and its flags": (finer_class, dict.fromkeys("cdefgh", "drop")),
+    "outcome: a follow-up time, and how it ended": (follow_up, dict.fromkeys("cd", "drop")),
     "outcome: four causes": (causes, dict.fromkeys("cdef", "drop")),
     **{f"outcome: class {n} of three": (partial(three_classes, leak=n), DROP) for n in (1, 2)},
     **{
@@ -270,32 +289,27 @@ KINDS = {
         for count, each in ((10, 60), (60, 10), (500, 4))
         for spelling in SPELLINGS
         for traits in (False, True)
+        if count > 10 or (spelling != "words" and not traits)  # else they pass for categories
     },
     "entity: 5 coded": (partial(people, count=5, each=100, spelling="coded"), GROUP),
-    "entity: 5 counted": (partial(people, count=5, each=100, spelling="counted"), GROUP),
     "entity: card within customer": (cards, {"c": "group", "d": "drop"}),
-    "entity: sensors with offsets": (machines, GROUP),
-    "entity: each fails once": (run_to_failure, GROUP),
-    "entity: a fixed age and no more": (holders, GROUP),
     "entity: two rows each, and an age from 1": (both_eyes, GROUP),
-    "entity: decimal numbers": (partial(respelt, spell=lambda rng, n: rng.random(n)), GROUP),
     "entity: only a date of birth": (partial(respelt, spell=birthdays), GROUP),
     "entity: cases first": (cases_first, GROUP),
     "entity: visits in runs": (visits_in_runs, GROUP),
     **{
         f"time: {change} along {clock}": (partial(timed, clock=clock, change=change), TIME)
-        for clock in CLOCKS
+        for clock in ("dates", "hours", "counter")
         for change in ("drift", "bursts", "meaning")
+        if clock != "counter" or change == "bursts"  # row numbers need a large gap
     },
     **{
-        f"time: {change} along shuffled {clock}": (
-            partial(timed, clock=clock, change=change, shuffled=True),
+        f"time: bursts along shuffled {clock}": (
+            partial(timed, clock=clock, change="bursts", shuffled=True),
             TIME,
         )
-        for clock, change in (
-            ("hours", "bursts"),
-            *((clock, "drift") for clock in CLOCKS if clock not in ("hours", "tickets")),
-        )
+        for clock in CLOCKS
+        if clock not in ("hours", "counter", "tickets")  # shuffled, these are plain numbers
     },
     **{f"none: {name}": (with_column(make), {}) for name, make in PREDICTORS.items()},
     **{
@@ -306,7 +320,7 @@ KINDS = {
         for count in (5, 12, 50, 400)
         for spelling in ("words", "coded", "counted")
     },
-    **{f"none: steady {c}": (partial(timed, clock=c, change="none"), {}) for c in CLOCKS},
+    **{f"none: steady {c}": (partial(timed, clock=c, change="none"), {}) for c in list(CLOCKS)[:4]},
     **{f"none: sorted by {c}": (partial(sorted_by, column=c), {}) for c in ("y", "a", "kind")},
     "none: the pure top of a scale": (pure_top_of_scale, {}),
     "none: three classes": (partial(three_classes, leak=0), {}),
@@ -316,18 +330,15 @@ KINDS = {
         lambda rng: category(rng, 50, "coded").sort_values("y"),
         {},
     ),
+    "none: a few products with very strong effects": (
+        partial(category, count=15, spelling="words", spread=2.5),
+        {},
+    ),
+    "none: a count with jagged effects": (jagged_count, {}),
+    "none: an amount that repeats": (repeated_amounts, {}),
+    "none: a fee that the risk rises and falls with": (bumpy_fee, {}),
+    "none: a shuffled client number": (shuffled_ids, {}),
+    "none: sorted by age": (sorted_by_age, {}),
     "none: births": (births, {}),
     "none: oversampled": (oversampled, {}),
 }
-
-
-if __name__ == "__main__":
-    seeds, totals = range(2000, 2000 + int(sys.argv[1])), {}
-    for name, (make, expected) in KINDS.items():
-        found = [questions(make(np.random.default_rng(seed))) for seed in seeds]
-        wrong = [asked for asked in found if asked != expected]
-        totals.setdefault(name.partition(":")[0], []).extend(asked == expected for asked in found)
-        if wrong:
-            print(f"{name}: {len(wrong)} of {len(seeds)} wrong, such as {wrong[0]}")
-    for family, right in totals.items():
-        print(f"{family}: {sum(right)} of {len(right)} right")

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from helpers import claims, one, skewbench, table
-from leaky_tables import cards, causes, plain, timed
+from leaky_tables import cards, causes, people, plain, timed
 
 from skewbench.data.prepare import prepare
 from skewbench.data.starter import start_study
@@ -66,7 +66,7 @@ def test_known_groups_are_tested_only_if_their_labels_do_not_last(tmp_path, last
     who, t = rng.integers(300, size=6000), np.arange(6000)
     trouble = rng.integers(6000, size=300)[who]
     effect = 4 * (who % 7 == 0) if lasting else 7 * (abs(t - trouble) < 400)
-    frame = plain(rng, 6000, effect + t / 1500 - 5).assign(
+    frame = plain(rng, 6000, effect + t / 750 - 8).assign(
         card=rng.integers(10**8, 10**9, 300)[who], t=t
     )
     _, study, _ = started(tmp_path, frame)
@@ -105,9 +105,41 @@ def test_a_class_that_ends_early_is_still_tested(tmp_path):
     assert found.card.test_minority_rows > 50
 
 
-def test_choices_that_leave_no_split_are_explained(tmp_path):
+def test_a_time_that_no_split_can_follow_is_left_out_with_a_warning(tmp_path):
     frame = timed(np.random.default_rng(0), "dates", "none")
     frame.loc[:1699, "y"] = 0
-    with pytest.raises(UserError, match=r"(?s)too few rows.*time: false"):
-        started(tmp_path, frame)
+    said, study, found = started(tmp_path, frame)
+    assert (study.datasets[0].time, study.datasets[0].drop) == (None, ["c"])
+    assert "the scores may still be too high" in said
+    assert "c" not in found.card.feature_names
+
+
+def test_a_group_that_no_split_can_follow_is_left_out(tmp_path):
+    frame = plain(np.random.default_rng(0), 600).assign(patient_id=np.arange(600) // 20)
+    _, study, _ = started(tmp_path, frame.assign(y=(frame.patient_id == 7) * 1))
+    assert (study.datasets[0].group, study.datasets[0].drop) == (None, ["patient_id"])
+
+
+def test_too_few_rows_for_any_split_write_no_study(tmp_path):
+    with pytest.raises(UserError, match="too few rows"):
+        started(tmp_path, plain(np.random.default_rng(0), 100).assign(y=[1, 1] + [0] * 98))
     assert not (tmp_path / "study.yaml").exists()
+
+
+def test_a_test_file_of_known_people_keeps_its_rows(tmp_path):
+    frame = people(np.random.default_rng(0), 60, 20, "coded")
+    frame[800:].to_csv(tmp_path / "test.csv", index=False)
+    said, study, found = started(tmp_path, frame[:800], "test_path=test.csv")
+    assert (study.datasets[0].group, len(found.folds[0].test)) == ("c", 400)
+    assert "not for new ones alone" in said
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_panel_tests_at_least_half_of_its_latest_rows_on_new_people(tmp_path, seed):
+    rng = np.random.default_rng(seed)
+    who, t = rng.integers(100, size=3000), np.arange(3000)
+    frame = plain(rng, 3000, 3 * (who % 5 == 0) + t / 800 - 1).assign(patient_id=who, t=t)
+    _, study, found = started(tmp_path, frame)
+    (fold,) = found.folds
+    assert (study.datasets[0].time, study.datasets[0].split.groups) == ("t", "new")
+    assert len(fold.test) >= 450

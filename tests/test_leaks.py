@@ -1,12 +1,20 @@
 """What would inflate a score stops a study, and what only resembles that does not."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
 from helpers import ROOT, read, read_frame
 from leaky_tables import CLOCKS, KINDS, cards, people, plain, prepared, questions, timed
+from sklearn.compose import make_column_transformer
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
+from sklearn.model_selection import GroupKFold, KFold, cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
 
+from skewbench.data.leaks.quick_model import _auc_within_folds
 from skewbench.data.leaks.tally import auc_alone, tally_sides
 from skewbench.errors import UserError
 
@@ -25,11 +33,11 @@ def everything_wrong():
     return frame.assign(e=CLOCKS["dates"](when), f=np.where(frame.y & (frame.b > 0), "yes", ""))
 
 
-# Five numbered machines are often no different from a scale of five; docs/leaks.md says so.
-@pytest.mark.parametrize("kind", [kind for kind in KINDS if kind != "entity: 5 counted"])
+@pytest.mark.parametrize("kind", KINDS)
 def test_each_kind_is_judged_rightly_on_most_draws(kind):
     make, expected = KINDS[kind]
-    assert sum(questions(make(rng(seed))) == expected for seed in range(3)) >= 2
+    first, second = (questions(make(rng(seed))) == expected for seed in range(2))
+    assert (first and second) or ((first or second) and questions(make(rng(2))) == expected)
 
 
 def test_one_message_names_every_column_and_its_keys():
@@ -54,9 +62,62 @@ def test_the_keys_settle_it(keys, features):
     assert found.card.feature_names == ["a", "b", "kind", "age", *features]
 
 
-def test_a_second_key_is_asked_about_beside_a_group():
-    assert questions(cards(rng()), group="c") == {"d": "drop"}
-    assert questions(cards(rng()), group="d") == {"c": "drop"}
+def test_a_second_key_is_asked_about_only_if_the_group_leaves_it_a_leak():
+    assert questions(cards(rng()), group="c") == {}  # no tested card has been met
+    frame = people(rng(), 100, 12, "coded").assign(d=rng(1).integers(400, size=1200))
+    assert questions(frame, group="d") == {"c": "drop"}
+
+
+def stated_scores(frame):
+    with pytest.raises(UserError) as stop:
+        prepared(frame)
+    found = re.findall(r"ROC AUC of (\d\.\d+) .*?, and (\d\.\d+)", str(stop.value))
+    assert len(found) == len(stop.value.findings)
+    return [tuple(map(float, pair)) for pair in found]
+
+
+def test_each_question_states_two_scores():
+    assert all(leaky > safe for leaky, safe in stated_scores(everything_wrong()))
+
+
+def test_the_two_scores_are_near_those_of_a_plain_script():
+    frame = people(rng(), 100, 20, "coded")
+    columns = make_column_transformer(
+        (OneHotEncoder(handle_unknown="ignore"), ["c"]), ("passthrough", ["a"])
+    )
+    model = make_pipeline(columns, LogisticRegression())
+    expected = [
+        cross_val_score(model, frame, frame.y, groups=groups, cv=folds, scoring="roc_auc").mean()
+        for folds, groups in ((KFold(4), None), (GroupKFold(4), frame.c))
+    ]
+    assert stated_scores(frame)[0] == pytest.approx(expected, abs=0.06)
+
+
+def test_the_quick_score_and_its_error_are_the_auc_and_delongs():
+    y = (rng().random(400) < 0.2) * 1
+    risk = (rng(1).normal(size=400) + y).round(1)
+    found = _auc_within_folds(y, [(np.arange(400), np.column_stack([-risk, risk]))])
+    wins = np.sign(risk[y == 1, None] - risk[y == 0]) / 2 + 0.5
+    variance = sum(wins.mean(axis=a).var() / wins.shape[1 - a] for a in (0, 1))
+    assert found.auc == pytest.approx(roc_auc_score(y, risk))
+    assert found.influence @ found.influence == pytest.approx(variance)
+
+
+def test_a_column_that_adds_nothing_to_an_easy_problem_is_no_question():
+    y = np.arange(300) < 50
+    frame = pd.DataFrame(rng().normal(size=(300, 12)) + 2 * y[:, None]).add_prefix("m")
+    assert questions(frame.assign(c=rng(1).normal(size=300) + 9 * y, y=y)) == {}
+
+
+@pytest.mark.parametrize("name", ["Product code", "town", "Sector"])
+def test_a_named_category_is_no_person(name):
+    frame = people(rng(), 60, 10, "coded")
+    assert questions(frame.rename(columns={"c": name})) == {}
+
+
+@pytest.mark.parametrize("name", ["age", "Price"])
+def test_a_quantity_is_no_time_even_in_a_file_sorted_by_it(name):
+    assert questions(timed(rng(), "hours", "bursts").rename(columns={"c": name})) == {}
 
 
 def test_people_are_found_with_a_time_or_a_test_file(tmp_path):
@@ -84,7 +145,7 @@ def test_a_name_can_show_the_time_in_a_shuffled_file():
     assert questions(frame.rename(columns={"c": "Time"})) == {"Time": "time"}
 
 
-@pytest.mark.parametrize("name", ["time", "futime", "OS_MONTHS", "Follow-up days"])
+@pytest.mark.parametrize("name", ["time", "futime", "OS_MONTHS", "Follow-up days", "v7"])
 @pytest.mark.parametrize("in_order", [False, True])
 def test_a_follow_up_time_is_dropped_and_is_no_clock(name, in_order):
     event, censoring = rng(1).exponential(600, 600), rng(2).uniform(400, 700, 600)
@@ -158,8 +219,8 @@ def test_a_kept_column_has_no_other_role():
 
 def test_a_sample_neither_hides_a_leak_nor_makes_one():
     rows, draw = 250_000, rng(3)
-    y = draw.random(rows) < 0.004
     who = draw.integers(50_000, size=rows)
+    y = draw.random(rows) < np.where(draw.random(50_000) < 0.004, 0.5, 0.002)[who]
     frame = pd.DataFrame(
         {
             "a": draw.normal(size=rows),

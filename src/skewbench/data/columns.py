@@ -12,7 +12,6 @@ from skewbench.data import dates, numerals
 from skewbench.data.cells import Distinct, is_verbatim, without_blanks
 from skewbench.data.mixed import refuse_mixed_units, shared_unit, why_levels
 from skewbench.data.names import names_a_code, names_a_quantity, names_a_time_unit, names_an_id
-from skewbench.data.names import words as words
 from skewbench.data.readings import Reading, checked_numbers, checked_rows, read_levels, usual_size
 from skewbench.data.shapes import is_whole
 from skewbench.data.table import Table

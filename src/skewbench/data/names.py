@@ -1,4 +1,4 @@
-"""What a column's name says about its numbers."""
+"""What a column's name says. Numbers alone cannot tell a day from an age, or a card from a fee."""
 
 import re
 
@@ -18,9 +18,30 @@ _QUANTITY = re.compile(
     r"[a-z]*(amount|amt|balance|price|income|salary|revenue|turnover|profit|betrag|preis)s?"
     r"|(cost|value|total|sum|fee|wage|sale|asset|debt|limit|principal|premium|exposure|budget"
     r"|spend|worth|usd|eur|gbp|population|area|volume|size|byte|count|quantity|qty|weight|height"
-    r"|length|distance|duration|age|score|rate|percent|pct)s?"
+    r"|length|distance|duration|age|score|rate|percent|pct|charge|tenure|rank)s?"
 )
 _TIME_UNIT = re.compile("(year|month|week|day|hour|minute|second)s?")
+_REPEATING_THING = re.compile(
+    rf"({_PEOPLE}|pat|pt|subj|respondent|individual|child|student|employee|cust|acct|card|cc"
+    rf"|household|family|firm|device|machine)({_NUMBERED}|code|name)?|p?id|mrn"
+)
+_CATEGORY = re.compile(
+    "type|category|class|grade|band|product|plan|model|brand|job|role|occupation|industry|sector"
+    "|diagnosis|diag|icd|drg|mcc|naics|region|city|town"
+)
+_TIME = re.compile(
+    "(event|transaction|txn|order|survey|fiscal|calendar|unix)?"
+    "(t|ts|dt|time|timestamp|timestep|date|day|week|month|quarter|year|yr|period|wave|step)"
+    "(id|index|idx|no|nr|num|number)?"
+)
+_SPAN = "(time|days|weeks|months|years)"
+_FOLLOW_UP = re.compile(
+    rf"[a-z]{{0,3}}time|days|(fu|follow(up)?|surv(ival)?){_SPAN}?|(os|dfs|pfs|rfs|event|obs){_SPAN}"
+    rf"|{_SPAN}(of)?(follow(up)?|to[a-z]+)|tte"
+)
+_BIRTH = re.compile(r"birth|born|\bdob\b|\byob\b|built")
+# R and pandas number the rows as they save them, however the table happened to be sorted.
+_ROW_NUMBERS = re.compile(r"row[\W_]?names|unnamed\W*\d+|column[\W_]?0", re.IGNORECASE)
 
 
 def words(name: str) -> list[str]:
@@ -62,3 +83,33 @@ def names_a_quantity(name: str) -> bool:
 
 def names_a_time_unit(name: str) -> bool:
     return any(map(_TIME_UNIT.fullmatch, words(name)))
+
+
+def names_a_numbering(name: str) -> bool:
+    """`fcode` and `schoolid` as well as `Client No`."""
+    return bool(re.search(f"({_NUMBERED}|code)$", "".join(words(name)))) and not names_a_time(name)
+
+
+def names_a_person(name: str) -> bool:
+    """Or a card, a firm or a machine."""
+    return bool(_REPEATING_THING.fullmatch("".join(words(name))))
+
+
+def names_a_category(name: str) -> bool:
+    return any(word in _POSTAL or _CATEGORY.fullmatch(word) for word in words(name))
+
+
+def names_a_time(name: str) -> bool:
+    return bool(_TIME.fullmatch("".join(words(name)))) and not re.search(r"\d", name)
+
+
+def names_a_follow_up(name: str) -> bool:
+    return bool(_FOLLOW_UP.fullmatch("".join(words(name))))
+
+
+def names_a_birth(name: str) -> bool:
+    return bool(_BIRTH.search(" ".join(words(name))))
+
+
+def names_row_numbers(name: str) -> bool:
+    return bool(_ROW_NUMBERS.fullmatch(name))

@@ -1,6 +1,7 @@
 """What a column's values look like, whatever the labels are."""
 
 import numpy as np
+import pandas as pd
 
 from skewbench.arrays import Array
 
@@ -15,6 +16,12 @@ def is_sorted(values: Array) -> bool:
     steps = np.diff(values)
     rises, falls = int((steps > 0).sum()), int((steps < 0).sum())
     return min(rises, falls) < 0.03 * max(rises, falls)
+
+
+def is_in_blocks(values: Array) -> bool:
+    """Whether the values repeat, and the rows of each stand together."""
+    runs = np.count_nonzero(np.diff(values)) + 1
+    return bool(1 < runs < 0.75 * len(values) and runs <= 1.1 * len(pd.unique(values)))
 
 
 def is_evenly_spread(values: Array) -> bool:
@@ -35,7 +42,8 @@ def is_calendar_number(values: Array) -> bool:
     """Seconds or finer since 1970, or dates written as 202401, 20240131 or 20240131235959."""
     low, high = values.min(), values.max()
     for unit in (1, 1e3, 1e6, 1e9):
-        if 6e8 * unit < low and high < 2.2e9 * unit and 3600 < (high - low) / unit < 8e8:
+        # From 2001 to 2033, so that most numbers of nine or ten digits are no time.
+        if 1e9 * unit < low and high < 2e9 * unit and 3600 < (high - low) / unit < 8e8:
             return True
     for unit in (1, 1e2, 1e4, 1e6, 1e8):
         if 1970_00 * unit < low and high < 2070_00 * unit:

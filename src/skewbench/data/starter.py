@@ -4,7 +4,8 @@ import copy
 import os
 import re
 import shlex
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from skewbench.data.leaks.persistence import labels_persist
 from skewbench.data.origins import load_table
 from skewbench.data.prepare import SplitError, prepare_table
 from skewbench.data.prepared import Prepared
+from skewbench.data.splits import Protocol, Rows
 from skewbench.data.starter_text import choice_lines, split_lines, study_text
 from skewbench.data.table import Table
 from skewbench.errors import UserError
@@ -29,6 +31,9 @@ _ENOUGH_TO_TEST = 100  # minority rows
 # Rolling folds average over the past, which under drift says less about the next rows.
 _ENOUGH_TO_TEST_LATEST = 30
 _SPLITS_TO_TRY: tuple[dict[str, Any], ...] = ({}, {"folds": 5}, {"test_size": 0.5})
+_KNOWN_GROUPS = {"groups": "known"}
+_LEAST_TESTED = 0.5  # of the test rows must remain once the groups are kept apart
+_SEEDS_TO_TRY = 20
 _MOST_COLUMNS_SHOWN = 100
 
 
@@ -62,6 +67,21 @@ class Draft:
                     safe["drop"] = [*spec.drop, *safe["drop"]]
                 self.entry.update(safe)
 
+    @property
+    def chose_a_group(self) -> bool:
+        return any(choice.key == "group" for choice in self.choices)
+
+    def withdraw(self) -> bool:
+        """Leaves out the column of a time or group that no split can follow, if one was chosen."""
+        for key in ("time", "group"):
+            for choice in (choice for choice in self.choices if choice.key == key):
+                self.choices.remove(choice)
+                self.choices.append(choice.without_a_split())
+                self.entry["drop"] = [*self.entry.get("drop", []), self.entry.pop(key)]
+                self.has_no_leak = False
+                return True
+        return False
+
 
 def start_study(file: Path, target: str, settings: list[str], output: Path) -> str:
     if os.path.lexists(output):
@@ -93,36 +113,64 @@ def _dataset(entry: dict[str, Any], split: dict[str, Any]) -> Dataset:
 
 
 def _choose_split(draft: Draft) -> tuple[dict[str, Any], Card]:
+    while True:
+        try:
+            return _first_fitting_split(draft)
+        except SplitError:
+            if draft.chose_a_group:
+                with suppress(SplitError):
+                    return _KNOWN_GROUPS, draft.prepared(_KNOWN_GROUPS).card
+            if not draft.withdraw():
+                raise
+
+
+def _first_fitting_split(draft: Draft) -> tuple[dict[str, Any], Card]:
     """One split if it tests enough minority rows, or else the next that the rows allow."""
-    if "split" in draft.entry or "test_path" in draft.entry:
-        return {}, draft.prepared({}).card
+    is_given = "split" in draft.entry or "test_path" in draft.entry
     found, refusals = [], []
-    for size in _SPLITS_TO_TRY:
+    for size in _SPLITS_TO_TRY[: 1 if is_given else None]:
         try:
             split, data = size, draft.prepared(size)
+            if draft.chose_a_group and (more := _sparing(data)):
+                split, data = size | more, draft.prepared(size | more)
         except SplitError as refusal:
-            refusals.append(str(refusal))
+            refusals.append(refusal)
             continue
-        if _known_groups_are_safe(draft, data):
-            split = size | {"groups": "known"}
-            data = draft.prepared(split)
         found.append((split, data.card))
         enough = _ENOUGH_TO_TEST if data.rows.time is None else _ENOUGH_TO_TEST_LATEST
         if size or data.card.test_minority_rows >= enough:
             break
-    if found:
-        return found[-1]
-    lines = refusals[:1]
-    if draft.choices:
-        lines.append("That is with these choices, which --set KEY=VALUE overrules:")
-        lines += [f"  {line}" for line in choice_lines(draft.entry, draft.choices)]
-    raise UserError("\n".join(lines))
+    if not found:
+        raise refusals[0]
+    return found[-1]
 
 
-def _known_groups_are_safe(draft: Draft, data: Prepared) -> bool:
+def _sparing(data: Prepared) -> dict[str, Any]:
+    """What the split needs, so that keeping the groups apart does not waste the rows."""
+    if _known_groups_are_safe(data):
+        return _KNOWN_GROUPS
+    if _tested_share(data.protocol, data.rows) >= _LEAST_TESTED:
+        return {}
+    # Where all groups span the cut-off, a draw tests about half of them.
+    for seed in range(_SEEDS_TO_TRY if data.rows.time is not None else 0):
+        drawn = replace(data.protocol, split=data.protocol.split.model_copy(update={"seed": seed}))
+        if _tested_share(drawn, data.rows) >= _LEAST_TESTED:
+            return {"seed": seed}
+    return _KNOWN_GROUPS
+
+
+def _tested_share(protocol: Protocol, rows: Rows) -> float:
+    """Of the rows that would be tested if all rows were independent."""
+    if protocol.is_random:
+        return 1.0
+    alone = replace(rows, units=np.arange(len(rows.y)))
+    tested, offered = (sum(len(f.test) for f in protocol.folds(each)) for each in (rows, alone))
+    return tested / offered
+
+
+def _known_groups_are_safe(data: Prepared) -> bool:
     """Whether keeping groups apart in time costs many rows, and guards against nothing."""
-    time = data.rows.time
-    if time is None or not any(choice.key == "group" for choice in draft.choices):
+    if (time := data.rows.time) is None:
         return False
     used = np.zeros(len(time), dtype=bool)
     last = data.folds[-1]

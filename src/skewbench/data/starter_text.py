@@ -25,8 +25,9 @@ techniques:
 _SPLIT_REASONS = {
     "folds": "# Folds, as one split would test too few minority rows.",
     "test_size": "# A larger test set, as the usual one would hold too few minority rows.",
-    "groups": "# A group's early labels say nothing of its late ones, so known groups are tested "
-    "too. For new ones alone, or with time: false, remove groups.",
+    "groups": "# Known groups are tested too, as keeping them apart would waste many rows. So the "
+    "scores are not for new ones alone. For that, or with time: false, remove groups.",
+    "seed": "# With this draw of the groups, at least half of the latest rows are tested.",
 }
 _HINTS = {
     "drop": "# drop: [a_column] # any column that is known only after the outcome",

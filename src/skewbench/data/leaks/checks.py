@@ -1,4 +1,7 @@
-"""Running every check on the columns that the study has not decided."""
+"""Running every check on the columns that the study has not decided.
+
+A column's form only makes it a candidate. A quick model then measures what it does to the score.
+"""
 
 from dataclasses import replace
 
@@ -6,16 +9,19 @@ import numpy as np
 import pandas as pd
 
 from skewbench.arrays import Array
+from skewbench.data import shapes
 from skewbench.data.columns import FEATURE_KINDS, Column
 from skewbench.data.labels import Labels
-from skewbench.data.leaks.drift import find_drift
-from skewbench.data.leaks.entities import find_entities
+from skewbench.data.leaks.clocks import Clock
+from skewbench.data.leaks.drift import clock_candidates, find_drift
+from skewbench.data.leaks.entities import find_entities, key_candidates
 from skewbench.data.leaks.findings import Finding
 from skewbench.data.leaks.follow_up import cut_short
+from skewbench.data.leaks.keys import Form
+from skewbench.data.leaks.marks import find_marks
 from skewbench.data.leaks.outcomes import find_outcomes
-from skewbench.data.roles import as_times
-from skewbench.data.shapes import is_sorted
-from skewbench.data.table import Table, row_codes
+from skewbench.data.leaks.quick_model import strongest
+from skewbench.data.table import Table
 from skewbench.data.units import find_copies, group_codes
 from skewbench.study.entries import Dataset
 
@@ -29,47 +35,50 @@ def find_leaks(table: Table, spec: Dataset, columns: list[Column], labels: Label
     y = labels.y[originals]
     kept = {table.find(name, "keep") for name in spec.keep}
     suspects = [c for c in columns if c.kind not in ("group", "time") and c.name not in kept]
+    features = [column for column in columns if column.kind in FEATURE_KINDS]
+    groups = next((group_codes(c.values) for c in columns if c.kind == "group"), None)
 
-    entities = []
+    # A column that gives the label away would hide every other leak, so those are set aside first.
+    marks = find_marks([c for c in features if c.name not in kept], y, labels.names)
+    timed = {c.name for c in features if c.name not in kept and cut_short(c, y, labels.names)}
+    honest = strongest([c for c in features if c.name not in marks and c.name not in timed], y)
+
+    findings: list[Finding] = []
     if spec.group is not False:
-        entities = find_entities(suspects, columns, y)
-    keys = {finding.column: finding.key for finding in entities}
-    suspects = [column for column in suspects if column.name not in keys]
+        candidates = [
+            each
+            for each in key_candidates(suspects, y)
+            if each.form >= _least_form(each.column.name in marks, each.column.name in timed)
+        ]
+        findings = find_entities(candidates, honest, y, groups)
+        chosen = {finding.column for finding in findings if finding.key == "group"}
+        groups = next((group_codes(c.values) for c in columns if c.name in chosen), groups)
+    keys = {finding.column for finding in findings}
+    honest, suspects = ([c for c in each if c.name not in keys] for each in (honest, suspects))
 
-    features = [column for column in suspects if column.kind in FEATURE_KINDS]
-    grouped = [c.values for c in columns if c.kind == "group" or keys.get(c.name) == "group"]
-    groups = group_codes(grouped[0]) if grouped else None
-    outcomes = find_outcomes(features, y, labels.names)
-    if groups is not None:
-        by_name = {column.name: column for column in features}
-        outcomes = [f for f in outcomes if not _is_trait(by_name[f.column], y, labels, groups)]
-    if spec.time is not None or spec.test_path or spec.split.by is not None:
-        return [*entities, *outcomes]
-
-    # A burst of the rare class looks like a leak in the column that orders the file.
-    leaking = {finding.column for finding in outcomes}
-    clocks = [
-        replace(column, values=times)
-        for column in suspects
-        if (column.name not in leaking or is_sorted(column.values))
-        and not cut_short(column, y, labels.names)
-        and (times := as_times(column)) is not None
-    ]
-    honest = [c for c in columns if c.name not in leaking and c.name not in keys]
-    drift = find_drift(clocks, honest, y, groups)
-    timed = {finding.column for finding in drift}
-    return [*entities, *drift, *(finding for finding in outcomes if finding.column not in timed)]
+    if spec.time is None and not spec.test_path and spec.split.by is None:
+        # A burst of the rare class looks like a leak in the column that tells the time.
+        clocks = [
+            (column, clock)
+            for column, clock in clock_candidates(suspects, columns, y)
+            if clock == Clock.CALENDAR
+            or (
+                column.name not in timed
+                and (column.name not in marks or shapes.is_sorted(column.values))
+            )
+        ]
+        findings += find_drift(clocks, honest, y, groups)
+    settled = {finding.column for finding in findings}
+    undecided = [c for c in suspects if c.kind in FEATURE_KINDS and c.name not in settled]
+    honest = [column for column in honest if column.name not in settled]
+    return findings + find_outcomes(undecided, marks, honest, y, labels.names, groups)
 
 
-def _is_trait(column: Column, y: Array, labels: Labels, groups: Array) -> bool:
-    """Whether a measurement marks a class only as the height of one often sick person does."""
-    persons = groups.max() + 1
-    if np.isnan(column.values).any() or not persons / 2 < column.distinct <= persons:
-        return False
-    if row_codes([groups, column.values]).max() + 1 > persons:
-        return False
-    once = np.unique(row_codes([groups, y]), return_index=True)[1]
-    return not find_outcomes([replace(column, values=column.values[once])], y[once], labels.names)
+def _least_form(is_marked: bool, is_cut_short: bool) -> Form:
+    """How much a column must look like a key, if it also looks like an outcome."""
+    if is_cut_short:  # numbers do where all the cases come first
+        return Form.SERIAL if is_marked else Form.KEY
+    return Form.NUMBER if is_marked else Form.CATEGORY  # a few such codes are a status
 
 
 def _originals(columns: list[Column], y: Array) -> Array | slice:

@@ -1,117 +1,102 @@
-"""Telling a column that gives the time from one that is an ordinary quantity."""
+"""Columns whose form lets them be the time. drift.py measures them."""
 
 import re
 from enum import IntEnum
 
 import numpy as np
-import pandas as pd
-from scipy.special import bdtrc
 
 from skewbench.arrays import Array
 from skewbench.data import shapes
 from skewbench.data.columns import Column
-from skewbench.data.roles import MOST_UNDATED, PERIOD
+from skewbench.data.names import (
+    names_a_birth,
+    names_a_numbering,
+    names_a_quantity,
+    names_a_time,
+    names_row_numbers,
+    words,
+)
+from skewbench.data.roles import MOST_UNDATED, PERIOD, as_times
 
 _YEAR = 365  # dates are days since 1970
-# A name tells where the data cannot: in a shuffled file, a day number is like any quantity.
-TIME_NAME = re.compile(
-    r"(t|ts|time|timestamp|date|day|week|month|period|step)[\W_]*(index|idx|no|nr|num|number)?",
-    re.IGNORECASE,
-)
-# R and pandas number the rows as they save them, however the table happened to be sorted.
-_ROW_NAMES = re.compile(r"row[\W_]?names|unnamed\W*\d+|column[\W_]?0", re.IGNORECASE)
 
 
 class Clock(IntEnum):
     """From the surest sign of a time to the weakest."""
 
-    SORTED_DATES = 0
-    DATES = 1
-    CALENDAR_NUMBERS = 2
-    SORTED_NUMBERS = 3
-    COUNTER = 4
-    SHUFFLED_NUMBERS = 5
+    CALENDAR = 0
+    NAMED = 1
+    FILE_ORDER = 2  # a number by which the file is sorted
+    COUNTER = 3  # likewise, but it only numbers the rows
 
 
-def clock_rank(column: Column, rare: Array, rows: Array) -> Clock | None:
-    """How the column tells the time, judged on a sample of rows in the file's order."""
-    dated = rows[~np.isnan(column.values[rows])]
-    values, rare = column.values[dated], rare[dated]
-    distinct = len(pd.unique(values))
-    if len(dated) < (1 - MOST_UNDATED) * len(rows) or distinct < 4:
+def clock_of(column: Column) -> Clock | None:
+    if (times := as_times(column)) is None or are_births(column):
         return None
-    in_order = shapes.is_sorted(values)
+    dated = times[~np.isnan(times)]
+    if len(dated) < (1 - MOST_UNDATED) * len(times) or len(np.unique(dated[:: _step(dated)])) < 3:
+        return None
+    if is_calendar(column):
+        return Clock.CALENDAR
+    in_order = shapes.is_sorted(dated)
+    if names_a_time(column.name):
+        # In a shuffled file, the days of a month come round again, and a duration piles up.
+        is_cycle = dated.max() <= 31 and words(column.name)[0] in ("day", "month", "quarter")
+        if in_order or (not is_cycle and _is_even(dated)):
+            return Clock.NAMED
+    if not in_order or names_a_quantity(column.name) or names_row_numbers(column.name):
+        return None
+    if not _runs_like_a_clock(dated):
+        return None
+    is_counter = column.kind == "identifier" or names_a_numbering(column.name)
+    return Clock.COUNTER if is_counter else Clock.FILE_ORDER
+
+
+def is_calendar(column: Column) -> bool:
+    """Dates, periods such as 2024Q1, years, and numbers that spell a date."""
     if column.kind == "date":
-        if in_order:
-            return Clock.SORTED_DATES
-        return None if are_births(values) and not _has_bursts(values, rare) else Clock.DATES
-    if shapes.is_calendar_number(values) or _are_recent_years(values) or _are_periods(column):
-        return Clock.CALENDAR_NUMBERS
-    if distinct < 10:
-        return None
-    if distinct > 0.95 * len(values) and is_counter(column.values):
-        return None if _ROW_NAMES.fullmatch(column.name) else Clock.COUNTER
-    is_named = bool(TIME_NAME.fullmatch(column.name)) or _are_serial_days(values)
-    if in_order:
-        is_clock = is_named or _runs_like_a_clock(values) or _has_bursts(values, rare)
-        return Clock.SORTED_NUMBERS if is_clock else None
-    # Up to 31 values may be the days of a month, which come round again.
-    if column.kind == "numeric" and distinct > 31 and (is_named or distinct >= 100):
-        is_clock = shapes.is_evenly_spread(values) and (is_named or _has_bursts(values, rare))
-        return Clock.SHUFFLED_NUMBERS if is_clock else None
-    return None
-
-
-def are_births(days: Array) -> bool:
-    """Dates spread over a lifetime, which tell an age and not when a row was recorded."""
-    return bool(np.ptp(days) > 30 * _YEAR and days.min() < 5 * _YEAR)
-
-
-def is_counter(values: Array) -> bool:
-    if not shapes.is_whole(values) or not np.ptp(values) < 1.5 * len(values):
+        return True
+    if column.reading and column.reading.levels:
+        return all(map(PERIOD.fullmatch, column.reading.levels))
+    values = column.values[~np.isnan(column.values)]
+    low, high = values.min(), values.max()
+    if 1800 <= low < high < 2070 and shapes.is_whole(values):
+        return bool(re.search("year|yr", column.name.lower()) or (low >= 1990 and high - low <= 15))
+    if names_a_quantity(column.name) or names_a_numbering(column.name):
         return False
-    return bool(len(pd.unique(values)) > 0.95 * len(values))
+    are_serial_days = 36_526 <= low < 55_000 and high - low < 10 * _YEAR  # as spreadsheets count
+    return bool(are_serial_days and _is_even(values)) or shapes.is_calendar_number(values)
 
 
-def periods_of(times: Array, count: int) -> Array:
-    """For sorted times, periods of about equal rows that never part a tie."""
-    return np.searchsorted(times, times) * count // len(times)
+def are_births(column: Column) -> bool:
+    """They tell an age, and not when a row was recorded."""
+    if names_a_birth(column.name):
+        return True
+    if column.kind != "date":
+        return False
+    first, last = np.nanmin(column.values), np.nanmax(column.values)
+    is_a_lifetime = last - first > 30 * _YEAR and first < 5 * _YEAR
+    return bool(is_a_lifetime) and not shapes.is_sorted(column.values)
 
 
-def _are_recent_years(values: Array) -> bool:
-    return bool(1990 <= values.min() < 2070 and np.ptp(values) <= 15 and shapes.is_whole(values))
+def _step(values: Array) -> int:
+    return 1 + len(values) // 10_000
 
 
-def _are_serial_days(values: Array) -> bool:
-    """A spreadsheet's numbers for up to ten years of this century."""
-    return bool(36_526 <= values.min() < 55_000 and np.ptp(values) < 10 * _YEAR)
-
-
-def _are_periods(column: Column) -> bool:
-    levels = column.reading.levels if column.reading else ()
-    return bool(levels) and all(map(PERIOD.fullmatch, levels))
+def _is_even(values: Array) -> bool:
+    """Few values, such as the waves of a survey, are even if none has far more than its share."""
+    values = values[:: _step(values)]
+    sizes = np.unique(values, return_counts=True)[1]
+    if len(sizes) < 10:
+        return bool(sizes.max() < 2 * sizes.mean())
+    return shapes.is_evenly_spread(values)
 
 
 def _runs_like_a_clock(values: Array) -> bool:
     """A clock counts from about zero or from long ago, and its rows do not thin out at the end."""
+    if len(np.unique(values[:: _step(values)])) < 10:
+        return False
     first, late, last = np.quantile(values, [0, 0.9, 1])
     if 0.05 * (last - first) < abs(first) < 100 and first != 1:
         return False
     return bool(last - late < 0.12 * (last - first)) or shapes.is_evenly_spread(values)
-
-
-def _has_bursts(values: Array, rare: Array) -> bool:
-    """Whether the rare rows peak in three or more separate stretches."""
-    order = np.argsort(values, kind="stable")
-    for count in (15, 40, 120):
-        # A stretch spans several values; the peaks of single ones are a category's.
-        if count > len(pd.unique(values)) / 5:
-            break
-        periods = periods_of(values[order], count)
-        rows, hits = np.bincount(periods), np.bincount(periods, rare[order]).astype(int)
-        rows, hits = rows[rows > 0], hits[rows > 0]
-        is_peak = bdtrc(hits - 1, rows, rare.mean()) < 0.1 / count
-        stretch = np.cumsum(hits < rare.mean() * rows)
-        if len(np.unique(stretch[is_peak])) >= 3:
-            return True
-    return False

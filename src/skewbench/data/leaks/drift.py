@@ -1,170 +1,118 @@
-"""Clocks and counters along which the labels cluster or drift."""
+"""Labels that cluster or drift in time, so that a random split learns from the future."""
+
+from dataclasses import replace
+from itertools import product
 
 import numpy as np
-import pandas as pd
-from scipy import sparse
-from scipy.special import chdtrc
-from scipy.stats import rankdata
 
 from skewbench.arrays import Array
 from skewbench.data import shapes
-from skewbench.data.columns import FEATURE_KINDS, Column
-from skewbench.data.leaks.clocks import clock_rank, is_counter, periods_of
+from skewbench.data.columns import Column
+from skewbench.data.leaks.clocks import Clock, clock_of
+from skewbench.data.leaks.clustering import BY_CHANCE, clustering_p_value
 from skewbench.data.leaks.findings import Finding
-from skewbench.data.table import row_codes
+from skewbench.data.leaks.quick_model import FOLDS, Gap, QuickModel
+from skewbench.data.names import names_a_numbering
+from skewbench.data.roles import as_times
+from skewbench.data.units import random_places
 
-_FALSE_ALARMS = 0.001
-_MOST_ROWS_A_SIDE = 20_000
-_MOST_CLOCKS = 10
-_MOST_FEATURES = 30
-
-
-def find_drift(
-    suspects: list[Column], columns: list[Column], y: Array, groups: Array | None
-) -> list[Finding]:
-    """The best clock comes first."""
-    rare = y != np.bincount(y).argmax()
-    if rare.sum() < 10:
-        return []
-    rows = _sample(rare)
-    clocks = [(rank, c) for c in suspects if (rank := clock_rank(c, rare, rows)) is not None]
-    clocks = sorted(clocks, key=lambda pair: pair[0])[:_MOST_CLOCKS]
-    findings = []
-    for _, clock in clocks:
-        dated = rows[~np.isnan(clock.values[rows])]
-        order = dated[np.argsort(clock.values[dated], kind="stable")]
-        features = [c for c in columns if c.kind in FEATURE_KINDS and c is not clock]
-        if said := _evidence(clock, order, y, groups, features, _FALSE_ALARMS / len(clocks)):
-            findings.append(Finding(clock.name, "time", "time", said))
-    return findings
+_MOST_MEASURED = 3
+# How far a random split must raise the ROC AUC. A file's order may follow other things than time.
+_LEAST_GAP = {Clock.CALENDAR: 0.02, Clock.NAMED: 0.02, Clock.FILE_ORDER: 0.03, Clock.COUNTER: 0.12}
+_LARGE_GAP = 0.06  # no chance, even where labels do not cluster, as when a feature changes meaning
+_LATER = "on rows later than it learned from"
+_PERIOD_COUNTS = (3, 10, 30, 100, 300)  # from a slow trend to short bursts
 
 
-def _sample(rare: Array) -> Array:
-    rng = np.random.default_rng(0)
-    sides = [rng.permutation(np.flatnonzero(side))[:_MOST_ROWS_A_SIDE] for side in (rare, ~rare)]
-    return np.sort(np.concatenate(sides))
+def clock_candidates(
+    suspects: list[Column], columns: list[Column], y: Array
+) -> list[tuple[Column, Clock]]:
+    """The surest first."""
+    found = [(column, clock) for column in suspects if (clock := clock_of(column)) is not None]
+    if by_order := {column.name for column, clock in found if clock >= Clock.FILE_ORDER}:
+        others = (c.values for c in columns if c.kind != "identifier" and c.name not in by_order)
+        if _orders_the_file(y) or any(map(_orders_the_file, others)):
+            found = [pair for pair in found if pair[0].name not in by_order]
+    return sorted(found, key=lambda pair: pair[1])
 
 
-def _evidence(
-    clock: Column,
-    order: Array,
-    y: Array,
-    groups: Array | None,
-    features: list[Column],
-    level: float,
-) -> str:
-    times, counts = clock.values[order], np.bincount(y)
-    classes = np.argsort(counts, kind="stable")[:-1][:5]
-    # Numbered rows may be merely sorted by label, perhaps in two joined files.
-    most_changes = len(counts) - 1 if clock.kind == "date" else 2 * len(counts) - 1
-    if np.count_nonzero(np.diff(y[order])) <= most_changes:
-        return ""
-    units = np.arange(len(order)) if groups is None else pd.factorize(groups[order])[0]
-    strata = np.zeros(len(order), dtype=int)
-    if clock.kind != "date" and is_counter(clock.values):
-        if units.max() < len(units) / 1.5 and (np.diff(units) >= 0).all():
-            return ""  # sorted by person
-        strata = _sorted_by(features, order)
-    level /= 2 * len(classes)
-    for label in classes:
-        rare = y[order] == label
-        if rare.sum() < 10:
-            continue
-        if _labels_cluster(times, _centred(rare, strata), int(rare.sum()), units, level):
-            rates = _rates(clock, y == label)
-            return f"orders the rows, and the labels cluster or drift along it ({rates})"
-        if strata.any():
-            continue
-        if name := _changing_feature(order, times, rare, units, features, level):
-            return f"orders the rows, and what {name!r} says about the label changes along it"
-    return ""
-
-
-def _sorted_by(features: list[Column], order: Array) -> Array:
-    """Strata of the features that the file was sorted by before its rows were numbered."""
-    strata = [np.zeros(len(order), dtype=int)]
-    for feature in features[:300]:
-        values = np.nan_to_num(feature.values[order], nan=-1e300)
-        changes = np.count_nonzero(np.diff(values))
-        if feature.kind == "categorical" and 0 < changes < len(pd.unique(values)):
-            strata.append(pd.factorize(values)[0])
-        if feature.kind == "numeric" and shapes.is_sorted(values):
-            strata.append(rankdata(values, method="min") * 30 // len(values))
-    return row_codes(strata)
-
-
-def _centred(values: Array, strata: Array) -> Array:
-    means = np.bincount(strata, values) / np.maximum(np.bincount(strata), 1)
-    return np.asarray(values - means[strata])
-
-
-def _labels_cluster(
-    times: Array, excess: Array, rare_rows: int, units: Array, level: float
-) -> bool:
-    counts = [count for count in (3, 10, 30, 100, 300) if count <= max(3, rare_rows / 2)]
-    # Across groups, and then within them: one person's run of like labels is not drift.
-    views = [(excess, units)]
-    if units.max() + 1 < len(units):
-        views.append((_centred(excess, units), np.arange(len(units))))
-    return any(
-        _p_value(values, periods_of(times, count), independent) < level / (len(counts) * len(views))
-        for values, independent in views
-        for count in counts
+def _orders_the_file(values: Array) -> bool:
+    """Then a row's number tells only how the file was sorted."""
+    present = values[~np.isnan(values)]
+    return len(present) > len(values) / 2 and (
+        shapes.is_in_blocks(present) or shapes.is_sorted(present)
     )
 
 
-def _changing_feature(
-    order: Array, times: Array, rare: Array, units: Array, features: list[Column], level: float
-) -> str:
-    """A feature in which the rare rows differ from their period's others in changing ways."""
-    if rare.sum() < 30 or rare.all():
-        return ""
-    signals = []
-    for feature in features[:_MOST_FEATURES]:
-        values = np.nan_to_num(feature.values[order], nan=-np.inf)
-        if feature.kind == "categorical":
-            common = pd.Series(values[rare]).value_counts().head(5)
-            signals += [(feature.name, values == value) for value in common.index[common >= 10]]
-        else:
-            signals.append((feature.name, rankdata(values)))
-    for count in (3, 8):
-        periods = periods_of(times, count)
-        others = np.maximum(np.bincount(periods, ~rare), 1)
-        weight = np.bincount(periods, rare) / others
-        for name, signal in signals:
-            gap = signal - (np.bincount(periods, signal * ~rare) / others)[periods]
-            change = np.where(rare, gap - gap[rare].mean(), 0)
-            # The other rows carry the error of their own mean into the test.
-            noise = np.where(rare, 0, gap * weight[periods])
-            is_real = _p_value(change - noise, periods, units) < level / (2 * len(signals))
-            if is_real and _is_large(change[rare], periods[rare], signal):
-                return name
+def find_drift(
+    clocks: list[tuple[Column, Clock]], features: list[Column], y: Array, groups: Array | None
+) -> list[Finding]:
+    """One time settles the split, so only the surest that matters is asked about."""
+    if not clocks:
+        return []
+    model = QuickModel(y, groups)
+    for column, clock in clocks[:_MOST_MEASURED]:
+        if measured := _evidence(model, column, clock, features):
+            return [Finding(column.name, "time", "time", f"looks like the time. {measured}")]
+    return []
+
+
+def _evidence(model: QuickModel, column: Column, clock: Clock, features: list[Column]) -> str:
+    times = as_times(column)
+    assert times is not None
+    column = replace(column, values=times)
+    p_value, count = _clustering(model, times[model.rows])
+    if clock == Clock.COUNTER and names_a_numbering(column.name):
+        count = 0  # an id may follow a site as well as time, so only other columns can tell
+    gap = _forward_gap(model, column, features, count)
+    is_real = p_value < BY_CHANCE or gap.size > max(_LARGE_GAP, 2 * gap.standard_error)
+    if is_real and gap.size >= _LEAST_GAP[clock]:
+        return gap.describe("under a random split", _LATER)
+    if p_value < BY_CHANCE and clock != Clock.COUNTER:
+        # Strong features hide a changing share of cases, which still moves precision and costs.
+        alone = _forward_gap(model, column, [], count)
+        if alone.size >= _LARGE_GAP:
+            return alone.describe("from this column alone under a random split", _LATER)
     return ""
 
 
-def _is_large(change: Array, periods: Array, signal: Array) -> bool:
-    """With enough rows, a change too small to matter is significant too."""
-    return bool((change - _centred(change, periods)).std() > 0.2 * signal.std())
+def _forward_gap(model: QuickModel, clock: Column, features: list[Column], count: int) -> Gap:
+    """The random split tests the same rows as the forward one, and trains on as many.
 
-
-def _p_value(excess: Array, periods: Array, units: Array) -> float:
-    """The chance of period totals this uneven, if units are independent and average zero.
-
-    The sum of squared totals is matched to a scaled chi-squared by its mean and its variance.
+    Its model also gets the time, and the class shares in `count` periods, unless that is 0.
     """
-    totals = sparse.csr_array((excess, (units, periods)))
-    own = totals.power(2).sum(axis=1)
-    variance = 2 * ((totals.T @ totals).power(2).sum() - own @ own)
-    if variance <= 1e-9 * own.sum() ** 2 or own.sum() < 1e-9:
-        return 1.0
-    scale = variance / (2 * own.sum())
-    return float(chdtrc(own.sum() / scale, (totals.sum(axis=0) ** 2).sum() / scale))
+    rng, times = np.random.default_rng(0), clock.values[model.rows]
+    periods = _periods(times, FOLDS + 1)
+    shuffled, later = periods.copy(), periods > 0
+    shuffled[later] = rng.permutation(periods[later])
+    sides = [(periods >= 0, periods >= 0)]
+    if model.groups is not None:  # each half of the groups trains for the other half
+        half = random_places(model.groups, model.y, seed=0) < 0.5
+        sides = [(half, ~half), (~half, half)]
+    forward, random = [], []
+    for period, (train, test) in product(range(1, periods.max() + 1), sides):
+        earlier = np.flatnonzero(train & (periods < period))
+        drawn = rng.permutation(np.flatnonzero(train & (shuffled != period)))[: len(earlier)]
+        forward.append((earlier, np.flatnonzero(test & (periods == period))))
+        random.append((drawn, np.flatnonzero(test & (shuffled == period))))
+    others = [c for c in features if c.name != clock.name]
+    seen, key = ([*others, clock], _periods(times, count)) if count else (others, None)
+    return Gap(model.score(seen, random, key), model.score(others, forward))
 
 
-def _rates(clock: Column, rare: Array) -> str:
-    dated = np.flatnonzero(~np.isnan(clock.values))
-    order = dated[np.argsort(clock.values[dated], kind="stable")]
-    periods = periods_of(clock.values[order], 10)
-    rows = np.bincount(periods)
-    rates = np.bincount(periods, rare[order])[rows > 0] / rows[rows > 0]
-    return f"a rare class holds from {rates.min():.1%} to {rates.max():.1%} of a tenth of the rows"
+def _periods(times: Array, count: int) -> Array:
+    """Periods of about equal rows that never part a tie. Rows with no time are in the first."""
+    times = np.nan_to_num(times, nan=-np.inf)
+    periods = np.searchsorted(np.sort(times), times) * count // len(times)
+    return np.unique(periods, return_inverse=True)[1]
+
+
+def _clustering(model: QuickModel, times: Array) -> tuple[float, int]:
+    """The p-value that labels cluster in time, and the number of periods that shows it best."""
+    rare_rows = len(model.y) - np.bincount(model.y).max()
+    counts = [count for count in _PERIOD_COUNTS if count <= max(3, rare_rows / 2)]
+    p_value, count = min(
+        (clustering_p_value(model.y, _periods(times, count), model.groups), count)
+        for count in counts
+    )
+    return p_value * len(counts), count

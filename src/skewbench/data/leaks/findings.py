@@ -1,7 +1,7 @@
 """What the checks find, and the message that asks the study to decide."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from skewbench.errors import UserError
@@ -33,6 +33,11 @@ class Finding:
                 f"if it is an ordinary feature, {keep}; if rows are independent, add group: false"
             )
         return f"if it is an ordinary feature, {keep}"
+
+    def without_a_split(self) -> "Finding":
+        """For a group or a time that leaves too few rows of a class on one side."""
+        said = "No split by it has enough of each class, so it is only left out, and the scores"
+        return replace(self, key="drop", evidence=f"{self.evidence}. {said} may still be too high")
 
 
 class UndecidedColumnsError(UserError):

@@ -1,48 +1,69 @@
-"""Follow-up times, which the outcome cuts short.
-
-In the data, one looks like any strong predictor, or like a clock. Only its name tells it apart.
-"""
-
-import re
+"""Columns with the shape of a follow-up time, which the outcome cuts short."""
 
 import numpy as np
 
 from skewbench.arrays import Array
 from skewbench.data.columns import Column
 from skewbench.data.leaks.tally import ranked_auc, tally_sides
+from skewbench.data.names import names_a_follow_up, names_a_quantity, names_a_time
 from skewbench.data.shapes import is_evenly_spread, is_sorted
 
-_ALSO_CLOCKS = ("time", "days")
-_SPAN = "(time|days|weeks|months|years)"
-_NAME = re.compile(
-    rf"{'|'.join(_ALSO_CLOCKS)}|(fu|follow(up)?|surv(ival)?){_SPAN}?|(os|dfs|pfs|rfs|event|obs){_SPAN}"
-    rf"|{_SPAN}(of)?(follow(up)?|to(event|death|failure))|tte"
-)
-_LEAST_AUC = 0.58
-_LEAST_AUC_OF_A_CLOCK = 0.8  # short of this, it is left to the check of drift
-# In a rarer class, a falling rate is more likely drift. A commoner one is no event.
-_LEAST_SHARE, _MOST_SHARE = 0.03, 0.75
+_FEWEST_ROWS = 10
+_LEAST_AUC_IF_NAMED, _LEAST_AUC = 0.58, 0.7
+_LEAST_AUC_OF_A_CLOCK = 0.8  # short of this, a falling rate is left to the check of drift
+_MOST_EVENTS = 0.8  # a commoner class is no event
 
 
 def cut_short(column: Column, y: Array, names: list[str]) -> str:
     """The evidence that one class has the short times, or nothing."""
-    letters = re.sub(r"[\W_]", "", column.name).lower()
-    if column.kind != "numeric" or not _NAME.fullmatch(letters):
+    if column.kind != "numeric" or np.nanmin(column.values) < 0 or names_a_quantity(column.name):
         return ""
-    times, least = column.values[~np.isnan(column.values)], _LEAST_AUC
-    if letters in _ALSO_CLOCKS and (is_sorted(times) or is_evenly_spread(times)):
+    is_named, present = names_a_follow_up(column.name), ~np.isnan(column.values)
+    times, least = column.values[present], _LEAST_AUC_IF_NAMED if is_named else _LEAST_AUC
+    if names_a_time(column.name) and (is_sorted(times) or is_evenly_spread(times)):
         least = _LEAST_AUC_OF_A_CLOCK
     for label, name in enumerate(names):
         side = y == label
-        (tally,) = tally_sides(column.values, {name: side})
-        hits, others = tally.hits, tally.rows - tally.hits
-        if min(hits.sum(), others.sum()) < 10 or not _LEAST_SHARE < side.mean() < _MOST_SHARE:
+        events, others = column.values[side & present], column.values[~side & present]
+        if min(len(events), len(others)) < _FEWEST_ROWS or side.mean() > _MOST_EVENTS:
             continue
-        by_chance = 0.5 + 3 * np.sqrt((1 / hits.sum() + 1 / others.sum()) / 12)
-        if ranked_auc(others, hits) >= max(least, by_chance):
-            inside, outside = (np.nanmedian(column.values[rows]) for rows in (side, ~side))
+        if not is_named and not _is_censored(events, others):
+            continue
+        by_chance = 0.5 + 2.5 * np.sqrt((1 / len(events) + 1 / len(others)) / 12)
+        if _shorter(column.values, side) >= max(least, by_chance):
             return (
                 "looks like a follow-up time, which the outcome cuts short (its median is "
-                f"{inside:.4g} in the rows of {name!r}, and {outside:.4g} in the others)"
+                f"{np.median(events):.4g} in the rows of {name!r}, and {np.median(others):.4g} "
+                "in the others)"
             )
     return ""
+
+
+def _is_censored(events: Array, others: Array) -> bool:
+    """Events begin soon after time zero, and the other rows stop where the study does."""
+    usual, late, last = np.quantile(others, [0.5, 0.75, 0.99])
+    early, middle = np.quantile(events, [0.1, 0.5])
+    is_a_scale = len(np.unique(events)) < _FEWEST_ROWS
+    return (
+        bool(early < 0.2 * usual and middle < 0.7 * usual and last < 2.5 * late) and not is_a_scale
+    )
+
+
+def _shorter(times: Array, side: Array) -> float:
+    """The chance that a row of this side has a shorter time than another row."""
+    (tally,) = tally_sides(times, {"": side})
+    return ranked_auc(tally.rows - tally.hits, tally.hits)
+
+
+def records_the_end(flag: Column, times: Column, y: Array) -> str:
+    """The evidence that a flag tells how the follow-up ended, as `died` does for `died_early`."""
+    rare = y != np.bincount(y).argmax()
+    values = np.unique(flag.values[rare])
+    if len(values) > 1 or flag.distinct != 2:
+        return ""
+    ended = flag.values[~rare] == values[0]
+    if min(ended.sum(), (~ended).sum()) < 0.1 * len(ended):
+        return ""
+    if not _shorter(times.values[~rare], ended) >= _LEAST_AUC:
+        return ""
+    return f"has one value in every rare row, and seems to tell how {times.name!r} ended"

@@ -1,146 +1,86 @@
-"""Columns that give the label away, for all of a rare class or for part of it."""
+"""Columns that are known only with the outcome, and so raise the score under any split."""
+
+from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
 from skewbench.arrays import Array
 from skewbench.data.columns import Column
 from skewbench.data.leaks.findings import Finding
-from skewbench.data.leaks.follow_up import cut_short
-from skewbench.data.leaks.ranges import cut_off_tail, narrow_range
-from skewbench.data.leaks.tally import Tally, auc_alone, tally_sides
+from skewbench.data.leaks.follow_up import cut_short, records_the_end
+from skewbench.data.leaks.marks import Mark, find_marks
+from skewbench.data.leaks.quick_model import Gap, QuickModel, strongest
+from skewbench.data.names import names_a_follow_up
+from skewbench.data.table import row_codes
 
-_NEAR_PERFECT_AUC = 0.99
-_SAMPLED_ROWS_A_CLASS = 5_000
-
-
-def find_outcomes(columns: list[Column], y: Array, names: list[str]) -> list[Finding]:
-    sides = _rare_sides(y, names)
-    # A sample of each class clears most columns. What it suspects is judged on all rows.
-    rng = np.random.default_rng(0)
-    sample = np.concatenate(
-        [rng.permutation(np.flatnonzero(y == c))[:_SAMPLED_ROWS_A_CLASS] for c in range(len(names))]
-    )
-    sampled_sides = {label: side[sample] for label, side in sides.items()}
-    evidence: dict[str, str] = {}
-    flags: dict[str, list[Column]] = {label: [] for label in sides}
-    for column in columns:
-        tallies = tally_sides(column.values[sample], sampled_sides)
-        said = _evidence(column, tallies)
-        if len(sample) < len(y) and (said or any(map(_pure_flag, tallies))):
-            tallies = tally_sides(column.values, sides)
-            said = _evidence(column, tallies)
-        if said := said or cut_short(column, y, names):
-            evidence[column.name] = said
-        for tally in filter(_pure_flag, tallies):
-            flags[tally.label].append(column)
-    for label, flagged in flags.items():
-        evidence = _flags_together(flagged, sides[label], label, len(columns)) | evidence
-    return [
-        Finding(c.name, "outcome", "drop", evidence[c.name]) for c in columns if c.name in evidence
-    ]
+# The share of errors that a column must hide. Where an honest predictor can have the same form,
+# only the size of the gain tells them apart.
+_LEAST_HIDDEN_BY_FLAGS, _LEAST_HIDDEN_BY_VALUES = 0.04, 0.22
+_LEAST_HIDDEN_BY_NAME, _LEAST_HIDDEN_BY_SHAPE = 0.08, 0.3  # of a follow-up time
+_MOST_FOLLOW_UPS = 5
+_MOST_STATUSES = 20
 
 
-def _rare_sides(y: Array, names: list[str]) -> dict[str, Array]:
-    """The rows of each class but the largest and, if they are a minority, of all of those."""
-    largest = int(np.bincount(y).argmax())
-    sides = {repr(name): y == code for code, name in enumerate(names) if code != largest}
-    if len(sides) > 1 and (y == largest).mean() > 0.5:
-        sides[f"classes other than {names[largest]!r}"] = y != largest
-    return sides
+def find_outcomes(
+    suspects: list[Column],
+    marks: dict[str, Mark],
+    honest: list[Column],
+    y: Array,
+    names: list[str],
+    groups: Array | None,
+) -> list[Finding]:
+    """Each is measured beside the `honest` columns alone, as one leak can stand in for another."""
+    marked = [column for column in suspects if column.name in marks]
+    if groups is not None:
+        marked = [column for column in marked if _marks_many_groups(column, y, names, groups)]
+    flags = {c.name: marks[c.name].evidence for c in marked if marks[c.name].is_flag}
+    values = {c.name: marks[c.name].evidence for c in marked if c.name not in flags}
+    for status in (column for column in marked if 2 < column.distinct <= _MOST_STATUSES):
+        for part in (c for c in suspects if c.name not in marks and _is_part(c, status)):
+            (flags if status.name in flags else values)[part.name] = (
+                f"repeats a part of {status.name!r}"
+            )
+    rest = [c for c in suspects if c.name not in flags and c.name not in values]
+    sets = [(flags, _LEAST_HIDDEN_BY_FLAGS), (values, _LEAST_HIDDEN_BY_VALUES)]
+    sets = [each for each in [*sets, *_follow_ups(rest, y, names)] if each[0]]
+    if not sets:
+        return []
+
+    model = QuickModel(y, groups)
+    found: dict[str, str] = {}
+    others = [c for c in honest if not any(c.name in evidence for evidence, _ in sets)]
+    folds = model.folds(model.groups)
+    safe = model.score(others, folds)
+    for evidence, least in sets:
+        added = strongest([column for column in suspects if column.name in evidence], y)
+        gap = Gap(model.score([*others, *added], folds), safe)
+        if gap.errors_hidden >= least or gap.leaves_no_error:
+            more = len(evidence) - 1
+            measured = gap.describe(f"with it and {more:,} more" if more else "with it", "without")
+            found |= {name: f"{said}. {measured}" for name, said in evidence.items()}
+    return [Finding(c.name, "outcome", "drop", found[c.name]) for c in suspects if c.name in found]
 
 
-def _evidence(column: Column, tallies: list[Tally]) -> str:
-    if not len(tallies[0].values):
-        return ""
-    ordered = column.kind != "categorical"
-    for tally in tallies:
-        if said := _filled_in(tally) or _marked_values(tally, column):
-            return said
-    # Among many classes, one is often easy to tell apart; a leak tells them all.
-    if all(auc_alone(tally, ordered) >= _NEAR_PERFECT_AUC for tally in tallies):
-        score = min(auc_alone(tally, ordered) for tally in tallies)
-        return f"alone predicts the label almost perfectly (ROC AUC {score:.3f})"
-    if not ordered:
-        return ""
-    if len(tallies) == 1:
-        return narrow_range(tallies[0], two_classes=True) or cut_off_tail(tallies[0])
-    return next(filter(None, (narrow_range(tally, two_classes=False) for tally in tallies)), "")
+def _follow_ups(
+    suspects: list[Column], y: Array, names: list[str]
+) -> list[tuple[dict[str, str], float]]:
+    """Each follow-up time with the flags that tell how it ended, and what they must hide."""
+    times = ((column, cut_short(column, y, names)) for column in suspects)
+    found = []
+    for time, evidence in islice((pair for pair in times if pair[1]), _MOST_FOLLOW_UPS):
+        ends = {c.name: said for c in suspects if (said := records_the_end(c, time, y))}
+        least = _LEAST_HIDDEN_BY_NAME if names_a_follow_up(time.name) else _LEAST_HIDDEN_BY_SHAPE
+        found.append(({time.name: evidence} | ends, least))
+    return found
 
 
-def _filled_in(tally: Tally) -> str:
-    filled = int(tally.hits.sum()), int(tally.rows.sum())
-    for mark, counts in (("has a value", filled), ("is blank", tally.blank)):
-        if tally.gives_away(*counts) or tally.nearly_separates(*counts):
-            return tally.describe(mark, *counts)
-    # The mirror image: a follow-up that only those without the outcome can have.
-    inside, outside = tally.rates(*filled)
-    if outside >= 0.3 and outside * tally.class_rows >= 15 and inside <= 0.02 * outside:
-        return tally.describe("has a value", *filled)
-    return ""
+def _marks_many_groups(column: Column, y: Array, names: list[str], groups: Array) -> bool:
+    """The height of one often sick person marks many rows, but is one piece of evidence."""
+    once = np.unique(row_codes([groups, y]), return_index=True)[1]
+    return bool(find_marks([replace(column, values=column.values[once])], y[once], names))
 
 
-def _marked_values(tally: Tally, column: Column) -> str:
-    hits, rows, ordered = tally.hits, tally.rows, column.kind != "categorical"
-    unusual = _unusual(tally)
-    if tally.gives_away(*unusual):
-        usual = _shown(column, tally.values[(rows - hits).argmax()])
-        return tally.describe(f"is other than {usual}", *unusual)
-    for at in np.flatnonzero(hits >= tally.fewest_hits).tolist():
-        is_scale = ordered and len(rows) > 4
-        if is_scale and tally.leans_beside(at, at + 1, 15):
-            continue
-        holds_the_class = is_scale and hits[at] >= 0.9 * tally.class_rows
-        if tally.gives_away(hits[at], rows[at]) or (
-            holds_the_class and tally.nearly_separates(hits[at], rows[at])
-        ):
-            return tally.describe(f"is {_shown(column, tally.values[at])}", hits[at], rows[at])
-    if not ordered:
-        # Several levels, such as reasons for a refund, may each hold a small part.
-        chance = (tally.class_rows / tally.all_rows) ** hits
-        pure = (hits == rows) & (chance * len(rows) < 0.01)
-        if tally.gives_away(count := int(hits[pure].sum()), count):
-            return tally.describe(f"has one of {pure.sum():,} particular values", count, count)
-    return ""
-
-
-def _shown(column: Column, value: float) -> str:
-    if column.reading and column.reading.kind == "categorical":
-        return repr(column.reading.levels[int(value)][:40])
-    return str(np.datetime64(int(value), "D")) if column.kind == "date" else f"{value:.10g}"
-
-
-def _unusual(tally: Tally) -> tuple[int, int]:
-    """The hits and rows that are filled in, with another value than most other rows have."""
-    usual = (tally.rows - tally.hits).argmax()
-    return int(tally.hits.sum() - tally.hits[usual]), int(tally.rows.sum() - tally.rows[usual])
-
-
-def _flag(tally: Tally) -> tuple[int, int]:
-    mostly_blank = tally.blank[1] > tally.all_rows / 2
-    return (int(tally.hits.sum()), int(tally.rows.sum())) if mostly_blank else _unusual(tally)
-
-
-def _pure_flag(tally: Tally) -> bool:
-    """Whether the column leaves its usual state in this class alone."""
-    if not len(tally.values):
-        return False
-    hits, rows = _flag(tally)
-    return hits == rows >= 3
-
-
-def _flags_together(flags: list[Column], side: Array, label: str, tried: int) -> dict[str, str]:
-    """Flags too rare to judge one by one, such as a column for each cause of failure."""
-    evidence, marked = {}, np.zeros(len(side), dtype=bool)
-    for column in flags:
-        (tally,) = tally_sides(column.values, {label: side})
-        hits, rows = _flag(tally)
-        if side.mean() ** hits * tried > 0.05:
-            continue
-        is_set = ~np.isnan(column.values)
-        if is_set.sum() > rows:
-            is_set &= column.values != tally.values[(tally.rows - tally.hits).argmax()]
-        marked |= is_set
-        evidence[column.name] = tally.describe("is set", hits, rows)
-    if evidence and tally.gives_away(int(marked.sum()), int(marked.sum())):
-        return evidence
-    return {}
+def _is_part(column: Column, status: Column) -> bool:
+    """Whether the status settles the column, as it does its own flags of 0 and 1."""
+    return bool(row_codes([status.values, column.values]).max() == row_codes([status.values]).max())

@@ -11,7 +11,8 @@ from skewbench.arrays import Array
 _FEWEST_ROWS = 10
 _LEAST_PART = 0.1  # of the class
 _LEAST_PURITY = 0.8  # the lower 95% bound of the class's share among the marked rows
-_LEAST_RATIO = 20  # a mark's rate in the class, over its rate in the other rows
+# A mark's rate in the class, over its rate in the other rows; less will do if it holds half.
+_LEAST_RATIO, _LEAST_RATIO_FOR_HALF = 50, 20
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ class Tally:
     def nearly_separates(self, hits: int, rows: int) -> bool:
         """In a very rare class, a few stray rows outnumber a leak, and purity cannot show it."""
         inside, outside = self.rates(hits, rows)
-        return bool(hits >= _FEWEST_ROWS and inside >= 0.5 and inside >= _LEAST_RATIO * outside)
+        return bool(hits >= _FEWEST_ROWS and inside >= max(0.5, _LEAST_RATIO_FOR_HALF * outside))
 
     def leans_beside(self, first: int, end: int, rows: int) -> bool:
         """Whether the nearest rows outside a run of values lean to the class as well.

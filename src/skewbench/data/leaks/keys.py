@@ -1,0 +1,138 @@
+"""Columns whose form lets them stand for a person, card or machine. entities.py measures them."""
+
+import re
+from enum import IntEnum
+from functools import cached_property
+
+import numpy as np
+
+from skewbench.data import shapes
+from skewbench.data.columns import Column
+from skewbench.data.leaks.clocks import are_births, is_calendar
+from skewbench.data.names import (
+    names_a_birth,
+    names_a_category,
+    names_a_follow_up,
+    names_a_numbering,
+    names_a_person,
+    names_a_quantity,
+    names_a_time,
+)
+
+_BAND = re.compile(r"[<>]|^\W?\d{1,3}\s*(-|–|,|to)\s*\d{1,3}\W?$")  # 18-25
+_NUMBERED_WORD = re.compile(r"\d\d?[\W_]+[^\W\d_]{2}")  # 1. Never married
+_HASH = re.compile(r"(?=(.*\d){6})[\w-]+")  # 9f86d0813a
+_NO_KEYS = (names_a_time, names_a_follow_up, names_a_quantity, names_a_birth)
+_FEWEST, _SEVERAL, _MANY = 4, 8, 25  # values
+_FEW_ROWS = 30  # of one value
+_LEAST_REPEATS = 0.2  # the share of rows whose value has come before
+
+
+class Form(IntEnum):
+    """From least to most like a key."""
+
+    CATEGORY = 0  # M07 or 1, 2, 3, with many rows each
+    NUMBER = 1  # 37, 52, with few rows each; it may be a quantity
+    LABEL = 2  # Alice, M07 or 1, 2, 3, with few rows each or with its rows together
+    SERIAL = 3  # 4000811792695452; or the file runs 1, 1, 1, 2, 2, 3
+    KEY = 4  # patient_id; or the file runs R001, R001, R002, or is a panel
+
+
+class _Repeats:
+    """How a column's values repeat."""
+
+    def __init__(self, column: Column) -> None:
+        self.present = column.values[~np.isnan(column.values)]
+        self.values, self.sizes = np.unique(self.present, return_counts=True)
+        levels = column.reading.levels if column.reading else ()
+        self.texts = levels[:: 1 + len(levels) // 200]
+        # As many equal values as these amount to: near 1 where one value fills the column.
+        self.count = self.sizes.sum() ** 2 / max(self.sizes @ self.sizes, 1)
+
+    @property
+    def are_frequent(self) -> bool:
+        return len(self.values) <= (1 - _LEAST_REPEATS) * len(self.present)
+
+    @property
+    def have_few_rows(self) -> bool:
+        return self.count >= _MANY and len(self.present) <= _FEW_ROWS * len(self.values)
+
+    @cached_property
+    def in_blocks(self) -> bool:
+        return self.count >= _MANY and shapes.is_in_blocks(self.present)
+
+    @property
+    def is_a_panel(self) -> bool:
+        """Whether each unit has one block of the same length, such as a row for each year."""
+        if self.count < _SEVERAL or np.bincount(self.sizes).max() < 0.9 * len(self.sizes):
+            return False
+        is_named_or_numbered = bool(self.texts) or shapes.is_sorted(self.present)
+        return is_named_or_numbered and shapes.is_in_blocks(self.present)
+
+    @property
+    def pile_up(self) -> bool:
+        """A quantity has most rows in one part of its range. A key has about as many everywhere."""
+        evenly = np.arange(1, len(self.sizes) + 1) / len(self.sizes)
+        return bool(np.ptp(np.cumsum(self.sizes) / self.sizes.sum() - evenly) > 0.2)
+
+
+def form_of(column: Column) -> Form | None:
+    """None for a quantity, a time, a named category, or values that hardly repeat."""
+    if not shapes.is_whole(column.values) and column.kind != "date":
+        return None
+    found, name = _Repeats(column), column.name
+    if found.count < _FEWEST or len(found.present) - len(found.values) < 10:
+        return None
+    if column.kind == "date":
+        return Form.NUMBER if are_births(column) and found.are_frequent else None
+    if names_a_person(name) and (found.texts or names_a_numbering(name) or not found.pile_up):
+        is_sure = found.count >= (_SEVERAL if names_a_numbering(name) else _MANY)
+        if found.is_a_panel or (is_sure and found.are_frequent):
+            return Form.KEY
+        return Form.SERIAL if is_sure else Form.LABEL if found.count >= _SEVERAL else Form.CATEGORY
+    if not found.are_frequent or is_calendar(column) or any(says(name) for says in _NO_KEYS):
+        return None
+    if found.is_a_panel:
+        return Form.KEY
+    if names_a_category(name):
+        return None
+    return _form_of_text(found) if found.texts else _form_of_numbers(found, name)
+
+
+def _form_of_text(found: _Repeats) -> Form | None:
+    if not _are_codes(found.texts):
+        return Form.LABEL if found.have_few_rows or found.in_blocks else None
+    if found.have_few_rows and found.in_blocks:
+        return Form.KEY
+    if found.count >= _SEVERAL and all(map(_HASH.fullmatch, found.texts)):
+        return Form.SERIAL
+    return Form.LABEL if found.have_few_rows or found.in_blocks else Form.CATEGORY
+
+
+def _form_of_numbers(found: _Repeats, name: str) -> Form | None:
+    values = found.values
+    if found.count < _SEVERAL or found.pile_up:
+        return None
+    has_one_length = values[0] >= 1e6 and len(f"{values[0]:.0f}") == len(f"{values[-1]:.0f}")
+    if shapes.is_long_code(values, digits=7) or (has_one_length and (values % 10).any()):
+        return Form.SERIAL
+    starts_low = 1 < values[0] < 100  # as ages do, and no numbering
+    if (
+        found.in_blocks
+        and shapes.is_sorted(found.present)
+        and not (starts_low and values[-1] < 120)
+    ):
+        return Form.KEY if found.have_few_rows and names_a_numbering(name) else Form.SERIAL
+    is_label = found.have_few_rows or found.in_blocks
+    if not starts_low and np.ptp(values) < 1.25 * len(values):
+        return Form.LABEL if is_label else Form.CATEGORY
+    has_a_usual_value = found.sizes.max() > 10 * np.median(found.sizes)  # such as 0 for none
+    return Form.NUMBER if is_label and not has_a_usual_value else None
+
+
+def _are_codes(texts: tuple[str, ...]) -> bool:
+    if any(map(_BAND.search, texts)) or all(map(_NUMBERED_WORD.match, texts)):
+        return False
+    if all(len(text) == 1 for text in texts):
+        return False
+    return bool(np.mean([any(map(str.isdigit, text)) for text in texts]) >= 0.9)

@@ -1,0 +1,165 @@
+"""The measurement behind each question: a small forest's ROC AUC with a leak, and without it.
+
+Its fits only decide whether to ask. Nothing that they learn reaches a study.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.special import logit
+from scipy.stats import rankdata
+from sklearn.ensemble import ExtraTreesClassifier
+
+from skewbench.arrays import Array
+from skewbench.data.columns import Column
+from skewbench.data.leaks.tally import auc_alone, tally_sides
+from skewbench.data.splits import Pair, folds_of_units
+
+FOLDS = 4
+_TREES = 40
+# These keep one measurement to about a second, whatever the table's size.
+_MOST_RARE_ROWS, _MOST_ROWS, _MOST_FEATURES = 2_000, 6_000, 30
+_MANY_GROUPS = 1_000
+
+
+@dataclass(frozen=True)
+class Score:
+    auc: float
+    influence: Array  # each sampled row's part in the sampling error of the AUC
+
+
+@dataclass(frozen=True)
+class Gap:
+    """Two scores on the same rows."""
+
+    leaky: Score
+    safe: Score
+
+    @property
+    def size(self) -> float:
+        return self.leaky.auc - self.safe.auc
+
+    @property
+    def errors_hidden(self) -> float:
+        """The share of the safe model's wrongly ranked pairs that the leak makes disappear.
+
+        By this measure a rise from 0.8 to 0.9 is as large as one from 0.5 to 0.75. Nearer to 1,
+        the errors are too few to take a share of.
+        """
+        return self.size / max(1 - self.safe.auc, 0.2)
+
+    @property
+    def standard_error(self) -> float:
+        """DeLong's, for two ROC AUCs on the same rows."""
+        return float(np.linalg.norm(self.leaky.influence - self.safe.influence))
+
+    @property
+    def leaves_no_error(self) -> bool:
+        """Whether a score that is very high already becomes perfect, and not by chance."""
+        return 1 - self.leaky.auc < 0.1 * self.size and self.size > 3 * self.standard_error
+
+    def describe(self, leaky: str, safe: str) -> str:
+        digits = 2 if self.size >= 0.02 else 3
+        return (
+            f"A quick model scores a ROC AUC of {self.leaky.auc:.{digits}f} {leaky}, and "
+            f"{self.safe.auc:.{digits}f} {safe}"
+        )
+
+
+class QuickModel:
+    """Scores sets of columns on one sample of a table. Folds count rows within that sample."""
+
+    def __init__(self, y: Array, groups: Array | None) -> None:
+        self.rows = _sample(y != np.bincount(y).argmax(), groups)
+        self.y = y[self.rows]
+        self.groups = None if groups is None else groups[self.rows]
+
+    def folds(self, groups: Array | None) -> list[Pair]:
+        units = np.arange(len(self.y)) if groups is None else groups
+        return folds_of_units(units, self.y, FOLDS, seed=0, stratify=True)
+
+    def score(self, columns: list[Column], folds: list[Pair], key: Array | None = None) -> Score:
+        """With a `key` of level codes, the model also learns how common each class is at each."""
+        ranks = [rankdata(np.nan_to_num(c.values[self.rows], nan=-np.inf)) for c in columns]
+        X = np.column_stack(ranks or [np.zeros(len(self.y))])
+        scored = []
+        for train, test in folds:
+            if not len(train) or not len(test):
+                continue
+            forest = ExtraTreesClassifier(
+                _TREES, min_samples_leaf=4, max_features=0.5, random_state=0
+            ).fit(X[train], self.y[train])
+            risks = np.zeros((len(test), self.y.max() + 1))
+            risks[:, forest.classes_] = forest.predict_proba(X[test])
+            if key is not None:
+                for label in forest.classes_:
+                    hit = self.y[train] == label
+                    # A forest's risks of exactly 0 and 1 would leave the key no say.
+                    risk = 0.9 * risks[:, label] + 0.1 * hit.mean()
+                    risks[:, label] = logit(risk) + _log_odds_at(key[test], key[train], hit)
+            scored.append((test, risks))
+        return _auc_within_folds(self.y, scored)
+
+
+def _log_odds_at(values: Array, trained: Array, hit: Array) -> Array:
+    """A class's log odds at each value, shrunk as far as chance explains their differences."""
+    size, share = max(values.max(), trained.max()) + 1, hit.mean()
+    rows, hits = np.bincount(trained, minlength=size), np.bincount(trained, hit, size)
+    seen = rows > 0
+    if share == 1 or seen.sum() == len(trained):
+        return np.zeros(len(values))
+    chi_squared = ((hits - share * rows)[seen] ** 2 / rows[seen]).sum() / (share * (1 - share))
+    correlation = np.clip((chi_squared - seen.sum()) / (len(trained) - seen.sum()), 1e-6, 0.9)
+    prior_rows = 1 / correlation - 1
+    return np.asarray(logit((hits + share * prior_rows) / (rows + prior_rows))[values])
+
+
+def strongest(columns: list[Column], y: Array) -> list[Column]:
+    """Of a wide table's columns, those that say most about the label by themselves."""
+    if len(columns) <= _MOST_FEATURES:
+        return columns
+    rare = y != np.bincount(y).argmax()
+    rows = _sample(rare, None)
+
+    def alone(column: Column) -> float:
+        (tally,) = tally_sides(column.values[rows], {"rare": rare[rows]})
+        return auc_alone(tally, ordered=column.kind != "categorical")
+
+    return sorted(columns, key=alone, reverse=True)[:_MOST_FEATURES]
+
+
+def _sample(rare: Array, groups: Array | None) -> Array:
+    """Thins the common class most. Of many groups it takes whole ones, so that they repeat."""
+    rng = np.random.default_rng(0)
+    rows = np.arange(len(rare))
+    if len(rows) <= _MOST_ROWS:
+        return rows
+    share = _MOST_RARE_ROWS / rare.sum()
+    if share < 1:
+        by_group = groups is not None and groups.max() >= _MANY_GROUPS
+        places = rng.random(len(rows))
+        rows = rows[(places[groups] if by_group else places) < share]
+    common = rng.permutation(rows[~rare[rows]])[: _MOST_ROWS - min(rare.sum(), _MOST_RARE_ROWS)]
+    return np.sort(np.concatenate([rows[rare[rows]], common]))
+
+
+def _auc_within_folds(y: Array, scored: list[tuple[Array, Array]]) -> Score:
+    """The mean over the rare classes. Pooled folds would mix models of unlike base rates."""
+    counts = pd.Series(y).value_counts()
+    aucs, influence = [], np.zeros(len(y))
+    for label in counts.index[1:]:
+        parts = [(test, risks[:, label], y[test] == label) for test, risks in scored]
+        parts = [(test, risk, hit) for test, risk, hit in parts if 0 < hit.sum() < len(hit)]
+        hits, auc = sum(hit.sum() for _, _, hit in parts), 0.0
+        for test, risk, hit in parts:
+            # For each row, the share of the other side that it is rightly ranked against.
+            right, ranks = np.empty(len(test)), rankdata(risk)
+            right[hit] = (ranks[hit] - rankdata(risk[hit])) / (~hit).sum()
+            right[~hit] = 1 - (ranks[~hit] - rankdata(risk[~hit])) / hit.sum()
+            weight, own = hit.sum() / hits, right[hit].mean()
+            auc += weight * own
+            influence[test] += weight * (right - own) / np.where(hit, hit.sum(), (~hit).sum())
+        if parts:
+            aucs.append(auc)
+    return Score(float(np.mean(aucs)), influence / len(aucs)) if aucs else Score(0.5, influence)
