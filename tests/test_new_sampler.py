@@ -14,6 +14,7 @@ from scipy.spatial.distance import cdist
 
 import skewbench
 from skewbench.study import plugins
+from skewbench.workflow.manifest import read_manifest, redefined_metrics
 
 EXAMPLE = ROOT / "examples" / "new_sampler"
 DATASETS = ["ecoli4", "glass4", "haberman", "newthyroid", "pima", "yeast6"]
@@ -50,6 +51,9 @@ def test_one_command_joins_the_leaderboard_and_compiles_the_paper(tmp_path):
     wanted = full.summary[
         full.summary.dataset.isin(DATASETS)
         & (full.summary.model.isin(MODELS) | (full.summary.technique == "always_majority"))
+        & ~full.summary.metric.isin(
+            redefined_metrics(read_manifest(skewbench.HOME / "reports/full"))
+        )
     ]
     columns = ["dataset", "technique", "model", "metric", "mean", "low", "high", "fold_sd"]
     pd.testing.assert_frame_equal(*(t[columns].reset_index(drop=True) for t in (taken, wanted)))

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from skewbench.use.model_file import load_model
     from skewbench.use.results import Results
 
-__version__ = "0.3.1"
+__version__ = "0.4.0"
 
 PACKAGE = Path(__file__).parent
 # A wheel carries the Snakefile, rules, scripts and templates inside the package.
