@@ -16,13 +16,13 @@ import numpy as np
 from large_study import made_up_fits, study_of
 from playwright.sync_api import sync_playwright
 
-from skewbench.figures.overview import overview_figures
+from skewbench.archive.publish import publish
+from skewbench.report.figures.overview import overview_figures
 from skewbench.report.pages import render_pages
-from skewbench.stats.combining import study_tables, table_files
-from skewbench.stats.scoring import dataset_tables
-from skewbench.stats.tables import read_tables
-from skewbench.workflow.bundles import merge_figure_bundles
-from skewbench.workflow.publish import publish
+from skewbench.tables.all_tables import read_tables
+from skewbench.tables.combining import study_tables, table_files
+from skewbench.tables.one_dataset.scoring import dataset_tables
+from skewbench.workflow.execution.bundles import merge_figure_bundles
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from skewbench.data.prepare import prepare
 from skewbench.data.prepared import Prepared
 from skewbench.fitting.records import Fit, FitFacts, Fits
 from skewbench.metrics.scorer import Predictions
-from skewbench.study.methods import Key
+from skewbench.study.catalogue.methods import Key
 from skewbench.study.schema import Study
 
 MODELS = ["logistic_regression", "random_forest", "xgboost", "decision_tree", "knn"]

@@ -12,11 +12,11 @@ import numpy as np
 from scipy.special import ndtri
 
 from skewbench.arrays import Array
-from skewbench.stats.across_tables import EffectRow
-from skewbench.stats.effects import Effects
-from skewbench.stats.ranks import Ranking
-from skewbench.stats.score_grid import ScoreGrid
 from skewbench.study.schema import Study
+from skewbench.tables.across.across_tables import EffectRow
+from skewbench.tables.across.effects import Effects
+from skewbench.tables.across.ranks import Ranking
+from skewbench.tables.across.score_grid import ScoreGrid
 
 STUDIES = 1000  # for false verdicts; coverage takes half as many, with an interval for each method
 METHODS = 8  # beside `none`

@@ -14,14 +14,14 @@ from scipy.special import expit, ndtri
 from scipy.stats import qmc
 
 from skewbench.arrays import Array
-from skewbench.data.splits import Fold, Protocol, Rows
+from skewbench.data.splits.protocols import Fold, Protocol, Rows
 from skewbench.metrics.costs import RowCosts
 from skewbench.metrics.scorer import Predictions, Scorer, Scoring
-from skewbench.stats.design import Design
-from skewbench.stats.estimates import Runs
+from skewbench.stats.one_dataset.design import Design
+from skewbench.stats.one_dataset.estimates import Runs
+from skewbench.study.catalogue.methods import Key
+from skewbench.study.catalogue.metrics import metrics_for
 from skewbench.study.entries import Split
-from skewbench.study.methods import Key
-from skewbench.study.metrics import metrics_for
 from skewbench.study.schema import Costs
 
 MINORITY, NOISY_METHODS = 1, 8

@@ -27,18 +27,18 @@ from simulated_studies import (
 )
 from simulation_promises import broken_promises, overview, tables
 
-from skewbench.stats.comparing import difference_of
-from skewbench.stats.design import Design
-from skewbench.stats.estimates import Evaluation, evaluate
-from skewbench.stats.intervals import seed_interval
-from skewbench.stats.method_rows import interval_of
-from skewbench.stats.scoring import baseline_pairs, pairs_of
-from skewbench.stats.standings import Standings
+from skewbench.stats.one_dataset.design import Design
+from skewbench.stats.one_dataset.differences import difference_of
+from skewbench.stats.one_dataset.estimates import Evaluation, evaluate
+from skewbench.stats.one_dataset.intervals import seed_interval
+from skewbench.study.catalogue.methods import OWN_MODEL, Key
+from skewbench.study.catalogue.metrics import METRICS, leading
 from skewbench.study.entries import Split
 from skewbench.study.load import check_study
-from skewbench.study.methods import OWN_MODEL, Key
-from skewbench.study.metrics import METRICS, leading
 from skewbench.study.schema import Study
+from skewbench.tables.one_dataset.method_rows import interval_of
+from skewbench.tables.one_dataset.scoring import baseline_pairs, pairs_of
+from skewbench.tables.one_dataset.standings import Standings
 
 CELLS = [
     Cell("one split, 7", 24, Split(), with_noisy_methods=True),

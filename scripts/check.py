@@ -2,8 +2,8 @@
 
 from skewbench.files import write_json
 from skewbench.records import to_json
-from skewbench.workflow.check import check_methods
-from skewbench.workflow.running import running
+from skewbench.workflow.execution.check import check_methods
+from skewbench.workflow.execution.running import running
 
 with running() as run:
     write_json(run.output, to_json(check_methods(run)))

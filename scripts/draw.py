@@ -1,12 +1,12 @@
 """One dataset's figures."""
 
 from skewbench.data.prepared import Prepared
-from skewbench.figures.gallery import dataset_figures
 from skewbench.files import read_json, write_bundle
-from skewbench.stats.tables import TABLES
-from skewbench.workflow.predictions import StoredFits
-from skewbench.workflow.running import running
-from skewbench.workflow.sketches import load_sketches
+from skewbench.report.figures.gallery import dataset_figures
+from skewbench.tables.all_tables import TABLES
+from skewbench.workflow.execution.predictions import StoredFits
+from skewbench.workflow.execution.running import running
+from skewbench.workflow.execution.sketches import load_sketches
 
 with running("data", "predictions", "scores", "importance", "sketches") as run:
     data, fits = Prepared.load(run.input("data")), StoredFits(run.inputs["predictions"])

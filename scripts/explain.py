@@ -2,9 +2,9 @@
 
 from skewbench.data.prepared import Prepared
 from skewbench.files import read_json, write_json
-from skewbench.stats.importance import importance_rows
-from skewbench.workflow.predictions import StoredFits
-from skewbench.workflow.running import running
+from skewbench.fitting.inspection.importance import importance_rows
+from skewbench.workflow.execution.predictions import StoredFits
+from skewbench.workflow.execution.running import running
 
 with running("data", "predictions", "scores") as run:
     data, fits = Prepared.load(run.input("data")), StoredFits(run.inputs["predictions"])

@@ -2,8 +2,8 @@
 
 from skewbench.data.prepare import prepare
 from skewbench.errors import located
-from skewbench.study.sources import label, sources_of
-from skewbench.workflow.running import running
+from skewbench.plugins.sources import label, sources_of
+from skewbench.workflow.execution.running import running
 
 with running() as run:
     with located(label(run.dataset)), run.watching():

@@ -1,13 +1,13 @@
 """Replace the report in one step. The output holds what the terminal says of it."""
 
+from skewbench.archive.publish import publish
 from skewbench.files import checksum, read_bundle, write_json
 from skewbench.report.terminal import answer_lines
-from skewbench.stats.tables import read_tables
-from skewbench.workflow.bundles import read_figure_bundles, read_tables_bundle
-from skewbench.workflow.outcome import failure_lines
-from skewbench.workflow.provenance import provenance
-from skewbench.workflow.publish import publish
-from skewbench.workflow.running import running
+from skewbench.tables.all_tables import read_tables
+from skewbench.workflow.execution.bundles import read_figure_bundles, read_tables_bundle
+from skewbench.workflow.execution.running import running
+from skewbench.workflow.freshness.provenance import provenance
+from skewbench.workflow.terminal.outcome import failure_lines
 
 with running("checked", "tables", "figures", "overview", "pages") as run:
     files, cards = read_tables_bundle(run.input("tables"))

@@ -3,10 +3,10 @@
 from skewbench.data.card import Card
 from skewbench.data.prepared import Prepared
 from skewbench.files import read_facts, write_json
+from skewbench.leaderboards.published_tables import read_published
+from skewbench.leaderboards.reproducing import refit_sample
 from skewbench.records import from_json
-from skewbench.stats.reproducing import refit_sample
-from skewbench.workflow.published_tables import read_published
-from skewbench.workflow.running import running
+from skewbench.workflow.execution.running import running
 
 with running("data", "checked") as run:
     files = dict(zip((d.name for d in run.study.datasets), run.inputs["data"], strict=True))

@@ -3,11 +3,11 @@
 from skewbench.data.prepared import Prepared
 from skewbench.errors import located
 from skewbench.files import write_json
+from skewbench.plugins.sources import label
 from skewbench.records import to_json
-from skewbench.stats.scoring import dataset_tables
-from skewbench.study.sources import label
-from skewbench.workflow.predictions import StoredFits
-from skewbench.workflow.running import running
+from skewbench.tables.one_dataset.scoring import dataset_tables
+from skewbench.workflow.execution.predictions import StoredFits
+from skewbench.workflow.execution.running import running
 
 with running("data", "predictions") as run:
     data, fits = Prepared.load(run.input("data")), StoredFits(run.inputs["predictions"])

@@ -1,12 +1,12 @@
 """Boundaries and resampled rows, from the first fold and seed of some techniques."""
 
 from skewbench.data.prepared import Prepared
-from skewbench.figures.sketch import Sketcher
 from skewbench.fitting.fitter import Cell
-from skewbench.workflow.cutting import part_of
-from skewbench.workflow.predictions import StoredFits
-from skewbench.workflow.running import running
-from skewbench.workflow.sketches import save_sketches
+from skewbench.fitting.inspection.sketch import Sketcher
+from skewbench.workflow.execution.predictions import StoredFits
+from skewbench.workflow.execution.running import running
+from skewbench.workflow.execution.sketches import save_sketches
+from skewbench.workflow.planning.job_parts import part_of
 
 with running("data", "predictions") as run:
     data, fits = Prepared.load(run.input("data")), StoredFits(run.inputs["predictions"])

@@ -1,10 +1,10 @@
 """The CSV files, with the effects and ranks across datasets."""
 
 from skewbench.files import json_bytes, read_json, write_bundle
-from skewbench.stats.combining import study_tables, table_files
-from skewbench.stats.extension import extension_tables
-from skewbench.workflow.published_tables import read_published
-from skewbench.workflow.running import running
+from skewbench.leaderboards.extension import extension_tables
+from skewbench.leaderboards.published_tables import read_published
+from skewbench.tables.combining import study_tables, table_files
+from skewbench.workflow.execution.running import running
 
 with running("scores", "importance", "reproduced") as run:
     cards, parts = {}, []

@@ -7,8 +7,8 @@ import numpy as np
 from in_memory import study_of
 
 from skewbench.data.prepare import prepare
-from skewbench.stats.combining import across_tables
-from skewbench.stats.tables import TABLES
+from skewbench.tables.all_tables import TABLES
+from skewbench.tables.combining import across_tables
 
 
 def given(scores, metrics=("average_precision",), sources=(), notes=None, names=(), **keys):

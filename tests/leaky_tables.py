@@ -10,8 +10,8 @@ import pandas as pd
 from scipy.special import expit
 
 from skewbench.data.leaks.findings import UndecidedColumnsError
+from skewbench.data.parsing.table import from_frame
 from skewbench.data.prepare import prepare_table
-from skewbench.data.table import from_frame
 from skewbench.study.load import check_study
 
 

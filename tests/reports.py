@@ -3,7 +3,7 @@
 import re
 
 from skewbench.report.pages import render_pages
-from skewbench.stats.combining import table_files
+from skewbench.tables.combining import table_files
 
 
 def pages_of(study, cards, tables):

@@ -8,13 +8,13 @@ from helpers import one
 from in_memory import study_of
 from scipy.stats import rankdata
 
+from skewbench.archive.differences import Differences
 from skewbench.report.ablations import ablation_sheets, in_short
 from skewbench.report.pooled import Pooled
 from skewbench.report.sentences import Sentences
-from skewbench.stats.lookup import Results
-from skewbench.stats.tables import TABLES
 from skewbench.study.ablations import ablations_of
-from skewbench.workflow.differences import Differences
+from skewbench.tables.all_tables import TABLES
+from skewbench.tables.lookup import Results
 
 LR = "logistic_regression"
 SWEEP = {"name": "k", "use": "smote", "sweep": {"k_neighbors": [10, 3]}}

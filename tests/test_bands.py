@@ -10,10 +10,10 @@ from in_memory import compared, study_of
 from scipy import stats
 
 from reports import numbers, pages_of
-from skewbench.figures.overview import overview_figures
-from skewbench.stats.combining import across_tables, table_files
-from skewbench.stats.tables import read_tables
-from skewbench.study.metrics import METRICS
+from skewbench.report.figures.overview import overview_figures
+from skewbench.study.catalogue.metrics import METRICS
+from skewbench.tables.all_tables import read_tables
+from skewbench.tables.combining import across_tables, table_files
 
 NOISE = np.array([-2, -1, 0, 0, 1, 2] * 2) / 100
 STEEP = np.repeat([0, 1], 6)

@@ -7,10 +7,10 @@ from scipy.special import expit, logit
 from sklearn.linear_model import LogisticRegression
 
 import skewbench
+from skewbench.archive.differences import Differences
+from skewbench.archive.manifest import METHOD, redefined_metrics
 from skewbench.metrics.scorer import Predictions, Scorer, Scoring
-from skewbench.stats.tables import TABLES
-from skewbench.workflow.differences import Differences
-from skewbench.workflow.manifest import METHOD, redefined_metrics
+from skewbench.tables.all_tables import TABLES
 
 BOTH = ["calibration_intercept", "calibration_slope"]
 
@@ -76,7 +76,7 @@ def test_only_metrics_redefined_since_a_report_are_not_compared(method, found):
 
 
 def test_a_report_with_the_earlier_slopes_lends_all_its_scores_but_those(monkeypatch):
-    monkeypatch.setattr("skewbench.workflow.manifest._REDEFINED_METRICS", {METHOD + 1: BOTH})
+    monkeypatch.setattr("skewbench.archive.manifest._REDEFINED_METRICS", {METHOD + 1: BOTH})
     summary = skewbench.compare(
         extends="full",
         datasets=["glass4"],

@@ -9,12 +9,12 @@ from scipy.special import expit
 from scipy.stats import mannwhitneyu
 
 from skewbench.metrics.scorer import Predictions, Scoring
-from skewbench.stats.comparing import ranks_above_chance
-from skewbench.stats.design import Design
-from skewbench.stats.estimates import evaluate
-from skewbench.stats.scoring import pairs_of
-from skewbench.stats.standings import Standings
-from skewbench.study.metrics import leading
+from skewbench.stats.one_dataset.design import Design
+from skewbench.stats.one_dataset.differences import ranks_above_chance
+from skewbench.stats.one_dataset.estimates import evaluate
+from skewbench.study.catalogue.metrics import leading
+from skewbench.tables.one_dataset.scoring import pairs_of
+from skewbench.tables.one_dataset.standings import Standings
 
 Y = np.repeat([1, 0], [100, 1500])
 DESIGN = Design(Y[:, None], Y, np.arange(len(Y)), [[np.arange(len(Y))]], Scoring(2, 1))

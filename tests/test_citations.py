@@ -9,11 +9,11 @@ from helpers import program
 from in_memory import DEFAULTS, compared, study_of
 
 from reports import pages_of
+from skewbench.archive.requirements import library_versions
 from skewbench.errors import UserError
 from skewbench.report.bibliography import Bibliography
 from skewbench.report.references import REFERENCES
 from skewbench.study.load import check_study
-from skewbench.workflow.requirements import library_versions
 
 AS_EXPORTED = r"""
 @InProceedings{Muller_2020:a,

@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 from helpers import claims, read, read_frame
 
-from skewbench.data.columns import ColumnReader
-from skewbench.data.origins import load_table
-from skewbench.data.readings import read_again
-from skewbench.data.screening import screen
+from skewbench.data.parsing.columns import ColumnReader
+from skewbench.data.parsing.readings import read_again
+from skewbench.data.parsing.screening import screen
+from skewbench.data.readers.load_table import load_table
 from skewbench.errors import UserError
 from skewbench.study.entries import Dataset
 

@@ -11,9 +11,9 @@ from pathlib import Path
 import pytest
 from helpers import COMMAND, claims, skewbench, stored_fits, table, write_study
 
-from skewbench.study.datasets import GENERATED, REAL, SUITES
-from skewbench.study.methods import MODELS, TECHNIQUES
-from skewbench.study.metrics import METRICS
+from skewbench.study.catalogue.datasets import GENERATED, REAL, SUITES
+from skewbench.study.catalogue.methods import MODELS, TECHNIQUES
+from skewbench.study.catalogue.metrics import METRICS
 
 BROKEN = """
 class Broken:

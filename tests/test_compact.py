@@ -9,10 +9,10 @@ from in_memory import compared
 
 import skewbench
 from reports import pages_of, rows_of
+from skewbench.api.write_report import write_report
 from skewbench.errors import UserError
-from skewbench.stats.combining import across_tables, table_files
-from skewbench.stats.tables import TABLES, read_tables
-from skewbench.use.publishing import write_report
+from skewbench.tables.all_tables import TABLES, read_tables
+from skewbench.tables.combining import across_tables, table_files
 
 pytest_plugins = ["browsers"]
 STUDY = {

@@ -9,10 +9,10 @@ import pytest
 from in_memory import study_of
 
 from skewbench.fitting.fitter import cells_of
-from skewbench.study.methods import DEFAULT_MODELS, TECHNIQUES
-from skewbench.workflow.cutting import batches, part_names, part_of
-from skewbench.workflow.plan import Plan
-from skewbench.workflow.progress import Progress
+from skewbench.study.catalogue.methods import DEFAULT_MODELS, TECHNIQUES
+from skewbench.workflow.planning.job_parts import batches, part_names, part_of
+from skewbench.workflow.planning.plan import Plan
+from skewbench.workflow.terminal.progress import Progress
 
 
 def generated(rows, number=0):

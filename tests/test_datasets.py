@@ -6,14 +6,14 @@ import pytest
 from helpers import ROOT, claims
 from in_memory import study_of
 
-from skewbench.data.labels import read_labels
-from skewbench.data.origins import load_table
+from skewbench.data.parsing.labels import read_labels
 from skewbench.data.prepare import prepare
+from skewbench.data.readers.load_table import load_table
 from skewbench.errors import UserError
 from skewbench.report.references import REFERENCES
-from skewbench.study.datasets import REAL, SUITES
+from skewbench.study.catalogue.datasets import REAL, SUITES
+from skewbench.study.catalogue.methods import MODELS, TECHNIQUES
 from skewbench.study.entries import Dataset
-from skewbench.study.methods import MODELS, TECHNIQUES
 
 # Columns, categorical columns, missing cells and the rows of each class.
 COUNTS = {

@@ -7,8 +7,8 @@ from helpers import one
 from in_memory import compared, study_of
 from scipy import stats
 
-from skewbench.stats.combining import across_tables
-from skewbench.stats.tables import TABLES
+from skewbench.tables.all_tables import TABLES
+from skewbench.tables.combining import across_tables
 
 SYMMETRIC = np.array([-3, -2, -1, 0, 0, 1, 2, 3]) / 100
 

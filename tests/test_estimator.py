@@ -20,7 +20,7 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 import skewbench
 from skewbench.errors import UserError
 from skewbench.fitting.estimator import ImbalancedClassifier
-from skewbench.study.methods import TECHNIQUES
+from skewbench.study.catalogue.methods import TECHNIQUES
 
 DATA = claims()
 DATA.loc[::7, "amount"] = np.nan

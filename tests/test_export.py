@@ -11,8 +11,8 @@ from helpers import ROOT, claims
 from helpers import skewbench as command
 
 import skewbench
-from skewbench.study.methods import MODELS, TECHNIQUES
-from skewbench.use.scoring_files import predict_file
+from skewbench.api.models.predict import predict_file
+from skewbench.study.catalogue.methods import MODELS, TECHNIQUES
 
 DATA = claims().assign(day=pd.date_range("2024-01-01", periods=300)[::-1].strftime("%Y-%m-%d"))
 DATA.loc[::7, "amount"] = np.nan

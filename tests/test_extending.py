@@ -11,15 +11,15 @@ from imblearn.over_sampling import RandomOverSampler
 from in_memory import compared
 
 import skewbench
+from skewbench.api.verify import Subset, verify
+from skewbench.archive.publish import publish
 from skewbench.errors import UserError
 from skewbench.files import digest
 from skewbench.fitting.fitter import Fitter
-from skewbench.stats.combining import table_files
+from skewbench.leaderboards.opening import published_manifest
 from skewbench.study.added import methods_to_fit
 from skewbench.study.load import study_from
-from skewbench.workflow.publish import publish
-from skewbench.workflow.published import published_manifest
-from skewbench.workflow.verify import Subset, verify
+from skewbench.tables.combining import table_files
 
 SETS = ["ecoli4", "glass4", "haberman"]
 TREE = {"name": "tree", "use": "decision_tree", "params": {"max_depth": 3}}
@@ -273,7 +273,9 @@ def test_a_baseline_that_differs_outside_the_sample_stops_it_too(folder, monkeyp
 
 
 def test_a_process_with_other_kernels_is_told_which_to_set(folder, monkeypatch, tmp_path):
-    monkeypatch.setattr("skewbench.stats.reproducing.unset_kernels", lambda: {"A": "1", "B": "2"})
+    monkeypatch.setattr(
+        "skewbench.leaderboards.reproducing.unset_kernels", lambda: {"A": "1", "B": "2"}
+    )
     report = altered(
         folder, tmp_path, lambda m: m["study"]["models"][1]["params"].update(max_depth=1)
     )

@@ -19,8 +19,8 @@ from helpers import (
     write_study,
 )
 
-from skewbench.workflow import publish
-from skewbench.workflow.reports import open_report
+from skewbench.archive import publish
+from skewbench.archive.reports import open_report
 
 # At seed 1, the fit waits for as long as the test holds the gate shut.
 # It asks through C, which is not recorded, as the gate is no input of the study.

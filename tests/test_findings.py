@@ -14,7 +14,7 @@ from skewbench.metrics.costs import RowCosts
 from skewbench.report import words
 from skewbench.report.notebook import answer_html
 from skewbench.report.terminal import answer_lines
-from skewbench.stats.curves import ScoredRows, curve_of, totals_by_threshold
+from skewbench.stats.one_dataset.curves import ScoredRows, curve_of, totals_by_threshold
 
 PLUGINS = """
 import numpy as np

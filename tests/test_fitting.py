@@ -14,12 +14,12 @@ from sklearn.model_selection import train_test_split
 from sklearn.preprocessing import StandardScaler
 
 from skewbench.errors import UserError
-from skewbench.fitting.adjusting import Threshold
 from skewbench.fitting.recipe import Recipe
+from skewbench.fitting.tuning.adjusting import Threshold
 from skewbench.metrics.costs import RowCosts
 from skewbench.metrics.scorer import Predictions, Scoring
+from skewbench.study.catalogue.methods import MODELS, TECHNIQUES
 from skewbench.study.entries import Model, Technique
-from skewbench.study.methods import MODELS, TECHNIQUES
 from skewbench.study.schema import Costs
 
 FOR_MIXED_COLUMNS = {name: method for name, method in TECHNIQUES.items() if name != "smote_n"}

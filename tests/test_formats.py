@@ -12,9 +12,9 @@ import pyreadstat
 import pytest
 
 from skewbench import limits
-from skewbench.data import delimited, workbooks
-from skewbench.data.columns import ColumnReader
-from skewbench.data.origins import load_table
+from skewbench.data.parsing.columns import ColumnReader
+from skewbench.data.readers import delimited, workbooks
+from skewbench.data.readers.load_table import load_table
 from skewbench.errors import UserError
 from skewbench.study.entries import Dataset
 from skewbench.text import decode

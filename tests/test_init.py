@@ -5,8 +5,8 @@ import pytest
 from helpers import claims, one, skewbench, table
 from leaky_tables import cards, causes, people, plain, timed
 
+from skewbench.api.init import start_study
 from skewbench.data.prepare import prepare
-from skewbench.data.starter import start_study
 from skewbench.errors import UserError
 from skewbench.study.load import load_study
 

@@ -7,11 +7,11 @@ import shutil
 import pytest
 from helpers import claims, contents, edit, skewbench, write_study
 
+from skewbench.archive.kept_code import KeptCode, choose_code, restore
+from skewbench.archive.reports import open_report
 from skewbench.errors import UserError
-from skewbench.workflow.kept_code import KeptCode, choose_code, restore
-from skewbench.workflow.plan import Plan
-from skewbench.workflow.provenance import provenance
-from skewbench.workflow.reports import open_report
+from skewbench.workflow.freshness.provenance import provenance
+from skewbench.workflow.planning.plan import Plan
 
 FILES = {
     "study/mine.py": """

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from imblearn.over_sampling import SMOTEN, SMOTENC
 
-from skewbench.fitting.lean_smote import LeanSMOTEN, LeanSMOTENC
+from skewbench.fitting.samplers.lean_smote import LeanSMOTEN, LeanSMOTENC
 
 
 @pytest.mark.parametrize("seed", range(12))

@@ -18,11 +18,11 @@ from sklearn.preprocessing import StandardScaler
 import skewbench
 from reports import pages_of
 from skewbench.data.prepare import prepare
-from skewbench.data.thinning import Thinning
+from skewbench.data.splits.thinning import Thinning
 from skewbench.errors import UserError
 from skewbench.fitting.fitter import MemoryStore
 from skewbench.fitting.thinned import CurveFitter, at_step
-from skewbench.workflow.cutting import batches
+from skewbench.workflow.planning.job_parts import batches
 
 STEPS = {"minority_rows": [8, 16, 24], "ratio": [60, 25, 12]}  # the fewest rows first
 SPLITS = {

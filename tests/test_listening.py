@@ -16,7 +16,8 @@ import pyarrow.feather
 import pyarrow.parquet
 import pytest
 
-from skewbench.study import plugins, tracing
+from skewbench.plugins import loading
+from skewbench.plugins.watch import tracing
 
 
 @pytest.fixture
@@ -133,7 +134,7 @@ def test_bytecode_does_not_outlive_an_edit_of_the_same_size_and_time(heard, tmp_
     write({"its_helper.py": "N = 2"})
     os.utime("its_helper.py", ns=(before.st_atime_ns, before.st_mtime_ns))
     with heard() as trace:
-        assert plugins.load("compiled.py:N", tmp_path) == 2
+        assert loading.load("compiled.py:N", tmp_path) == 2
     assert "its_helper.py" in tracing.files_of(trace)
 
 
@@ -148,7 +149,7 @@ with contextlib.suppress(ImportError): import kit.extra
 """
     write({"searching.py": code, "second/sizes.py": "N = 1", "second/kit/__init__.py": ""})
     with heard() as trace:
-        plugins.load("searching.py:N", tmp_path)
+        loading.load("searching.py:N", tmp_path)
     assert not tracing.changed(trace, tmp_path)
     write({later: "N = 2"})
     assert tracing.changed(trace, tmp_path) == [f"exists {later}"]
@@ -159,4 +160,4 @@ def test_two_plugins_each_get_the_module_from_their_own_folder(heard, tmp_path):
         code = f"import sys; sys.path.append({str(tmp_path / name)!r}); from utilities import NAME"
         write({f"uses_{name}.py": code, f"{name}/utilities.py": f"NAME = {name!r}"})
     order = ["one", "two", "one"]
-    assert [plugins.load(f"uses_{name}.py:NAME", tmp_path) for name in order] == order
+    assert [loading.load(f"uses_{name}.py:NAME", tmp_path) for name in order] == order

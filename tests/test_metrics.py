@@ -14,7 +14,7 @@ from sklearn.preprocessing import StandardScaler
 from skewbench.metrics.costs import RowCosts
 from skewbench.metrics.scorer import Predictions, Scorer, Scoring
 from skewbench.metrics.weights import Weights
-from skewbench.study.metrics import METRICS, metrics_for
+from skewbench.study.catalogue.metrics import METRICS, metrics_for
 from skewbench.study.schema import Costs
 
 

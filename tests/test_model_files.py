@@ -17,7 +17,7 @@ from sklearn.preprocessing import PolynomialFeatures
 from test_export import DATA, compared, small
 
 import skewbench
-from skewbench.use.packing import pack
+from skewbench.api.models.packing import pack
 
 X, Y = DATA.drop(columns="label"), DATA.label
 STORED = ROOT / "tests" / "stored" / "models"

@@ -9,12 +9,12 @@ import pytest
 from helpers import claims
 
 import skewbench
+from skewbench.api.models.predict import predict_file
 from skewbench.data.frames import infer_layout, read_rows
 from skewbench.data.prepared import Layout
 from skewbench.errors import UserError
 from skewbench.records import from_json
 from skewbench.study.entries import Dataset
-from skewbench.use.scoring_files import predict_file
 
 ENGLISH = {"a": ["637.91", "12.5"], "b": ["1203", "4950"]}
 GERMAN = {"a": ["637,91", "12,5"], "b": ["1.203", "4.950"]}

@@ -13,8 +13,8 @@ from helpers import LEFTOVERS, ROOT, program
 from scipy.spatial.distance import cdist
 
 import skewbench
-from skewbench.study import plugins
-from skewbench.workflow.manifest import read_manifest, redefined_metrics
+from skewbench.archive.manifest import read_manifest, redefined_metrics
+from skewbench.plugins import loading
 
 EXAMPLE = ROOT / "examples" / "new_sampler"
 DATASETS = ["ecoli4", "glass4", "haberman", "newthyroid", "pima", "yeast6"]
@@ -23,7 +23,7 @@ MODELS = ["decision_tree", "logistic_regression"]
 
 @pytest.mark.parametrize("seed", range(3))
 def test_the_sampler_balances_and_keeps_each_copy_on_its_own_side(seed):
-    sampler = plugins.load("elbow_room.py:ElbowRoom", EXAMPLE)
+    sampler = loading.load("elbow_room.py:ElbowRoom", EXAMPLE)
     X, y = np.random.default_rng(seed).normal(size=(70, 2)), np.repeat([2, 0, 1], [50, 15, 5])
     rows, labels = sampler(reach=0.5, random_state=seed).fit_resample(X, y)
     assert np.bincount(labels).tolist() == [50, 50, 50]

@@ -8,9 +8,9 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 from sklearn.datasets import _openml
 
-from skewbench.data.columns import ColumnReader
-from skewbench.data.labels import read_labels
-from skewbench.data.origins import load_table
+from skewbench.data.parsing.columns import ColumnReader
+from skewbench.data.parsing.labels import read_labels
+from skewbench.data.readers.load_table import load_table
 from skewbench.errors import UserError
 from skewbench.study.entries import Dataset
 

@@ -11,9 +11,9 @@ from sklearn.linear_model import LogisticRegression
 
 import skewbench
 from skewbench import comparison
+from skewbench.api import load
+from skewbench.api.results import Results
 from skewbench.commands import add_commands
-from skewbench.use import loading
-from skewbench.use.results import Results
 
 SMALL = {"target": "label", "seeds": 1, "models": "logistic_regression", "progress": False}
 PLUGIN = "from imblearn.over_sampling import SMOTE as Mine\n"
@@ -40,7 +40,7 @@ def results(tmp_path, monkeypatch):
     (tmp_path / "mine.py").write_text(PLUGIN)
     found = skewbench.compare("train.csv", techniques=["mine.py:Mine"], detail="overview", **SMALL)
     found.export("m.model")
-    monkeypatch.setattr(loading, "load", lambda *arguments, trust: found)
+    monkeypatch.setattr(load, "load", lambda *arguments, trust: found)
     return found
 
 

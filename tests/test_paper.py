@@ -13,16 +13,16 @@ from helpers import one, program
 from scipy import stats
 
 from reports import pages_of
-from skewbench.figures.overview import overview_figures
-from skewbench.figures.palette import FOCUS
-from skewbench.figures.ranks import rank_diagram
-from skewbench.figures.rivals import against_rivals
-from skewbench.figures.verdicts import Interval
 from skewbench.report.blocks import blocks_of
+from skewbench.report.figures.overview import overview_figures
+from skewbench.report.figures.palette import FOCUS
+from skewbench.report.figures.ranks import rank_diagram
+from skewbench.report.figures.rivals import against_rivals
+from skewbench.report.figures.verdicts import Interval
 from skewbench.report.pages import render_pages
 from skewbench.report.tabulation import Cell, Heading, Line, Sheet
 from skewbench.report.terminal import answer_lines
-from skewbench.stats.combining import table_files
+from skewbench.tables.combining import table_files
 
 MINE, RIVAL, DATASET = "α-échantillon", "過採樣 50% #1", "données_é"
 BASE = np.linspace(0.3, 0.7, 10)

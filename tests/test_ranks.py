@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from skewbench.stats import rank_tests
-from skewbench.stats.cliques import group_cells, members
+from skewbench.stats.across import rank_tests
+from skewbench.stats.across.cliques import group_cells, members
 
 
 def with_mean_ranks(sums, datasets):

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from skewbench.data.columns import ColumnReader
-from skewbench.data.formats import read_file
-from skewbench.data.readings import Reading, read_again
-from skewbench.data.table import from_frame
+from skewbench.data.parsing.columns import ColumnReader
+from skewbench.data.parsing.readings import Reading, read_again
+from skewbench.data.parsing.table import from_frame
+from skewbench.data.readers.formats import read_file
 from skewbench.errors import UserError
 from skewbench.study.entries import Dataset
 

@@ -106,18 +106,23 @@ def test_edits_to_our_own_code_one_after_another(folder, tmp_path):
         (home / name).write_bytes(before)
         return {line.split()[1][:-1] for line in said.splitlines() if "rule " in line[:10]}
 
-    assert "prepare" in rules_after_editing(f"{source}/study/datasets.py")
-    assert "prepare" in rules_after_editing(f"{source}/study/datasets.toml")
-    assert "score" in rules_after_editing(f"{source}/study/metrics.py")
-    drawing = rules_after_editing(f"{source}/figures/palette.py")
+    assert "prepare" in rules_after_editing(f"{source}/study/catalogue/datasets.py")
+    assert "prepare" in rules_after_editing(f"{source}/study/catalogue/datasets.toml")
+    assert "score" in rules_after_editing(f"{source}/study/catalogue/metrics.py")
+    drawing = rules_after_editing(f"{source}/report/figures/palette.py")
     assert "draw" in drawing
     assert not drawing & {"fit", "score"}
     rendering = rules_after_editing("templates/report.md")
     assert rendering == {"render", "publish", "report_file", "all"}
 
     before = contents(report)
-    after_a_fit = "fitting/tuning", "fitting/adjusting", "metrics/scorer", "study/metrics"
-    for name in (*after_a_fit, "stats/scoring", "figures/sketch"):
+    after_a_fit = (
+        "fitting/tuning/tuner",
+        "fitting/tuning/adjusting",
+        "metrics/scorer",
+        "study/catalogue/metrics",
+    )
+    for name in (*after_a_fit, "tables/one_dataset/scoring", "fitting/inspection/sketch"):
         with (home / source / f"{name}.py").open("a") as file:
             file.write("# A refactoring.\n")
     assert new_fits(folder, env=env) == 0

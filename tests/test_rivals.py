@@ -9,8 +9,8 @@ from in_memory import compared, study_of
 from pydantic import ValidationError
 from scipy import stats
 
-from skewbench.stats.bayesian import signed_rank
-from skewbench.workflow.verify import Subset
+from skewbench.api.verify import Subset
+from skewbench.stats.across.bayesian import signed_rank
 
 MINE = {"name": "mine", "use": "smote"}
 OPPOSITE = {"better": "worse", "worse": "better"}

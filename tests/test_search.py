@@ -18,9 +18,9 @@ from reports import pages_of
 from skewbench.data.prepare import prepare
 from skewbench.errors import UserError
 from skewbench.fitting import estimator
-from skewbench.fitting.candidates import candidates
+from skewbench.fitting.tuning.candidates import candidates
 from skewbench.study.load import check_study
-from skewbench.workflow.cutting import batches
+from skewbench.workflow.planning.job_parts import batches
 
 SMOTE_RANGES = {"k_neighbors": {"integers": [1, 9]}, "sampling_strategy": {"uniform": [0.4, 1]}}
 TECHNIQUE = {"name": "smote", "tune": SMOTE_RANGES}

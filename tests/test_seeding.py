@@ -9,7 +9,7 @@ from sklearn.linear_model import LogisticRegression
 
 import skewbench
 from skewbench.fitting.building import build
-from skewbench.study import tracing
+from skewbench.plugins.watch import tracing
 from skewbench.study.entries import Technique
 
 X, Y = np.arange(200.0).reshape(100, 2), np.arange(100) % 2

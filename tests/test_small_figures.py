@@ -10,8 +10,8 @@ from helpers import program
 from matplotlib.image import imread
 from scipy.ndimage import uniform_filter
 
-from skewbench.figures.canvas import add_legend, new_figure, panels, styled
-from skewbench.figures.output import export
+from skewbench.report.figures.canvas import add_legend, new_figure, panels, styled
+from skewbench.report.figures.output import export
 
 pytest_plugins = ["browsers"]
 WORDS = "1.23456 <b> & 0.50 m"

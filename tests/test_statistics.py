@@ -7,11 +7,11 @@ from scipy import stats
 from scipy.special import expit
 
 from skewbench.metrics.scorer import Predictions, Scoring
-from skewbench.stats.comparing import Rules, compare
-from skewbench.stats.design import Design
-from skewbench.stats.estimates import evaluate
-from skewbench.stats.intervals import seed_interval
-from skewbench.stats.method_rows import interval_of
+from skewbench.stats.one_dataset.design import Design
+from skewbench.stats.one_dataset.differences import Rules, compare
+from skewbench.stats.one_dataset.estimates import evaluate
+from skewbench.stats.one_dataset.intervals import seed_interval
+from skewbench.tables.one_dataset.method_rows import interval_of
 
 
 def labels(minority, majority):

@@ -2,10 +2,10 @@ import pytest
 from helpers import ROOT
 
 from skewbench.errors import UserError
-from skewbench.study.datasets import SUITES
+from skewbench.plugins.sources import require_files
+from skewbench.study.catalogue.datasets import SUITES
+from skewbench.study.catalogue.methods import TECHNIQUES
 from skewbench.study.load import check_study, load_study
-from skewbench.study.methods import TECHNIQUES
-from skewbench.study.sources import require_files
 
 START = "name: s\ndatasets: [blobs]\n"
 BOMB = "".join(f"k{n}: &k{n} [{', '.join([f'*k{n - 1}' if n else '0'] * 9)}]\n" for n in range(9))

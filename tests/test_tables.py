@@ -3,10 +3,10 @@ import pytest
 from helpers import ROOT
 
 import skewbench
-from skewbench.stats.table_format import inert
-from skewbench.stats.tables import TABLES, read_tables
-from skewbench.use.writing import write_parts
-from skewbench.workflow.manifest import altered_outputs, read_manifest
+from skewbench.api.writing import write_parts
+from skewbench.archive.manifest import altered_outputs, read_manifest
+from skewbench.tables.all_tables import TABLES, read_tables
+from skewbench.tables.table_format import inert
 
 
 @pytest.mark.parametrize("table", TABLES.values(), ids=TABLES)

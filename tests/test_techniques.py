@@ -10,10 +10,10 @@ from sklearn.datasets import make_blobs
 
 from skewbench.data.prepare import prepare
 from skewbench.fitting.building import build
-from skewbench.fitting.cluster_smote import ClusterSMOTE
+from skewbench.fitting.samplers.cluster_smote import ClusterSMOTE
 from skewbench.fitting.self_paced import SelfPacedEnsemble, chances
+from skewbench.study.catalogue.methods import TECHNIQUES
 from skewbench.study.entries import Dataset, Technique
-from skewbench.study.methods import TECHNIQUES
 
 
 def test_every_sampler_and_ensemble_of_imbalanced_learn_has_a_name():

@@ -7,14 +7,15 @@ import pytest
 from in_memory import compared
 
 from reports import pages_of
-from skewbench.fitting import adjusting, encoding
+from skewbench.archive.manifest import report_fingerprint
+from skewbench.fitting import encoding
 from skewbench.fitting.fitter import Fitter
 from skewbench.fitting.records import Seconds
-from skewbench.stats.combining import table_files
-from skewbench.stats.timings import timing_rows
-from skewbench.workflow.manifest import report_fingerprint
-from skewbench.workflow.plan import Plan
-from skewbench.workflow.store import DiskStore
+from skewbench.fitting.tuning import adjusting
+from skewbench.tables.combining import table_files
+from skewbench.tables.one_dataset.timings import timing_rows
+from skewbench.workflow.freshness.store import DiskStore
+from skewbench.workflow.planning.plan import Plan
 
 SAMPLE, FIT, PREDICT_A_ROW, ENCODE, THRESHOLD = 100, 10, 0.001, 3, 7
 PLUGINS = f"""

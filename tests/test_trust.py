@@ -11,10 +11,10 @@ from in_memory import compared, study_of
 from test_tracing import write
 
 from skewbench import load
+from skewbench.api.verify import Subset, verify
 from skewbench.errors import UserError
+from skewbench.plugins.trust import Places, require_own_code
 from skewbench.study.load import load_study
-from skewbench.study.trust import Places, require_own_code
-from skewbench.workflow.verify import Subset, verify
 
 MINE = """
 from os import makedirs

@@ -5,14 +5,14 @@ import pandas as pd
 import pytest
 from helpers import ROOT, build, claims, contents, skewbench, stored_fits, table, write_study
 
+from skewbench.api.reopen import reopen
+from skewbench.archive.differences import Differences
+from skewbench.archive.manifest import FORMAT_VERSION, altered_outputs, read_manifest
+from skewbench.archive.reports import open_report
 from skewbench.errors import UserError
 from skewbench.files import checksum
-from skewbench.stats.tables import TABLES, read_tables
 from skewbench.study.load import check_study, load_study
-from skewbench.workflow.differences import Differences
-from skewbench.workflow.manifest import FORMAT_VERSION, altered_outputs, read_manifest
-from skewbench.workflow.reopen import reopen
-from skewbench.workflow.reports import open_report
+from skewbench.tables.all_tables import TABLES, read_tables
 
 
 @pytest.fixture(scope="module")

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from helpers import ROOT, one, run_study, table
 
-from skewbench.data.generated import generate
+from skewbench.data.readers.generated import generate
 from skewbench.fitting.building import build
 from skewbench.study.entries import Technique
 

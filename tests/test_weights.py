@@ -15,7 +15,7 @@ from xgboost import XGBClassifier
 
 from skewbench.errors import UserError
 from skewbench.fitting.recipe import Recipe
-from skewbench.study.methods import MODELS, TECHNIQUES
+from skewbench.study.catalogue.methods import MODELS, TECHNIQUES
 
 SMALL = {
     "random_forest": {"n_estimators": 15, "min_samples_leaf": 10},

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 from skewbench.errors import UserError
 
 if TYPE_CHECKING:
+    from skewbench.api.compare import compare
+    from skewbench.api.load import load
+    from skewbench.api.models.model_file import load_model
+    from skewbench.api.results import Results
     from skewbench.fitting.estimator import ImbalancedClassifier
-    from skewbench.use.comparing import compare
-    from skewbench.use.loading import load
-    from skewbench.use.model_file import load_model
-    from skewbench.use.results import Results
 
 __version__ = "0.4.0"
 
@@ -23,10 +23,10 @@ __all__ = ["ImbalancedClassifier", "Results", "UserError", "compare", "load", "l
 # Imported on first use, as a dry run must not wait for scikit-learn.
 _MODULES = {
     "ImbalancedClassifier": "fitting.estimator",
-    "Results": "use.results",
-    "compare": "use.comparing",
-    "load": "use.loading",
-    "load_model": "use.model_file",
+    "Results": "api.results",
+    "compare": "api.compare",
+    "load": "api.load",
+    "load_model": "api.models.model_file",
 }
 
 

@@ -9,11 +9,11 @@ from skewbench import __version__
 from skewbench.commands import add_commands
 from skewbench.errors import UserError
 from skewbench.kernels import pin_kernels
-from skewbench.study.datasets import GENERATED, REAL, SUITES
-from skewbench.study.methods import MODELS, TECHNIQUES
-from skewbench.study.metrics import METRICS
+from skewbench.study.catalogue.datasets import GENERATED, REAL, SUITES
+from skewbench.study.catalogue.methods import MODELS, TECHNIQUES
+from skewbench.study.catalogue.metrics import METRICS
 from skewbench.study.published import TOLERANCE
-from skewbench.workflow.command import snakemake_command
+from skewbench.workflow.execution.command import snakemake_command
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -85,13 +85,13 @@ def _run(words: list[str]) -> None:
 
 # These import when they run, as they load pandas, which `list` and `run` do without.
 def _init(options: argparse.Namespace) -> None:
-    from skewbench.data.starter import start_study
+    from skewbench.api.init import start_study
 
     print(start_study(options.file, options.target, options.set, options.output))
 
 
 def _verify(options: argparse.Namespace) -> None:
-    from skewbench.workflow.verify import Subset, verify
+    from skewbench.api.verify import Subset, verify
 
     subset = Subset(options.datasets, options.techniques)
     holds, lines = verify(
@@ -108,7 +108,7 @@ def _verify(options: argparse.Namespace) -> None:
 
 
 def _clean(options: argparse.Namespace) -> None:
-    from skewbench.workflow.clean import clean
+    from skewbench.workflow.freshness.clean import clean
 
     print(clean(Path.cwd()))
 

@@ -37,9 +37,9 @@ def add_commands(commands: Any) -> None:
 
 
 def _predictions(options: argparse.Namespace) -> None:
-    from skewbench.use.loading import load
-    from skewbench.use.outputs import own_table
-    from skewbench.use.writing import check_output, write_parts
+    from skewbench.api.load import load
+    from skewbench.api.outputs import own_table
+    from skewbench.api.writing import check_output, write_parts
 
     results = load(options.report, options.study_folder, trust=options.trust)
     check_output(options.output, *results._files_read())
@@ -52,7 +52,7 @@ def _predictions(options: argparse.Namespace) -> None:
 
 
 def _export(options: argparse.Namespace) -> None:
-    from skewbench.use.loading import load
+    from skewbench.api.load import load
 
     results = load(options.report, options.study_folder, trust=options.trust)
     chosen = options.dataset, options.technique, options.model
@@ -61,11 +61,11 @@ def _export(options: argparse.Namespace) -> None:
 
 
 def _predict(options: argparse.Namespace) -> None:
-    from skewbench.data.starter import setting
+    from skewbench.api.init import setting
+    from skewbench.api.models.predict import predict_file
+    from skewbench.api.outputs import own_table
+    from skewbench.api.writing import check_output
     from skewbench.fitting.ranges import FarValuesWarning
-    from skewbench.use.outputs import own_table
-    from skewbench.use.scoring_files import predict_file
-    from skewbench.use.writing import check_output
 
     keys = dict(map(setting, options.set))
     check_output(options.output, options.model, options.file)

@@ -12,21 +12,21 @@ from skewbench.data.card import Card
 from skewbench.data.prepare import prepare
 from skewbench.data.prepared import Prepared
 from skewbench.errors import located
-from skewbench.fitting.confining import confined
 from skewbench.fitting.failures import reason_for
 from skewbench.fitting.fitter import Cell, MemoryStore
+from skewbench.fitting.inspection.importance import importance_rows
+from skewbench.fitting.process_state import confined
 from skewbench.fitting.records import Fits
 from skewbench.fitting.thinned import CurveFitter, at_step
 from skewbench.fitting.training import check_entry
-from skewbench.stats.combining import study_tables
-from skewbench.stats.extension import extension_tables
-from skewbench.stats.importance import importance_rows
-from skewbench.stats.reproducing import refit_sample
-from skewbench.stats.scoring import dataset_tables
+from skewbench.leaderboards.extension import extension_tables
+from skewbench.leaderboards.published_tables import read_published
+from skewbench.leaderboards.reproducing import refit_sample
 from skewbench.study.added import methods_to_fit, techniques_to_fit
-from skewbench.study.methods import Key
+from skewbench.study.catalogue.methods import Key
 from skewbench.study.schema import Study
-from skewbench.workflow.published_tables import read_published
+from skewbench.tables.combining import study_tables
+from skewbench.tables.one_dataset.scoring import dataset_tables
 
 Progress = Callable[[Sequence[Cell], str], Iterable[Cell]]
 

@@ -6,10 +6,10 @@ import numpy as np
 
 from skewbench.arrays import Array
 from skewbench.data.card import Card, Checksums, ColumnCard
-from skewbench.data.columns import FEATURE_KINDS, Column
+from skewbench.data.parsing.columns import FEATURE_KINDS, Column
 from skewbench.data.prepared import MOST_LEVELS, Layout, array_checksum
 from skewbench.data.signature import signature_of
-from skewbench.data.splitting import Splitting
+from skewbench.data.splits.split_rows import Splitting
 
 
 def describe(

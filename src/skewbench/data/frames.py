@@ -11,18 +11,24 @@ import pandas as pd
 from scipy import sparse
 
 from skewbench.arrays import Array
-from skewbench.data.cells import are_answers, level_codes, spelling, text_or_floats, typed_texts
-from skewbench.data.columns import FEATURE_KINDS, Column, ColumnReader
-from skewbench.data.conventions import Conventions
-from skewbench.data.extras import read_amounts
-from skewbench.data.labels import Labels, read_labels
-from skewbench.data.numerals import looks_numeric
+from skewbench.data.parsing.cells import (
+    are_answers,
+    level_codes,
+    spelling,
+    text_or_floats,
+    typed_texts,
+)
+from skewbench.data.parsing.columns import FEATURE_KINDS, Column, ColumnReader
+from skewbench.data.parsing.conventions import Conventions
+from skewbench.data.parsing.extras import read_amounts
+from skewbench.data.parsing.labels import Labels, read_labels
+from skewbench.data.parsing.numerals import looks_numeric
+from skewbench.data.parsing.readings import Reading, read_again
+from skewbench.data.parsing.roles import as_times
+from skewbench.data.parsing.screening import screen
+from skewbench.data.parsing.table import distinct_names, from_frame, name_key
 from skewbench.data.prepare import layout_of
 from skewbench.data.prepared import Layout
-from skewbench.data.readings import Reading, read_again
-from skewbench.data.roles import as_times
-from skewbench.data.screening import screen
-from skewbench.data.table import distinct_names, from_frame, name_key
 from skewbench.errors import UserError
 from skewbench.study.entries import Dataset
 

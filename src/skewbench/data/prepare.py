@@ -8,21 +8,21 @@ import numpy as np
 
 from skewbench import limits
 from skewbench.arrays import Array
-from skewbench.data import extras
-from skewbench.data.cells import BLANKS_AMONG_NUMBERS, without_blanks
-from skewbench.data.columns import FEATURE_KINDS, Column, ColumnReader
 from skewbench.data.describing import describe
-from skewbench.data.labels import read_labels
 from skewbench.data.leaks.checks import find_leaks
 from skewbench.data.leaks.findings import undecided_columns
-from skewbench.data.origins import load_table
+from skewbench.data.parsing import extras
+from skewbench.data.parsing.cells import BLANKS_AMONG_NUMBERS, without_blanks
+from skewbench.data.parsing.columns import FEATURE_KINDS, Column, ColumnReader
+from skewbench.data.parsing.labels import read_labels
+from skewbench.data.parsing.roles import MOST_UNDATED, assign_roles
+from skewbench.data.parsing.table import Table
 from skewbench.data.prepared import Layout, Prepared
-from skewbench.data.roles import MOST_UNDATED, assign_roles
-from skewbench.data.splits import Rows
-from skewbench.data.splitting import split_rows
-from skewbench.data.table import Table
+from skewbench.data.readers.load_table import load_table
+from skewbench.data.splits.protocols import Rows
+from skewbench.data.splits.split_rows import split_rows
 from skewbench.errors import UserError
-from skewbench.study.datasets import GENERATED, REAL
+from skewbench.study.catalogue.datasets import GENERATED, REAL
 from skewbench.study.entries import Dataset
 
 

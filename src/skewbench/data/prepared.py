@@ -10,8 +10,8 @@ import numpy as np
 
 from skewbench.arrays import Array, load_arrays, save_arrays
 from skewbench.data.card import Card
-from skewbench.data.readings import Reading
-from skewbench.data.splits import PROTOCOLS, Fold, InnerFold, Protocol, Rows
+from skewbench.data.parsing.readings import Reading
+from skewbench.data.splits.protocols import PROTOCOLS, Fold, InnerFold, Protocol, Rows
 from skewbench.files import fingerprint
 from skewbench.records import from_json, to_json
 from skewbench.study.entries import Split

@@ -14,7 +14,7 @@ from pandas.util import hash_array
 from scipy.special import bdtrc
 
 from skewbench.arrays import Array
-from skewbench.data.columns import Column
+from skewbench.data.parsing.columns import Column
 
 _SAMPLED_ROWS = 128
 _HASH_BITS = 44

@@ -13,11 +13,11 @@ from skewbench.errors import UserError, suggest
 from skewbench.fitting.libraries import ignored, use_one_thread
 from skewbench.fitting.notes import Note
 from skewbench.fitting.seeding import set_seed
-from skewbench.study import plugins
+from skewbench.plugins import loading
+from skewbench.plugins.kinds import is_classifier as is_classifier
+from skewbench.study.catalogue.methods import Method
 from skewbench.study.entries import Estimator, Model
 from skewbench.study.fields import sharing_modules
-from skewbench.study.kinds import is_classifier as is_classifier
-from skewbench.study.methods import Method
 
 
 def build(entry: Estimator, folder: Path, seed: int) -> Any:
@@ -27,7 +27,7 @@ def build(entry: Estimator, folder: Path, seed: int) -> Any:
     elif entry.known:
         target = built_in(entry.known)
     else:
-        target = plugins.load(entry.use, folder)
+        target = loading.load(entry.use, folder)
         _require_kind(entry, target)
     if target is SMOTENC:
         params.setdefault("categorical_features", "auto")  # it is set from the data, at the fit

@@ -10,7 +10,7 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler, TargetEncoder
 
 from skewbench.arrays import Array
 from skewbench.data.prepared import MOST_LEVELS, Layout
-from skewbench.data.splits import INNER_FOLDS, folds_of_units
+from skewbench.data.splits.protocols import INNER_FOLDS, folds_of_units
 
 _MISSING = -1.0  # as a level of its own, ahead of the others
 

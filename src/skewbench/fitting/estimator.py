@@ -23,15 +23,15 @@ from skewbench.data.frames import (
     typed_labels,
 )
 from skewbench.data.prepared import Layout, Prepared
-from skewbench.data.splits import Fold, InnerFold, Rows, inner_folds
-from skewbench.data.units import group_codes
+from skewbench.data.splits.protocols import Fold, InnerFold, Rows, inner_folds
+from skewbench.data.splits.units import group_codes
 from skewbench.errors import UserError
-from skewbench.fitting.confining import confined
 from skewbench.fitting.predicting import predict
+from skewbench.fitting.process_state import confined
 from skewbench.fitting.ranges import FarValuesWarning, far_values, ranges_of
 from skewbench.fitting.recipe import Recipe
 from skewbench.fitting.training import Training, brings_its_model
-from skewbench.fitting.tuning import Tuner
+from skewbench.fitting.tuning.tuner import Tuner
 from skewbench.metrics.scorer import Predictions
 from skewbench.study.entries import Model, Technique
 from skewbench.study.schema import Study

@@ -12,22 +12,22 @@ import numpy as np
 
 from skewbench.arrays import Array
 from skewbench.data.prepared import Prepared, array_checksum
-from skewbench.data.splits import InnerFold
+from skewbench.data.splits.protocols import InnerFold
 from skewbench.errors import UserError
 from skewbench.files import fingerprint
 from skewbench.fitting import failures
 from skewbench.fitting.building import ignored_parameters
-from skewbench.fitting.candidates import candidates
 from skewbench.fitting.libraries import ignored
 from skewbench.fitting.notes import Note
 from skewbench.fitting.predicting import predict
 from skewbench.fitting.recipe import Recipe
 from skewbench.fitting.records import Fit, FitFacts
 from skewbench.fitting.training import Training, brings_its_model
-from skewbench.fitting.tuning import Tuner
+from skewbench.fitting.tuning.candidates import candidates
+from skewbench.fitting.tuning.tuner import Tuner
 from skewbench.metrics.scorer import Predictions
+from skewbench.study.catalogue.methods import OWN_MODEL, Key
 from skewbench.study.entries import Model, Technique, needs_inner_folds
-from skewbench.study.methods import OWN_MODEL, Key
 from skewbench.study.schema import Study
 
 _CACHED_BYTES = 50_000_000  # of training rows whose encoding is kept for the next fit

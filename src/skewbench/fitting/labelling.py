@@ -7,7 +7,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.metaestimators import available_if
 
 from skewbench.arrays import Array
-from skewbench.data.labels import find_label
+from skewbench.data.parsing.labels import find_label
 from skewbench.errors import UserError, suggest
 from skewbench.fitting.building import parts_of
 

@@ -10,7 +10,7 @@ from sklearn.pipeline import Pipeline
 
 from skewbench.errors import UserError, suggest
 from skewbench.fitting.notes import Note
-from skewbench.study.methods import MODELS, TECHNIQUES
+from skewbench.study.catalogue.methods import MODELS, TECHNIQUES
 
 _BOOSTERS = ("gbtree", "dart", "gblinear")
 _CAREFUL = {

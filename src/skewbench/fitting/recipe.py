@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from typing import Any, Self, TypeVar
 
 from skewbench.fitting.building import built_in
-from skewbench.fitting.choices import Choice
+from skewbench.fitting.tuning.choices import Choice
+from skewbench.study.catalogue.methods import TECHNIQUES
 from skewbench.study.entries import Model, Technique
-from skewbench.study.methods import TECHNIQUES
 
 _UNTREATED = Technique(name="none")
 AnyEntry = TypeVar("AnyEntry", Technique, Model)

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal, Self
 
-from skewbench.fitting.choices import Choice
 from skewbench.fitting.notes import Note
+from skewbench.fitting.tuning.choices import Choice
 from skewbench.metrics.scorer import Predictions
 
 Status = Literal["ok", "failed", "not_applicable"]

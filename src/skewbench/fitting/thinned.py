@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from skewbench.data.prepared import Prepared
-from skewbench.data.splits import Fold, InnerFold
-from skewbench.data.thinning import FEWEST_ROWS, Thinning
+from skewbench.data.splits.protocols import Fold, InnerFold
+from skewbench.data.splits.thinning import FEWEST_ROWS, Thinning
 from skewbench.fitting.fitter import Cell, Fitter, Store
 from skewbench.fitting.notes import Note
 from skewbench.fitting.records import Fit, FitFacts

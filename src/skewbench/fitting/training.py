@@ -15,18 +15,18 @@ from sklearn.pipeline import Pipeline
 
 from skewbench.arrays import Array
 from skewbench.data.prepared import Layout
-from skewbench.data.splits import Rows
+from skewbench.data.splits.protocols import Rows
 from skewbench.errors import UserError
 from skewbench.fitting import libraries
 from skewbench.fitting.building import build, ignored_parameters, is_classifier
 from skewbench.fitting.encoding import Encoder
 from skewbench.fitting.labelling import Reversed, takes_label_1_as_minority, use_class_numbers
 from skewbench.fitting.losses import ForMinority
-from skewbench.fitting.naming import NamedColumns
 from skewbench.fitting.notes import Note
+from skewbench.fitting.raw_columns import NamedColumns
 from skewbench.fitting.recipe import Recipe
 from skewbench.fitting.records import Seconds
-from skewbench.fitting.resampling import Sample, chosen_rows, resample
+from skewbench.fitting.samplers.resampling import Sample, chosen_rows, resample
 from skewbench.fitting.treatments import Setup, Treatment, treatment_of
 from skewbench.fitting.weighting import move_weights_to_trees, own_parameter
 from skewbench.study.entries import Estimator, Model, Technique

@@ -11,7 +11,7 @@ import numpy as np
 from skewbench.arrays import Array
 from skewbench.errors import UserError, describe
 from skewbench.metrics.weights import Weights
-from skewbench.study import plugins
+from skewbench.plugins import loading
 
 _MOST_CALLS, _FEWEST_CALLS = 200, 60
 _ROWS_IN_ALL_CALLS = 10_000_000
@@ -25,7 +25,7 @@ class OwnMetric:
     @classmethod
     def load(cls, name: str, folder: Path) -> Self:
         try:
-            return cls(name, plugins.load(name, folder))
+            return cls(name, loading.load(name, folder))
         except UserError as error:
             raise UserError(f"metrics: {str(error).removeprefix('use: ')}") from None
 

@@ -15,7 +15,7 @@ from skewbench.metrics.calibration import Coefficient
 from skewbench.metrics.costs import RowCosts
 from skewbench.metrics.own import OwnMetric
 from skewbench.metrics.weights import Weights
-from skewbench.study.metrics import METRICS
+from skewbench.study.catalogue.metrics import METRICS
 from skewbench.study.schema import Study
 
 # A metric, or a metric with the class to take as positive in place of the minority.

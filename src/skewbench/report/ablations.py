@@ -9,10 +9,10 @@ from skewbench.report.pooled import Pooled
 from skewbench.report.sentences import Sentences
 from skewbench.report.tabulation import Cell, Heading, Line, Sheet
 from skewbench.report.words import count, number, span
-from skewbench.stats.lookup import Row, key_of
-from skewbench.stats.titles import UNTREATED, entry_title
 from skewbench.study.ablations import Ablation, ablations_of
-from skewbench.study.methods import OWN_MODEL
+from skewbench.study.catalogue.methods import OWN_MODEL
+from skewbench.tables.lookup import Row, key_of
+from skewbench.tables.titles import UNTREATED, entry_title
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,9 @@ from skewbench.report.scores import gap_cells
 from skewbench.report.sentences import Sentences
 from skewbench.report.tabulation import Bar, Cell, Heading, Line, Scale, Sheet
 from skewbench.report.words import capital, count, number, p_value, percent, span, threshold
-from skewbench.stats.lookup import Row, key_of
-from skewbench.stats.titles import UNTREATED
-from skewbench.study.metrics import METRICS
+from skewbench.study.catalogue.metrics import METRICS
+from skewbench.tables.lookup import Row, key_of
+from skewbench.tables.titles import UNTREATED
 
 _UNFOLDED = 10  # methods
 

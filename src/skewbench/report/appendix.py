@@ -6,8 +6,8 @@ from skewbench.report.scores import shown_metrics
 from skewbench.report.sentences import Sentences
 from skewbench.report.tabulation import Sheet, text_sheet
 from skewbench.report.words import capital, listed, plural
-from skewbench.stats.lookup import Results
-from skewbench.stats.titles import entry_title
+from skewbench.tables.lookup import Results
+from skewbench.tables.titles import entry_title
 
 _STATUSES = {"failed": "Failed fits", "not_applicable": "Not applicable", "ok": "Notes on fits"}
 _MOST_REASONS = 200

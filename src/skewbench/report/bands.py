@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from skewbench.figures.palette import VERDICT_SIGNS
+from skewbench.report.figures.palette import VERDICT_SIGNS
 from skewbench.report.pooled import Pooled
 from skewbench.report.sentences import Sentences
 from skewbench.report.tabulation import Cell, Heading, Line, Scale, Sheet
 from skewbench.report.words import capital, count, number, span
-from skewbench.stats.band_limits import ALL, FEWEST_IN_A_BAND, REBALANCING
-from skewbench.stats.band_lookup import BandLookup, Part
-from skewbench.stats.lookup import Row
-from skewbench.stats.titles import UNTREATED
-from skewbench.study.methods import FAMILIES
+from skewbench.study.catalogue.methods import FAMILIES
+from skewbench.tables.across.band_limits import ALL, FEWEST_IN_A_BAND, REBALANCING
+from skewbench.tables.band_lookup import BandLookup, Part
+from skewbench.tables.lookup import Row
+from skewbench.tables.titles import UNTREATED
 
 
 class Bands(BandLookup):

@@ -7,9 +7,9 @@ from skewbench.report.scores import score_cell, shown_metrics
 from skewbench.report.sentences import Sentences
 from skewbench.report.tabulation import Cell, Heading, Line, Scale, Sheet, text_sheet
 from skewbench.report.words import capital, count, decimals, number, span
-from skewbench.stats.lookup import key_of
-from skewbench.study.methods import Key
-from skewbench.study.metrics import METRICS
+from skewbench.study.catalogue.methods import Key
+from skewbench.study.catalogue.metrics import METRICS
+from skewbench.tables.lookup import key_of
 
 _MOST_COLUMNS_LISTED = 60
 _MOST_DRIVERS = 10

@@ -9,14 +9,14 @@ from functools import cached_property
 
 from scipy.special import entr
 
-from skewbench.data.columns import LEFT_OUT_KINDS
+from skewbench.data.parsing.columns import LEFT_OUT_KINDS
 from skewbench.files import slug
 from skewbench.report.words import decimals, listed
-from skewbench.stats.lookup import Lookup, Methods, Row, key_of
-from skewbench.stats.titles import UNTREATED
+from skewbench.study.catalogue.methods import Key
+from skewbench.study.catalogue.metrics import METRICS
 from skewbench.study.entries import IN_MEMORY
-from skewbench.study.methods import Key
-from skewbench.study.metrics import METRICS
+from skewbench.tables.lookup import Lookup, Methods, Row, key_of
+from skewbench.tables.titles import UNTREATED
 
 FEW_CASES = 20  # with fewer, one case moves recall by over five points
 

@@ -10,8 +10,8 @@ from skewbench.report.pooled import Pooled
 from skewbench.report.sentences import Sentences
 from skewbench.report.tabulation import Cell, Heading, Line, Scale, Sheet
 from skewbench.report.words import chance, count, number, p_value, span
-from skewbench.stats.lookup import Row, key_of
-from skewbench.study.methods import OWN_MODEL
+from skewbench.study.catalogue.methods import OWN_MODEL
+from skewbench.tables.lookup import Row, key_of
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from skewbench import HOME
 from skewbench.report import escaping, packing, words
-from skewbench.stats.titles import entry_title
+from skewbench.tables.titles import entry_title
 
 _ANGLED = {
     f"{kind}_{side}_string": mark

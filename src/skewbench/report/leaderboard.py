@@ -11,8 +11,8 @@ from skewbench.report.scores import gap_cells, method_cell, score_cell
 from skewbench.report.sentences import Sentences
 from skewbench.report.tabulation import Cell, Heading, Line, Sheet
 from skewbench.report.words import capital, count, decimals, number
-from skewbench.stats.lookup import Lookup, Row
-from skewbench.study.methods import Key
+from skewbench.study.catalogue.methods import Key
+from skewbench.tables.lookup import Lookup, Row
 
 _LEADERS = 3  # published methods that are always shown
 _MOST_SHOWN = 40  # methods; past that, a dataset's table has only the leaders of those published

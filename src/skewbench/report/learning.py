@@ -7,10 +7,10 @@ from skewbench.report.bands import change_cell
 from skewbench.report.sentences import Sentences
 from skewbench.report.tabulation import Cell, Heading, Line, Sheet
 from skewbench.report.words import capital, decimals, number, span
-from skewbench.stats.learning_lookup import CurveLookup, Step
-from skewbench.stats.lookup import Lookup, Row, key_of
-from skewbench.stats.titles import UNTREATED
-from skewbench.study.metrics import METRICS
+from skewbench.study.catalogue.metrics import METRICS
+from skewbench.tables.learning_lookup import CurveLookup, Step
+from skewbench.tables.lookup import Lookup, Row, key_of
+from skewbench.tables.titles import UNTREATED
 
 _NEARLY_ALL = 0.7  # of the minority rows: from there on, any curve looks flat
 

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from statistics import median
 
-from skewbench.figures.listing import Listed
+from skewbench.report.figures.listing import Listed
 from skewbench.report.findings import Answer
-from skewbench.stats.lookup import key_of
-from skewbench.stats.titles import UNTREATED
+from skewbench.study.catalogue.methods import OWN_MODEL, Key
 from skewbench.study.entries import Technique
-from skewbench.study.methods import OWN_MODEL, Key
+from skewbench.tables.lookup import key_of
+from skewbench.tables.titles import UNTREATED
 
 _HARDLY = 0.02  # a change in ROC AUC
 

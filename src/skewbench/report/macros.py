@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from skewbench.report.escaping import latex_key
 from skewbench.report.pooled import Pooled
 from skewbench.report.words import chance, count, decimals, number, p_value, upper_bound
-from skewbench.stats.lookup import Lookup, Results, Row
-from skewbench.study.methods import Key
+from skewbench.study.catalogue.methods import Key
 from skewbench.study.schema import Study
+from skewbench.tables.lookup import Lookup, Results, Row
 
 _COUNTS = ("rows", "minority_rows", "train_rows", "test_rows", "test_minority_rows")
 _MOST_NAMES = 50_000  # of single datasets' numbers; pdfLaTeX has room for about twice as many

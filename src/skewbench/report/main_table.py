@@ -10,12 +10,12 @@ import pandas as pd
 from skewbench.report.sentences import Sentences
 from skewbench.report.tabulation import Cell, Heading, Line, Sheet
 from skewbench.report.words import capital, decimals, number
-from skewbench.stats.lookup import Lookup, Results, Row, key_of
-from skewbench.stats.rank_tests import ranks_of
-from skewbench.stats.table_format import inert
-from skewbench.stats.titles import UNTREATED
-from skewbench.study.methods import Key
-from skewbench.study.metrics import METRICS
+from skewbench.stats.across.rank_tests import ranks_of
+from skewbench.study.catalogue.methods import Key
+from skewbench.study.catalogue.metrics import METRICS
+from skewbench.tables.lookup import Lookup, Results, Row, key_of
+from skewbench.tables.table_format import inert
+from skewbench.tables.titles import UNTREATED
 
 _LEADING = 6  # columns of scores that fit across a page
 

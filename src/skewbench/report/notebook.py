@@ -5,16 +5,16 @@ from collections.abc import Mapping
 import pandas as pd
 
 from skewbench.data.card import Card
-from skewbench.figures.palette import FOCUS, SERIES_COLOURS
 from skewbench.report.across import Across
+from skewbench.report.figures.palette import FOCUS, SERIES_COLOURS
 from skewbench.report.focus import Focus
 from skewbench.report.formats import environment
 from skewbench.report.leaderboard import Leaderboard
 from skewbench.report.pooled import Pooled
 from skewbench.report.scores import ScoreSheets
 from skewbench.report.sentences import Sentences
-from skewbench.stats.lookup import Results
 from skewbench.study.schema import Study
+from skewbench.tables.lookup import Results
 
 
 def answer_html(study: Study, cards: Mapping[str, Card], tables: Mapping[str, pd.DataFrame]) -> str:

@@ -5,8 +5,6 @@ from typing import Any
 
 from skewbench import __version__
 from skewbench.data.card import Card
-from skewbench.figures.listing import Listed
-from skewbench.figures.palette import FOCUS, SERIES_COLOURS
 from skewbench.files import slug
 from skewbench.records import from_json
 from skewbench.report import appendix, escaping
@@ -14,6 +12,8 @@ from skewbench.report.ablations import ablation_sheets, in_short
 from skewbench.report.across import Across
 from skewbench.report.bands import Bands
 from skewbench.report.evidence import Evidence
+from skewbench.report.figures.listing import Listed
+from skewbench.report.figures.palette import FOCUS, SERIES_COLOURS
 from skewbench.report.findings import Answer
 from skewbench.report.focus import Focus
 from skewbench.report.formats import environment
@@ -28,11 +28,11 @@ from skewbench.report.sentences import Sentences
 from skewbench.report.slider import Slider
 from skewbench.report.tabulation import Sheet
 from skewbench.report.timings import runtime_sheet
-from skewbench.stats.lookup import Results
-from skewbench.stats.tables import read_tables
-from skewbench.study.datasets import REAL
-from skewbench.study.metrics import METRICS
+from skewbench.study.catalogue.datasets import REAL
+from skewbench.study.catalogue.metrics import METRICS
 from skewbench.study.schema import Study
+from skewbench.tables.all_tables import read_tables
+from skewbench.tables.lookup import Results
 
 # In scores, one for each dataset, method and metric. Past the first limit the datasets' tables are
 # compressed until they are opened. Past the second they keep only the three questions' metrics.

@@ -13,7 +13,7 @@ from skewbench.report.main_table import MainTable
 from skewbench.report.scores import shown_metrics
 from skewbench.report.tabulation import Cell, Heading, Line, Sheet
 from skewbench.report.words import count, number
-from skewbench.stats.lookup import Results
+from skewbench.tables.lookup import Results
 
 # These come with a caption and a label. The others are bare, for a float of the user's own.
 _FLOATS = ("main", "leading", "rivals", "ablation", "runtime")

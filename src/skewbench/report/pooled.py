@@ -5,9 +5,9 @@ from functools import cached_property
 
 from skewbench.report.findings import Answer, Tally
 from skewbench.report.words import places_for
-from skewbench.stats.lookup import Results
-from skewbench.stats.titles import UNTREATED
-from skewbench.study.methods import Key
+from skewbench.study.catalogue.methods import Key
+from skewbench.tables.lookup import Results
+from skewbench.tables.titles import UNTREATED
 
 FEW_SOURCES = 6  # with fewer, pooled intervals are so wide that each dataset's answer comes first
 

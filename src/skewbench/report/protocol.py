@@ -3,14 +3,14 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from skewbench.data.columns import FEATURE_KINDS
+from skewbench.data.parsing.columns import FEATURE_KINDS
+from skewbench.plugins.sources import NUMERICAL, versions
 from skewbench.report.findings import Answer
 from skewbench.report.origins import Origins
 from skewbench.report.pooled import Pooled
 from skewbench.report.sentences import CITATION_MARK, Sentences
-from skewbench.stats.bootstrap import DRAWS
-from skewbench.study.datasets import REAL
-from skewbench.study.sources import NUMERICAL, versions
+from skewbench.stats.one_dataset.bootstrap import DRAWS
+from skewbench.study.catalogue.datasets import REAL
 
 _PARAGRAPHS = {
     "data": "Data and outcome",

@@ -5,10 +5,10 @@ import math
 from skewbench.report.sentences import Sentences
 from skewbench.report.tabulation import Cell, Heading, Line, Scale, Sheet
 from skewbench.report.words import capital, decimals, number, span
-from skewbench.stats.lookup import Lookup, Row
-from skewbench.study.methods import Key
-from skewbench.study.metrics import METRICS
+from skewbench.study.catalogue.methods import Key
+from skewbench.study.catalogue.metrics import METRICS
 from skewbench.study.schema import Study
+from skewbench.tables.lookup import Lookup, Row
 
 _UNFOLDED = 10  # methods
 

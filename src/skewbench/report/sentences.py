@@ -6,12 +6,12 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from skewbench import HOME, __version__
+from skewbench.plugins.sources import packages_of
 from skewbench.report import words
 from skewbench.report.bibliography import Bibliography
-from skewbench.stats.lookup import Methods, key_of
-from skewbench.stats.titles import entry_title
-from skewbench.study.metrics import METRICS
-from skewbench.study.sources import packages_of
+from skewbench.study.catalogue.metrics import METRICS
+from skewbench.tables.lookup import Methods, key_of
+from skewbench.tables.titles import entry_title
 
 CITATION_MARK = "\0"  # stands on both sides of the keys of cited works
 _FILTERS = (

@@ -11,8 +11,8 @@ from skewbench.report.leaderboard import Leaderboard
 from skewbench.report.learning import LearningCurve
 from skewbench.report.pooled import Pooled
 from skewbench.report.sentences import Sentences
-from skewbench.stats.lookup import Results
 from skewbench.study.schema import Study
+from skewbench.tables.lookup import Results
 
 _MOST_DATASETS = 8
 

@@ -8,10 +8,10 @@ from skewbench.report.pooled import Pooled
 from skewbench.report.sentences import Sentences
 from skewbench.report.tabulation import Cell, Heading, Line, Sheet
 from skewbench.report.words import count, number
-from skewbench.stats.lookup import Results, Row, key_of
-from skewbench.stats.titles import UNTREATED
+from skewbench.study.catalogue.methods import Key
 from skewbench.study.entries import needs_inner_folds
-from skewbench.study.methods import Key
+from skewbench.tables.lookup import Results, Row, key_of
+from skewbench.tables.titles import UNTREATED
 
 
 def runtime_sheet(say: Sentences, pooled: Pooled) -> Sheet | None:

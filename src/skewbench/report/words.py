@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterable, Sequence
 from statistics import median
 
-from skewbench.stats.curves import rounded_threshold
-from skewbench.stats.lookup import Lookup
-from skewbench.study.metrics import METRICS
+from skewbench.stats.one_dataset.curves import rounded_threshold
+from skewbench.study.catalogue.metrics import METRICS
+from skewbench.tables.lookup import Lookup
 
 
 def places_for(metric: str, values: Iterable[float]) -> int:

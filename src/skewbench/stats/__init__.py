@@ -1,1 +1,1 @@
-"""From stored predictions to scores, intervals, verdicts and ranks."""
+"""Statistics alone: intervals, tests and verdicts, from arrays."""

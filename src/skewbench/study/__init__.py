@@ -1,1 +1,1 @@
-"""The study file: its keys, the built-in names and the user's plug-ins."""
+"""The study file: its keys and the built-in names."""

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection
 
+from skewbench.study.catalogue.methods import OWN_MODEL, Key
 from skewbench.study.entries import Technique
-from skewbench.study.methods import OWN_MODEL, Key
 from skewbench.study.schema import Study
 
 

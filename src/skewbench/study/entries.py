@@ -16,8 +16,13 @@ from pydantic import (
 
 from skewbench import limits
 from skewbench.errors import suggest
+from skewbench.study.catalogue.datasets import GENERATED, REAL, REMOTE_PREFIXES
+from skewbench.study.catalogue.methods import (
+    MODELS,
+    TECHNIQUES,
+    Method,
+)
 from skewbench.study.citations import BibTeX
-from skewbench.study.datasets import GENERATED, REAL, REMOTE_PREFIXES
 from skewbench.study.fields import (
     Column,
     ColumnOrNone,
@@ -30,11 +35,6 @@ from skewbench.study.fields import (
     Share,
     listed,
     unquoted,
-)
-from skewbench.study.methods import (
-    MODELS,
-    TECHNIQUES,
-    Method,
 )
 from skewbench.study.search import Space, combinations, size_of
 

@@ -7,10 +7,10 @@ from typing import Any
 
 from skewbench.errors import UserError, located
 from skewbench.files import read_json
-from skewbench.study.datasets import REAL, with_suites_listed
+from skewbench.study.catalogue.datasets import REAL, with_suites_listed
+from skewbench.study.catalogue.methods import family_of
 from skewbench.study.entries import Dataset, Entry, Model, Technique
 from skewbench.study.fields import listed
-from skewbench.study.methods import family_of
 from skewbench.study.published import SHIPPED, Extends, report_folder
 from skewbench.study.schema import Study
 
@@ -255,7 +255,7 @@ def _require_own_code(given: Keys, study: Study, folder: Path, may_fit_any: bool
         uses |= {e.use for e in getattr(study, section) if e.is_plugin and e.name not in defined}
     if not uses:
         return
-    from skewbench.study.trust import Places, objections, plugins_of  # it loads NumPy
+    from skewbench.plugins.trust import Places, objections, plugins_of  # it loads NumPy
 
     inherited = [named for named in plugins_of(study, may_fit_any) if named[1] in uses]
     report = study.extends.report

@@ -4,8 +4,8 @@ from functools import cached_property
 from pathlib import Path
 
 from skewbench import HOME
+from skewbench.study.catalogue.methods import OWN_MODEL
 from skewbench.study.fields import Section
-from skewbench.study.methods import OWN_MODEL
 
 SHIPPED = "full"  # the report that comes with skewbench
 TOLERANCE = 1e-3  # within which a recomputed score is the published one

@@ -14,7 +14,13 @@ from pydantic import (
 
 from skewbench import limits
 from skewbench.errors import suggest
-from skewbench.study.datasets import with_suites_listed
+from skewbench.study.catalogue.datasets import with_suites_listed
+from skewbench.study.catalogue.methods import (
+    DEFAULT_MODELS,
+    DEFAULT_TECHNIQUES,
+    OWN_MODEL,
+)
+from skewbench.study.catalogue.metrics import LEAD_METRICS, METRICS, THRESHOLD_METRICS, metrics_for
 from skewbench.study.entries import Dataset, Entry, Model, Split, Technique
 from skewbench.study.fields import (
     Cost,
@@ -27,12 +33,6 @@ from skewbench.study.fields import (
     sharing_modules,
 )
 from skewbench.study.learning_curve import LearningCurve
-from skewbench.study.methods import (
-    DEFAULT_MODELS,
-    DEFAULT_TECHNIQUES,
-    OWN_MODEL,
-)
-from skewbench.study.metrics import LEAD_METRICS, METRICS, THRESHOLD_METRICS, metrics_for
 from skewbench.study.published import Extends
 from skewbench.study.search import obstacle_to_search
 

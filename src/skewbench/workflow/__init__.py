@@ -1,1 +1,1 @@
-"""What the Snakefile needs: the plan, the jobs, publishing and verifying."""
+"""What the Snakefile and its rules need."""

@@ -16,16 +16,19 @@ from uuid import uuid4
 from skewbench import HOME
 from skewbench.errors import UserError, located
 from skewbench.files import read_json, slug
+from skewbench.leaderboards.opening import published_manifest, require_other_report
+from skewbench.plugins.sources import label, named_files, require_files
 from skewbench.study.added import techniques_to_fit
 from skewbench.study.load import check_study, load_study, study_from, typed
-from skewbench.study.sources import label, named_files, require_files
-from skewbench.workflow import interruption, launch, ownership, resources, warm
-from skewbench.workflow.code import script
-from skewbench.workflow.command import FOLDER_VARIABLE, STUDY_VARIABLE
-from skewbench.workflow.plan import Job, Plan
-from skewbench.workflow.published import published_manifest, require_other_report
-from skewbench.workflow.receipts import Freshness
-from skewbench.workflow.terminal import Terminal, mistakes
+from skewbench.workflow.execution import launch, warm
+from skewbench.workflow.execution.command import FOLDER_VARIABLE, STUDY_VARIABLE
+from skewbench.workflow.freshness import ownership
+from skewbench.workflow.freshness.code_hashes import script
+from skewbench.workflow.freshness.receipts import Freshness
+from skewbench.workflow.planning import resources
+from skewbench.workflow.planning.plan import Job, Plan
+from skewbench.workflow.terminal import interruption
+from skewbench.workflow.terminal.display import Terminal, mistakes
 
 
 class Session:

@@ -9,9 +9,6 @@ import numpy as np
 import pandas as pd
 
 from skewbench.arrays import Array
-from skewbench.data import shapes
-from skewbench.data.columns import FEATURE_KINDS, Column
-from skewbench.data.labels import Labels
 from skewbench.data.leaks.clocks import Clock
 from skewbench.data.leaks.drift import clock_candidates, find_drift
 from skewbench.data.leaks.entities import find_entities, key_candidates
@@ -21,8 +18,11 @@ from skewbench.data.leaks.keys import Form
 from skewbench.data.leaks.marks import find_marks
 from skewbench.data.leaks.outcomes import find_outcomes
 from skewbench.data.leaks.quick_model import strongest
-from skewbench.data.table import Table
-from skewbench.data.units import find_copies, group_codes
+from skewbench.data.parsing import shapes
+from skewbench.data.parsing.columns import FEATURE_KINDS, Column
+from skewbench.data.parsing.labels import Labels
+from skewbench.data.parsing.table import Table
+from skewbench.data.splits.units import find_copies, group_codes
 from skewbench.study.entries import Dataset
 
 _INSPECTED_KINDS = (*FEATURE_KINDS, "identifier", "group", "time")

@@ -6,9 +6,9 @@ from enum import IntEnum
 import numpy as np
 
 from skewbench.arrays import Array
-from skewbench.data import shapes
-from skewbench.data.columns import Column
-from skewbench.data.names import (
+from skewbench.data.parsing import shapes
+from skewbench.data.parsing.columns import Column
+from skewbench.data.parsing.names import (
     names_a_birth,
     names_a_numbering,
     names_a_quantity,
@@ -16,7 +16,7 @@ from skewbench.data.names import (
     names_row_numbers,
     words,
 )
-from skewbench.data.roles import MOST_UNDATED, PERIOD, as_times
+from skewbench.data.parsing.roles import MOST_UNDATED, PERIOD, as_times
 
 _YEAR = 365  # dates are days since 1970
 

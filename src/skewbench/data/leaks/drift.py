@@ -6,15 +6,15 @@ from itertools import product
 import numpy as np
 
 from skewbench.arrays import Array
-from skewbench.data import shapes
-from skewbench.data.columns import Column
 from skewbench.data.leaks.clocks import Clock, clock_of
 from skewbench.data.leaks.clustering import BY_CHANCE, clustering_p_value
 from skewbench.data.leaks.findings import Finding
 from skewbench.data.leaks.quick_model import FOLDS, Gap, QuickModel
-from skewbench.data.names import names_a_numbering
-from skewbench.data.roles import as_times
-from skewbench.data.units import random_places
+from skewbench.data.parsing import shapes
+from skewbench.data.parsing.columns import Column
+from skewbench.data.parsing.names import names_a_numbering
+from skewbench.data.parsing.roles import as_times
+from skewbench.data.splits.units import random_places
 
 _MOST_MEASURED = 3
 # How far a random split must raise the ROC AUC. A file's order may follow other things than time.

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from skewbench.arrays import Array
-from skewbench.data.columns import Column
 from skewbench.data.leaks.clustering import BY_CHANCE, clustering_p_value
 from skewbench.data.leaks.findings import Finding
 from skewbench.data.leaks.keys import Form, form_of
 from skewbench.data.leaks.quick_model import Gap, QuickModel
-from skewbench.data.table import row_codes
-from skewbench.data.units import group_codes
+from skewbench.data.parsing.columns import Column
+from skewbench.data.parsing.table import row_codes
+from skewbench.data.splits.units import group_codes
 
 _MOST_MEASURED = 5
 # How far a random split must raise the ROC AUC. An ordinary category helps a model too, so the

@@ -3,10 +3,10 @@
 import numpy as np
 
 from skewbench.arrays import Array
-from skewbench.data.columns import Column
 from skewbench.data.leaks.tally import ranked_auc, tally_sides
-from skewbench.data.names import names_a_follow_up, names_a_quantity, names_a_time
-from skewbench.data.shapes import is_evenly_spread, is_sorted
+from skewbench.data.parsing.columns import Column
+from skewbench.data.parsing.names import names_a_follow_up, names_a_quantity, names_a_time
+from skewbench.data.parsing.shapes import is_evenly_spread, is_sorted
 
 _FEWEST_ROWS = 10
 _LEAST_AUC_IF_NAMED, _LEAST_AUC = 0.58, 0.7

@@ -6,10 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from skewbench.data import shapes
-from skewbench.data.columns import Column
 from skewbench.data.leaks.clocks import are_births, is_calendar
-from skewbench.data.names import (
+from skewbench.data.parsing import shapes
+from skewbench.data.parsing.columns import Column
+from skewbench.data.parsing.names import (
     names_a_birth,
     names_a_category,
     names_a_follow_up,

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from skewbench.arrays import Array
-from skewbench.data.columns import Column
 from skewbench.data.leaks.ranges import cut_off_tail, narrow_range
 from skewbench.data.leaks.tally import Tally, auc_alone, tally_sides
+from skewbench.data.parsing.columns import Column
 
 _NEAR_PERFECT_AUC = 0.99
 _SAMPLED_ROWS_A_CLASS = 5_000

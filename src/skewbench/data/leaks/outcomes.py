@@ -6,13 +6,13 @@ from itertools import islice
 import numpy as np
 
 from skewbench.arrays import Array
-from skewbench.data.columns import Column
 from skewbench.data.leaks.findings import Finding
 from skewbench.data.leaks.follow_up import cut_short, records_the_end
 from skewbench.data.leaks.marks import Mark, find_marks
 from skewbench.data.leaks.quick_model import Gap, QuickModel, strongest
-from skewbench.data.names import names_a_follow_up
-from skewbench.data.table import row_codes
+from skewbench.data.parsing.columns import Column
+from skewbench.data.parsing.names import names_a_follow_up
+from skewbench.data.parsing.table import row_codes
 
 # The share of errors that a column must hide. Where an honest predictor can have the same form,
 # only the size of the gain tells them apart.

@@ -12,9 +12,9 @@ from scipy.stats import rankdata
 from sklearn.ensemble import ExtraTreesClassifier
 
 from skewbench.arrays import Array
-from skewbench.data.columns import Column
 from skewbench.data.leaks.tally import auc_alone, tally_sides
-from skewbench.data.splits import Pair, folds_of_units
+from skewbench.data.parsing.columns import Column
+from skewbench.data.splits.protocols import Pair, folds_of_units
 
 FOLDS = 4
 _TREES = 40

@@ -1,0 +1,1 @@
+"""What users call: init, compare, load, verify, export and predict."""

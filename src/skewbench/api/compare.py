@@ -1,0 +1,160 @@
+"""`skewbench.compare`: a study from Python."""
+
+import contextlib
+import io
+import warnings
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from tqdm.auto import tqdm
+
+from skewbench.api.arguments import checked_study, table_of
+from skewbench.api.results import Results
+from skewbench.arrays import Array
+from skewbench.comparison import Comparison, run_comparison
+from skewbench.data.frames import typed_labels
+from skewbench.data.leaks.findings import UndecidedColumnsError
+from skewbench.data.parsing.table import from_frame
+from skewbench.data.prepare import prepare_table
+from skewbench.data.prepared import Prepared
+from skewbench.errors import UserError
+from skewbench.fitting.fitter import Cell
+from skewbench.fitting.process_state import confined
+from skewbench.fitting.records import Fits
+from skewbench.study.catalogue.methods import Key
+from skewbench.study.entries import IN_MEMORY, Dataset
+from skewbench.study.schema import Study
+from skewbench.tables.combining import table_files
+
+_DATASET_KEYS = Dataset.model_fields.keys() - Study.model_fields.keys()
+
+
+class ComputedResults(Results):
+    def __init__(self, comparison: Comparison, log: str, labels: Mapping[str, Array]) -> None:
+        self._comparison, self.study, self.cards = comparison, comparison.study, comparison.cards
+        self.study_folder = comparison.folder
+        self.tables = {name: table.copy() for name, table in comparison.tables.items()}
+        self.log = log  # the libraries' warnings, and the tracebacks of failed fits
+        self._given_labels = labels
+
+    def __repr__(self) -> str:
+        return "\n".join([super().__repr__(), *self._comparison.left_out])
+
+    @cached_property
+    def _files(self) -> dict[str, bytes]:
+        return table_files(self.study, self._comparison.tables)
+
+    @property
+    def fingerprint(self) -> str:
+        from skewbench.archive.manifest import report_fingerprint
+
+        return report_fingerprint(self._files)
+
+    def _labels(self, data: Prepared) -> Array:
+        return self._given_labels.get(data.name, super()._labels(data))
+
+    def _prepared(self, dataset: str) -> Prepared:
+        return self._comparison.data[dataset]
+
+    def _fitted(self, datasets: list[str]) -> Iterator[tuple[Prepared, Mapping[Key, Fits]]]:
+        return ((self._comparison.data[name], self._comparison.fits[name]) for name in datasets)
+
+    def write(self, folder: str | Path) -> Path:
+        from skewbench.api.write_report import write_report  # this loads matplotlib
+
+        write_report(self._comparison, self._files, Path(folder))
+        return Path(folder) / "index.html"
+
+
+def compare(data: Any = None, y: Any = None, *, progress: bool = True, **keys: Any) -> Results:
+    """Run a study in this process, with the workflow's own code and numbers.
+
+    Parameters
+    ----------
+    data : DataFrame, array of rows x columns, or the path of a data file
+        Leave it out to name built-in sets with `datasets`, or to take those of `extends`.
+    y : array of one label a row
+        Or name a column of `data` with `target`.
+    progress : bool
+        Show a progress bar.
+    **keys
+        Any key of a study, such as `split`, `seeds` or `costs`, or of its dataset, such as
+        `target`, `group` or `drop`. `techniques` and `models` also take estimator objects, which
+        are copied and seeded for each fit. `metrics` also takes functions. `group`, `time`,
+        `split`'s `by` and each cost also take one value a row.
+
+    Examples
+    --------
+    >>> results = skewbench.compare(
+    ...     claims, target="is_fraud", techniques=["smote", MySampler()], split={"folds": 5}
+    ... )
+    >>> results.recommendation
+    >>> results.estimator().predict(new_claims)
+    """
+    entry = {key: keys.pop(key) for key in _DATASET_KEYS & keys.keys()}
+    keys = {"name": "comparison"} | keys
+    if isinstance(y, str) and "target" not in entry:
+        entry["target"], y = y, None
+    has_datasets = "datasets" in keys or (data is None and "extends" in keys)
+    if (data is None) != has_datasets or (data is None and entry):
+        raise UserError("give either data, with its keys, or datasets.")
+    frame = None
+    if isinstance(data, str | Path):
+        if y is not None:
+            raise UserError("a file holds its own labels: name their column with target.")
+        keys["datasets"] = [entry | {"path": str(data)}]
+    elif data is not None:
+        frame = table_of(data, y, entry, keys)
+        keys["datasets"] = [entry | {"name": keys["name"], "path": IN_MEMORY}]
+    study = checked_study(keys)
+    given = {} if frame is None else _prepare(frame, study)
+    with (
+        confined(),  # standard error is the whole process's too
+        contextlib.closing(_Bar(progress)) as bar,
+        contextlib.redirect_stderr(io.StringIO()) as log,
+    ):
+        comparison = run_comparison(study, Path.cwd(), given, bar.over)
+    for sentence in comparison.left_out:
+        warnings.warn(sentence, stacklevel=2)
+    labels = {}
+    if frame is not None:
+        ((name, rows),) = given.items()
+        target = next(column.column for column in rows.card.columns if column.kind == "target")
+        labels[name] = typed_labels(rows.layout, frame[target].iloc[rows.positions])
+    return ComputedResults(comparison, log.getvalue(), labels)
+
+
+@confined()
+def _prepare(frame: pd.DataFrame, study: Study) -> dict[str, Prepared]:
+    (spec,) = (entry for entry in study.datasets if entry.path == IN_MEMORY)
+    table = from_frame(frame, "data")
+    assert spec.target is not None
+    try:
+        target = table.find(spec.target, "target")
+        return {spec.name: prepare_table(table, target, len(frame), spec, study.cost_columns)}
+    except UndecidedColumnsError as stop:
+        safe = stop.safe_keys
+        if "drop" in safe:
+            safe["drop"] = [*spec.drop, *safe["drop"]]
+        arguments = ", ".join(f"{key}={value!r}" for key, value in safe.items())
+        raise UserError(f"{stop}\nThe safe choice is compare(..., {arguments}).") from None
+
+
+class _Bar:
+    """Made before the libraries' output is diverted, so that it alone is seen."""
+
+    def __init__(self, shown: bool) -> None:
+        self._bar = tqdm(unit="fit", disable=not shown, leave=False)
+
+    def over(self, cells: Sequence[Cell], dataset: str) -> Iterable[Cell]:
+        self._bar.reset(len(cells))
+        self._bar.set_description(dataset)
+        for cell in cells:
+            yield cell
+            self._bar.update()
+
+    def close(self) -> None:
+        self._bar.close()

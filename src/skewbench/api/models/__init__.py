@@ -1,0 +1,1 @@
+"""Exported models: their files, and scoring new rows with them."""

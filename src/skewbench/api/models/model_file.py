@@ -1,0 +1,250 @@
+"""An exported model: a zip file with model.json, the fitted encoding and the fitted model."""
+
+import io
+import json
+import platform
+import sys
+import zipfile
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, get_args
+
+import numpy as np
+import pandas as pd
+from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.pipeline import Pipeline
+
+from skewbench import __version__
+from skewbench.api.models.packing import Packing, pack, unpack
+from skewbench.api.models.stored_method import StoredMethod, parameters_of
+from skewbench.arrays import Array
+from skewbench.data.frames import typed_labels
+from skewbench.data.prepared import MOST_LEVELS, Layout, Prepared
+from skewbench.errors import UserError, describe, located
+from skewbench.files import json_bytes, replacing
+from skewbench.fitting.encoding import Encoder
+from skewbench.fitting.estimator import ImbalancedClassifier
+from skewbench.fitting.labelling import Reversed
+from skewbench.fitting.ranges import Range
+from skewbench.fitting.raw_columns import NamedColumns
+from skewbench.fitting.tuning.choices import Choice
+from skewbench.records import from_json, to_json
+from skewbench.study.catalogue.methods import OWN_MODEL
+
+FORMAT_VERSION = 2
+_CHECK_ROWS = 50
+_FEW_VALUES = 20  # a column with no more is a grade or a flag
+_MANY_ROWS = 10  # a value that so many rows share is no one's own
+_CHECK_TOLERANCE = 1e-6
+_LIBRARIES = ("numpy", "pandas", "sklearn", "imblearn", "xgboost", "lightgbm", "catboost", "skops")
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a model comes from, and how its study read the data file."""
+
+    study: str
+    fingerprint: str  # of the report
+    dataset: str
+    technique: str
+    model: str
+    seed: int
+    rows: int
+    file_columns: list[str]
+    target: str
+    encoding: str | None
+
+
+@dataclass(frozen=True, repr=False)
+class Description:
+    """model.json"""
+
+    format_version: int
+    versions: dict[str, str]
+    origin: Origin
+    layout: Layout
+    choice: Choice
+    raw_options: dict[str, Any] | None  # None where the model takes encoded columns
+    reversed_classes: bool
+    packing: Packing
+    # Made-up rows, as numbers and level codes, with what the model gave them when it was saved.
+    check_rows: list[list[float | None]]
+    check_scores: list[list[float]]
+    labels: list[bool | int | float | str] | None = None  # the layout's, in the user's own type
+    # Format 1 has neither of these.
+    method: StoredMethod | None = None
+    ranges: dict[str, Range] = field(default_factory=dict)
+
+    def __repr__(self) -> str:
+        origin, cut = self.origin, self.choice.threshold
+        method = origin.technique
+        if origin.model != OWN_MODEL:
+            method += f" with {origin.model}"
+        said = f"Saved {method}, fitted to all {origin.rows:,} rows of {origin.dataset}."
+        if cut and self.layout.classes == 2:
+            minority = self.layout.labels[self.layout.minority]
+            said += f" It decides {minority!r} from a score of {cut.value:.3g}."
+        if long := [each.name for each in self.layout.readings if len(each.levels) > MOST_LEVELS]:
+            said += f" The file lists every value of {', '.join(map(repr, long))}."
+        if self.packing == "pickle":
+            said += " The file holds a plug-in's code and runs it when opened, so it needs --trust."
+        return said
+
+
+def save_model(
+    estimator: ImbalancedClassifier, data: Prepared, origin: Origin, path: Path
+) -> Description:
+    columns, model = estimator.pipeline_["columns"], estimator.pipeline_["model"]
+    is_reversed = isinstance(model, Reversed)
+    model = model.estimator if is_reversed else model
+    _forget_bins(model)
+    packing, content = pack(model)
+    options = {k: v for k, v in columns.get_params(deep=False).items() if k != "layout"}
+    rows = _made_up_rows(data.X, data.layout)
+    description = Description(
+        FORMAT_VERSION,
+        _versions(),
+        origin,
+        data.layout,
+        estimator.choice_,
+        options if isinstance(columns, NamedColumns) else None,
+        is_reversed,
+        packing,
+        np.where(np.isnan(rows), None, rows).tolist(),  # type: ignore[call-overload]
+        _scores(estimator, rows).tolist(),
+        estimator.labels_.tolist(),
+        StoredMethod.of(estimator),
+        estimator.ranges_,
+    )
+    learned = {name: value for name, value in vars(columns).items() if name.endswith("_")}
+    with replacing(path) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as bundle:
+        bundle.writestr("model.json", json_bytes(to_json(description)))
+        bundle.writestr("columns.skops", pack(learned)[1])
+        bundle.writestr(f"model.{packing}", content)
+    return description
+
+
+def load_model(path: str | Path, trust: bool = False) -> ImbalancedClassifier:
+    """Open a file that `skewbench export` wrote. One that holds a plug-in's code needs `trust`.
+
+    So does fitting a model again whose technique or metric is a plug-in.
+
+    Examples
+    --------
+    >>> skewbench.load_model("claims.model").predict(new_claims)
+    """
+    return open_model(Path(path), trust)[0]
+
+
+def is_model_file(path: Path) -> bool:
+    try:
+        with zipfile.ZipFile(path) as bundle:
+            names = set(bundle.namelist())
+    except zipfile.BadZipFile:
+        return False
+    return any(names == _members(packing) for packing in get_args(Packing))
+
+
+def _members(packing: Packing) -> set[str]:
+    return {"model.json", "columns.skops", f"model.{packing}"}
+
+
+def open_model(path: Path, trust: bool = False) -> tuple[ImbalancedClassifier, Description]:
+    with located(str(path)):
+        description, members = _read(path.read_bytes())
+        try:
+            estimator = _assemble(description, members, trust)
+            rows = np.array(description.check_rows, dtype=float)
+            gap = np.abs(_scores(estimator, rows) - description.check_scores).max()
+        except UserError:
+            raise
+        except Exception as error:
+            raise UserError(
+                f"it cannot be opened ({describe(error)}). {_advice(description)}"
+            ) from None
+        if not gap <= _CHECK_TOLERANCE:
+            raise UserError(
+                f"its scores differ by {gap:.2g} from when it was saved. {_advice(description)}"
+            )
+    return estimator, description
+
+
+def _read(content: bytes) -> tuple[Description, dict[str, bytes]]:
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as bundle:
+            stored = json.loads(bundle.read("model.json"))
+            if stored["format_version"] > FORMAT_VERSION:
+                raise UserError("it is from a later skewbench. Upgrade.")
+            about = from_json(Description, stored)
+            members = {name: bundle.read(name) for name in _members(about.packing)}
+        layout = about.layout
+        if layout.minority not in range(layout.classes):
+            raise ValueError("the minority is none of the classes")
+        if len(about.labels or layout.labels) != layout.classes:
+            raise ValueError("the labels are not those of the classes")
+    except (UserError, MemoryError):
+        raise
+    except Exception:  # zipfile and its decompressors have a dozen ways to say so
+        raise UserError(
+            "not a whole model file: it is damaged, or of another kind. "
+            "`skewbench export` writes one."
+        ) from None
+    return about, members
+
+
+def _assemble(about: Description, members: dict[str, bytes], trust: bool) -> ImbalancedClassifier:
+    layout, options = about.layout, about.raw_options
+    columns = Encoder(layout) if options is None else NamedColumns(layout, **options)
+    for name, learned in unpack("skops", members["columns.skops"], trust).items():
+        setattr(columns, name, learned)
+    model = unpack(about.packing, members[f"model.{about.packing}"], trust)
+    if about.reversed_classes:
+        model = Reversed(model)
+    origin = about.origin
+    estimator = ImbalancedClassifier(
+        **parameters_of(about.method, trust), layout=layout, random_state=origin.seed
+    )
+    estimator.pipeline_ = Pipeline([("columns", columns), ("model", model)])
+    estimator.choice_, estimator.columns_ = about.choice, origin.file_columns
+    estimator.ranges_ = about.ranges
+    estimator.labels_ = pd.Series(about.labels or typed_labels(layout)).to_numpy()
+    return estimator
+
+
+def _forget_bins(model: Any) -> None:
+    """Their edges are up to 255 real cells a column, and scoring needs only those of levels."""
+    if type(model) is HistGradientBoostingClassifier:
+        bins = model._bin_mapper
+        for column in np.flatnonzero(bins.is_categorical_ == 0):
+            bins.bin_thresholds_[column] = np.empty(0)
+
+
+def _made_up_rows(X: Array, layout: Layout) -> Array:
+    """Like the real rows, to reach the same parts of the model, but with no one's cell."""
+    rng, rows = np.random.default_rng(0), np.full((_CHECK_ROWS, X.shape[1]), np.nan)
+    for made_up, real, is_categorical in zip(rows.T, X.T, layout.categorical, strict=True):
+        present = real[~np.isnan(real)]
+        values, counts = np.unique(present, return_counts=True)
+        shared = values if is_categorical else values[counts >= _MANY_ROWS]
+        if len(shared) and (is_categorical or len(values) <= _FEW_VALUES):
+            made_up[:] = rng.choice(shared, _CHECK_ROWS)
+        elif len(values):
+            low, high = np.quantile(present, [0.1, 0.9])
+            made_up[:] = rng.uniform(low, high, _CHECK_ROWS)
+        made_up[rng.random(_CHECK_ROWS) > len(present) / len(real)] = np.nan
+    return rows
+
+
+def _scores(estimator: ImbalancedClassifier, rows: Array) -> Array:
+    found = estimator._predictions_without_warnings(rows)
+    return found.classes[:, None] * 1.0 if found.scores is None else found.scores
+
+
+def _versions() -> dict[str, str]:
+    found = {name: sys.modules[name].__version__ for name in _LIBRARIES if name in sys.modules}
+    return found | {"skewbench": __version__, "python": platform.python_version()}
+
+
+def _advice(description: Description) -> str:
+    saved = ", ".join(f"{name} {version}" for name, version in description.versions.items())
+    return f"Use the versions that made it ({saved}), or export it again."

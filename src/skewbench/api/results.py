@@ -1,0 +1,234 @@
+"""A study's results in Python, whether just computed or read from a report."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from skewbench.api.outputs import refuse_to_overwrite, require_earlier_output
+from skewbench.api.predictions import class_score_names, method_predictions
+from skewbench.arrays import Array
+from skewbench.data.card import Card
+from skewbench.data.frames import typed_labels
+from skewbench.data.prepared import Prepared
+from skewbench.errors import UserError, located, suggest
+from skewbench.fitting.estimator import ImbalancedClassifier
+from skewbench.fitting.failures import NotApplicable, Unusable
+from skewbench.fitting.records import Fits
+from skewbench.study.added import methods_to_fit
+from skewbench.study.catalogue.methods import OWN_MODEL, Key
+from skewbench.study.schema import Study
+
+if TYPE_CHECKING:
+    from skewbench.api.models.model_file import Description
+
+_NAMES = ["dataset", "technique", "model"]
+
+
+class Results(ABC):
+    """What `skewbench.compare` and `skewbench.load` return.
+
+    Each table of the report is an attribute, as a DataFrame: `summary`, `comparisons`,
+    `recommendation`, `runs` and the rest of `tables`. In Jupyter, the object shows the answer.
+    """
+
+    study: Study
+    study_folder: Path
+    tables: dict[str, pd.DataFrame]
+    cards: Mapping[str, Card]  # empty for a report that predates them
+
+    @property
+    @abstractmethod
+    def fingerprint(self) -> str:
+        """A hash of the tables, by which the results are cited."""
+
+    @abstractmethod
+    def _prepared(self, dataset: str) -> Prepared: ...
+
+    @abstractmethod
+    def _fitted(self, datasets: list[str]) -> Iterator[tuple[Prepared, Mapping[Key, Fits]]]: ...
+
+    @abstractmethod
+    def write(self, folder: str | Path) -> Path:
+        """Write the report, and return the path of its index.html.
+
+        The folder must be new, empty or another report's, and not the working directory.
+        """
+
+    def _labels(self, data: Prepared) -> Array:
+        return typed_labels(data.layout)
+
+    def _files_read(self) -> list[Path]:
+        """The data and the plug-ins."""
+        study = self.study
+        names = [name for each in study.datasets for name in (each.path, each.test_path)]
+        names += [name for each in study.datasets for name in each.depends]
+        uses = [each.use for each in (*study.datasets, *study.techniques, *study.models)]
+        names += [use.rpartition(":")[0] for use in (*uses, *study.own_metrics)]
+        return [self.study_folder / name for name in names if name]
+
+    def __getattr__(self, name: str) -> pd.DataFrame:
+        tables = vars(self).get("tables", {})
+        if name not in tables:
+            raise AttributeError(f"there is no table {name!r}. {suggest(name, tables)}")
+        return tables[name]
+
+    def __dir__(self) -> list[str]:
+        return sorted({*super().__dir__(), *self.tables})
+
+    def __repr__(self) -> str:
+        from skewbench.report.terminal import answer_lines
+
+        if not self.cards:
+            return f"The tables of {self.study.name}: {', '.join(self.tables)}."
+        return "\n".join(answer_lines(self.study, self.cards, self.tables))
+
+    def _repr_html_(self) -> str | None:
+        from skewbench.report.notebook import answer_html
+
+        return answer_html(self.study, self.cards, self.tables) if self.cards else None
+
+    def predictions(
+        self, dataset: str | None = None, technique: str | None = None, model: str | None = None
+    ) -> pd.DataFrame:
+        """A row for each test row of each fit that succeeded, or of those chosen.
+
+        The columns are dataset, technique, model, repeat, fold, seed, row (0-based among the
+        file's data rows), label, score (of the minority) and decision (a label). With `extends`,
+        only the added methods and their baselines have any.
+        """
+        parts = list(self.prediction_parts(dataset, technique, model))
+        if not parts:
+            raise UserError("there are no predictions: every chosen fit failed.")
+        return pd.concat(parts, ignore_index=True)
+
+    def prediction_parts(
+        self, dataset: str | None = None, technique: str | None = None, model: str | None = None
+    ) -> Iterator[pd.DataFrame]:
+        """The same a fit at a time, for more rows than the memory holds."""
+        chosen = self._with_predictions(self._methods(dataset, technique, model))
+        fitted = list(self._fitted(sorted(set(chosen.dataset))))
+        layouts = [data.layout for data, _ in fitted]
+        by_class = {name: None for each in layouts for name in class_score_names(each.labels)}
+        mixed_labels = len({self._labels(data).dtype for data, _ in fitted}) > 1
+        for data, fits in fitted:
+            labels, seeds = self._labels(data), self.study.seeds
+            for names in chosen[chosen.dataset == data.name].itertuples(index=False):
+                for part in method_predictions(data, labels, seeds, fits[tuple(names[1:])]):
+                    if mixed_labels:
+                        part = part.astype({"label": "str", "decision": "str"})
+                    columns = [*_NAMES, *(name for name in part if name not in by_class), *by_class]
+                    yield part.assign(**names._asdict()).reindex(columns=columns)
+
+    def estimator(
+        self, dataset: str | None = None, technique: str | None = None, model: str | None = None
+    ) -> ImbalancedClassifier:
+        """The recommended method, or the one named, fitted to all rows at the first seed.
+
+        It is a scikit-learn classifier that takes a DataFrame with the data's raw columns.
+        """
+        return self._refit(*self._choose(dataset, technique, model))[0]
+
+    def export(
+        self,
+        path: str | Path,
+        dataset: str | None = None,
+        technique: str | None = None,
+        model: str | None = None,
+        *,
+        force: bool = False,
+    ) -> "Description":
+        """Save `estimator(...)` for `skewbench predict` and `skewbench.load_model`.
+
+        It takes `force` to replace a file that is no exported model.
+        """
+        from skewbench.api.models.model_file import Origin, is_model_file, save_model
+
+        file = Path(path)
+        refuse_to_overwrite(file, self._files_read())
+        if not force:
+            require_earlier_output(file, "export", lambda: is_model_file(file))
+        dataset, technique, model = self._choose(dataset, technique, model)
+        estimator, data = self._refit(dataset, technique, model)
+        columns = data.card.columns
+        origin = Origin(
+            study=self.study.name,
+            fingerprint=self.fingerprint,
+            dataset=dataset,
+            technique=technique,
+            model=model,
+            seed=estimator.random_state,
+            rows=data.card.rows,
+            file_columns=[column.column for column in columns],
+            target=next(column.column for column in columns if column.kind == "target"),
+            encoding=next(each.encoding for each in self.study.datasets if each.name == dataset),
+        )
+        return save_model(estimator, data, origin, file)
+
+    def _refit(self, dataset: str, *key: str) -> tuple[ImbalancedClassifier, Prepared]:
+        data, folder = self._prepared(dataset), self.study_folder
+        roles = {column.kind: column.column for column in data.card.columns}
+        estimator = ImbalancedClassifier(
+            *self.study.method(*key),
+            self.study,
+            data.layout,
+            str(folder),
+            self.study.seeds[0],
+            group=roles.get("group") if data.protocol.split.groups == "new" else None,
+            time=roles.get("time"),
+        )
+        try:
+            with located(" with ".join(key)):
+                estimator.fit_prepared(data)
+        except (NotApplicable, Unusable) as error:
+            raise UserError(f"{' with '.join(key)} cannot be fitted: {error}") from None
+        estimator.labels_ = self._labels(data)
+        return estimator, data
+
+    def _methods(self, *names: str | None) -> pd.DataFrame:
+        methods = self.tables["runs"][_NAMES].drop_duplicates()
+        for column, name in zip(_NAMES, names, strict=True):
+            if name is not None:
+                if name not in (known := list(dict.fromkeys(methods[column]))):
+                    raise UserError(f"there is no {column} {name!r} here. {suggest(name, known)}")
+                methods = methods[methods[column] == name]
+        return methods
+
+    def _with_predictions(self, methods: pd.DataFrame) -> pd.DataFrame:
+        if not (extends := self.study.extends):
+            return methods
+        runs = self.tables["runs"]
+        own = set(runs.technique[runs.model == OWN_MODEL])
+        fitted = {name: methods_to_fit(self.study, name, own) for name in set(methods.dataset)}
+        cells = methods.to_numpy().tolist()
+        kept = methods.loc[[(technique, model) in fitted[name] for name, technique, model in cells]]
+        if kept.empty:
+            name, technique, model = cells[0]
+            raise UserError(
+                f"{technique} with {model} was not fitted on {name}: only its scores are published "
+                f"in {extends.report}. Ask that report for its predictions, or add {technique} to "
+                "this study's baselines."
+            )
+        return kept
+
+    def _choose(
+        self, dataset: str | None, technique: str | None, model: str | None
+    ) -> tuple[str, str, str]:
+        """What is not named is the recommended method's, or else the only one that there is."""
+        methods = self._methods(dataset, technique, model)
+        if len(datasets := list(dict.fromkeys(methods.dataset))) > 1:
+            raise UserError(f"name a dataset. {suggest('', datasets)}")
+        advised = self.tables["recommendation"].query("dataset == @datasets[0]")
+        for column in ("technique", "model"):
+            if (same := methods[column].isin(advised[column])).any():
+                methods = methods[same]
+        if len(methods) > 1:
+            missing = "technique" if methods.technique.nunique() > 1 else "model"
+            known = [name for name in dict.fromkeys(methods[missing]) if name != OWN_MODEL]
+            why = "none is recommended here"
+            if self.study.is_published(datasets[0]):
+                why += ": that takes all methods' predictions, and only their scores are published"
+            raise UserError(f"name a {missing}, as {why}. {suggest('', known)}")
+        return datasets[0], methods.technique.item(), methods.model.item()

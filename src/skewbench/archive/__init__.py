@@ -1,0 +1,1 @@
+"""A report on disk: its manifest, and publishing, opening and comparing it."""

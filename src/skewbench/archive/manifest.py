@@ -1,0 +1,107 @@
+"""manifest.json: all that is needed to compute a report again, and to tell whether it is intact."""
+
+import json
+import os
+from collections.abc import Mapping
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from skewbench.archive.requirements import library_versions
+from skewbench.data.card import Card
+from skewbench.errors import UserError
+from skewbench.files import checksum, digest, fingerprint
+from skewbench.study.published import SHIPPED
+from skewbench.study.schema import Study
+
+FORMAT_VERSION = 2
+# A release that gives other numbers for the same study adds a line here, and `verify` quotes it.
+METHOD_CHANGES = {
+    2: "intervals and verdicts are computed in another way, scores are pooled over folds, class "
+    "weights weight a forest's errors, and files are read and screened for leaks anew",
+    3: "intervals across datasets allow for an effect that few sources have, overall.csv averages "
+    "one steady mix of methods, and always_majority is told apart by ROC AUC too",
+    4: "always_majority is told apart with fewer minority rows, and with several classes by the "
+    "mean of their ROC AUCs; the threshold of an even number of fits is their true median; and "
+    "NumPy's code for AVX-512 is not used, which moved boosted ensembles on such processors",
+    5: "the calibration slope and intercept leave out risks of exactly 0 and 1, which were "
+    "clipped, and the columns' importance is measured in files of over 100 columns too",
+}
+# The metrics to which a change gave another formula. Earlier reports' values of these are neither
+# compared with today's nor joined to them, and the rest of such a report still counts.
+_REDEFINED_METRICS = {5: ("calibration_intercept", "calibration_slope")}
+METHOD = max(METHOD_CHANGES)
+# Reports from this method on have today's fits, scores and paired intervals, but for those metrics.
+SAME_SCORES_SINCE = 3
+TIMINGS = "tables/timings.csv"  # no two runs give the same times
+Manifest = dict[str, Any]
+Sources = Mapping[str, Mapping[str, str]]  # for each entry, the checksums of its files
+
+
+def report_fingerprint(files: Mapping[str, bytes]) -> str:
+    """It covers the tables alone, so restyling a report does not change what was cited."""
+    tables = (name for name in files if name.startswith("tables/") and name != TIMINGS)
+    return fingerprint({name: digest(files[name]) for name in tables})
+
+
+def make_manifest(
+    report: Path,
+    study: Study,
+    folder: Path,
+    cards: Mapping[str, Card],
+    files: Mapping[str, bytes],
+    stored: Mapping[str, bytes],
+    sources: Sources,
+    from_python: bool,
+) -> Manifest:
+    """`stored` are the `files` as they will be on disk."""
+    relative = Path(os.path.relpath(folder.resolve(), report.resolve())).as_posix()
+    extends_a_folder = study.extends and study.extends.report != SHIPPED
+    return {
+        "format_version": FORMAT_VERSION,
+        "method": METHOD,
+        "fingerprint": report_fingerprint(files),
+        "from_python": from_python,
+        "study": study.resolved(),
+        "study_folder": relative if sources or extends_a_folder else None,
+        "sources": {entry: dict(found) for entry, found in sources.items()},
+        "data": {name: card.checksums.data for name, card in cards.items()},
+        "splits": {name: card.checksums.splits for name, card in cards.items()},
+        "versions": library_versions(study),
+        "outputs": {name: digest(content) for name, content in stored.items()},
+    }
+
+
+def read_manifest(report: Path) -> Manifest | None:
+    """With today's keys, whichever release wrote it. None where there is no readable manifest."""
+    try:
+        manifest = json.loads((report / "manifest.json").read_bytes())
+        version, outputs = int(manifest["format_version"]), dict(manifest["outputs"])
+    except (OSError, ValueError, KeyError, TypeError):
+        return None
+    if version > FORMAT_VERSION:
+        raise UserError(f"{report} has format version {version}, from a later skewbench. Upgrade.")
+    if version == 1:
+        manifest.pop("code", None)
+        manifest |= {"method": 1, "from_python": False}
+    inside = all(
+        not name.startswith("/") and ".." not in PurePosixPath(name).parts for name in outputs
+    )
+    return manifest if inside else None
+
+
+def has_todays_scores(manifest: Manifest) -> bool:
+    return bool(SAME_SCORES_SINCE <= manifest["method"] <= METHOD)
+
+
+def redefined_metrics(manifest: Manifest) -> list[str]:
+    """Those that meant something else when this report was made."""
+    later = (names for method, names in _REDEFINED_METRICS.items() if method > manifest["method"])
+    return sorted({name for names in later for name in names})
+
+
+def altered_outputs(report: Path, manifest: Manifest) -> list[str]:
+    return [
+        name
+        for name, expected in manifest["outputs"].items()
+        if not (report / name).is_file() or checksum(report / name) != expected
+    ]

@@ -1,0 +1,156 @@
+"""Numbers as people write them: with either decimal mark, thousands, a currency or a unit."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from skewbench.arrays import Array
+from skewbench.data.parsing.cells import Distinct
+from skewbench.errors import UserError
+
+# No leading zero and at most 15 digits: a float then keeps all that the text says.
+_WHOLE = r"-?(0|[1-9][0-9]{0,14})"
+EITHER_MARK = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")
+LIMIT = re.compile(r"(?:[<>≤≥]=?|=[<>]) ?(.+)|(.*\d) ?\+")
+CLOCK = re.compile(
+    r"(?:(-?\d+) days?,? \+?)?(\d{1,4}):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?( ?[ap]m)?"
+)
+
+_CURRENCY = r"[$€£¥₹]"
+_PLAIN = re.compile(r"[+-]?((\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?|inf|infinity)", re.I)
+_GROUPED = {
+    ".": re.compile(r"[+-]?[1-9]\d{0,2}((,\d{2,3})*,\d{3}|([ '’]\d{3})+)(\.\d*)?"),
+    ",": re.compile(r"[+-]?[1-9]\d{0,2}([. '’]\d{3})+(,\d*)?"),
+}
+_PROOFS = {
+    ".": r"\d*\.(\d{1,2}|\d{4,})|(0|\d{4,})\.\d+|[\d,]+,\d{3}\.\d+|\d+(,\d{3}){2,}",
+    ",": r"\d*,(\d{1,2}|\d{4,})|(0|\d{4,}),\d+|[\d. ]+[. \xa0]\d{3},\d+|\d+(\.\d{3}){2,}",
+}
+_NUMERIC = re.compile(
+    rf"[-+−(]?{_CURRENCY}? ?[-+]?[.,]?\d[\d.,'\s]*([eE][+-]?\d+)?[-)]? ?(%|{_CURRENCY})?"
+)
+_WITH_UNIT = re.compile(r"[-+(]?[\d., ]*\d\)? ?(%|[^\W\d]\D{0,11})")
+_CURRENCY_SIGN = re.compile(rf" ?{_CURRENCY} ?")
+_ACCOUNTANTS_MINUS = re.compile(r"\(([\d., ]+)\)|([\d., ]+)-")
+
+
+def looks_numeric(cell: str) -> bool:
+    return bool(_NUMERIC.fullmatch(cell if cell.isascii() else unicodedata.normalize("NFKC", cell)))
+
+
+def _matches(text: pa.Array, pattern: str) -> pa.Array:
+    return pc.match_substring_regex(text, f"^({pattern})$")
+
+
+def has_digits(cells: pd.Series) -> bool:
+    """A quick test that spares a column of words every other."""
+    return bool(pc.any(pc.match_substring_regex(pa.array(cells.array), r"\d")).as_py())
+
+
+def may_hold_numbers(cells: pd.Series) -> bool:
+    return bool(pc.any(_matches(pa.array(cells.array), r"[^A-Za-z\d]*\d.*")).as_py())
+
+
+def shows_point(cells: list[str]) -> bool:
+    """Whether a bare number among these few has a point that cannot be for thousands."""
+    return any(re.fullmatch(rf"-?({_PROOFS['.']})", cell) for cell in cells)
+
+
+def proven_marks(cells: pd.Series) -> set[str]:
+    """The decimal marks that these cells show to be in use."""
+    text = pa.array(cells.array)
+    return {
+        mark
+        for mark, proof in _PROOFS.items()
+        if pc.any(_matches(text, rf"[^A-Za-z\d.,]*({proof})([^\d.,]\D*)?")).as_py()
+    }
+
+
+def marks_among(columns: Iterable[pd.Series], missing: Sequence[str] = ()) -> set[str]:
+    """The decimal marks of those columns of text that mostly hold numbers."""
+    marks: set[str] = set()
+    for cells in columns:
+        if len(shown := proven_marks(cells)) == 1 and not shown <= marks:
+            found = Distinct.of(cells, missing)
+            if found.share(map(looks_numeric, found.texts)) > 0.5:
+                marks |= shown
+    return marks
+
+
+def has_either_mark(cells: pd.Series) -> Array:
+    """For each cell, whether it is written like 1,234 or 1.234."""
+    found = _matches(pa.array(cells.array), r"[^\d.,]*[1-9]\d{0,2}[.,]\d{3}([^\d.,]\D*)?")
+    return np.asarray(found.to_numpy(zero_copy_only=False), dtype=bool)
+
+
+def refuse_doubtful_point(cells: pd.Series, where: str) -> None:
+    """Among numbers such as 30 and 950, 1.787 may well be 1787."""
+    text = pa.array(cells.array)
+    place = pc.index(_matches(text, r"\D*[1-9]\d{0,2}\.\d{3}\D*"), True).as_py()
+    if place >= 0 and pc.any(_matches(text, r"[^\d.]*[1-9]\d{1,2}\D*")).as_py():
+        raise UserError(
+            f"{where}, row {cells.index[place]}: in {cells.iloc[place]!r} the point could mark "
+            "decimals or thousands. Set decimal: '.' or decimal: ','."
+        )
+
+
+def plain_numbers(cells: pd.Series, mark: str | None) -> Array | None:
+    """A short cut: all at once, if each cell is blank or a bare number (whole, without `mark`)."""
+    text = pa.array(cells.array)
+    fraction = rf"([{mark}]\d+)?([eE][+-]\d+)?" if mark else ""
+    if pc.all(_matches(text, rf"{_WHOLE}{fraction}|\?|NA|")).as_py() is False:
+        return None
+    text = pc.if_else(pc.is_in(text, pa.array(["", "?", "NA"])), None, text)
+    if mark == ",":
+        text = pc.replace_substring(text, ",", ".")
+    return np.asarray(text.cast(pa.float64()).to_numpy(zero_copy_only=False))
+
+
+def _tidy(text: str) -> str:
+    text = unicodedata.normalize("NFKC", text).replace("\u2212", "-")
+    return _CURRENCY_SIGN.sub("", text)
+
+
+def unit_of(text: str) -> str:
+    """The word after a number, in the singular."""
+    found = _WITH_UNIT.fullmatch(_tidy(text))
+    return re.sub(r"(?<=\w\w)s$", "", found[1].lower()) if found else ""
+
+
+def bare(text: str, unit: str) -> str:
+    """Without a currency, the unit, the sign of a limit, and accountants' ways to write minus."""
+    text = _tidy(text)
+    if unit:
+        text = re.sub(rf"(?i) ?{re.escape(unit)}s?$", "", text)
+    if limit := LIMIT.fullmatch(text):
+        text = limit[1] or limit[2]
+    if negative := _ACCOUNTANTS_MINUS.fullmatch(text):
+        text = f"-{negative[1] or negative[2]}"
+    return text
+
+
+def read_number(text: str, decimal: str | None, thousands: bool) -> float:
+    """The number in a bare text. NaN if there is none, or if its one mark could mean either."""
+    if (either := EITHER_MARK.fullmatch(text)) and either[1] != (decimal or "."):
+        return float(text.replace(either[1], "")) if thousands else np.nan
+    if _PLAIN.fullmatch(text):
+        return float(text.replace(",", "."))
+    for mark, pattern in _GROUPED.items():
+        if pattern.fullmatch(text):
+            return float(re.sub(rf"[^\d{mark}+-]", "", text).replace(",", "."))
+    return np.nan
+
+
+def read_seconds(text: str) -> float:
+    """A time of day or a duration, such as 16:38:40 or `2 days 00:10:00`, or NaN."""
+    if not (found := CLOCK.fullmatch(text.lower())):
+        return np.nan
+    days, hours, minutes, seconds = (float(part or 0) for part in found.groups()[:4])
+    if found[5]:
+        hours = hours % 12 + 12 * ("p" in found[5])
+    return ((days * 24 + hours) * 60 + minutes) * 60 + seconds

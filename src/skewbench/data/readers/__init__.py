@@ -1,0 +1,1 @@
+"""From a file, a function or a built-in name to a table of cells."""

@@ -1,0 +1,157 @@
+"""The rows under the header, to a table: without remarks, repeated headers and totals."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import chain, islice
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from skewbench.arrays import Array
+from skewbench.data.parsing.numerals import looks_numeric
+from skewbench.data.parsing.table import Table, distinct_names
+from skewbench.data.readers.header import Header, Row, no_rows
+from skewbench.errors import UserError
+
+_CELLS_AT_ONCE = 500_000
+_TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt):?")
+_SENTENCE = re.compile(r"(\S+ ){4}\S.*|\(?\d+ rows?\b.*|.*\w: .*", re.DOTALL)
+
+
+def text_frame(rows: Iterable[Row], width: int) -> pd.DataFrame:
+    """Rows of one width as columns of text, a part at a time to spare memory."""
+    rows = iter(rows)
+    numbers: list[int] = []
+    parts: list[list[pa.Array]] = [[] for _ in range(width)]
+    while chunk := list(islice(rows, max(500, _CELLS_AT_ONCE // width))):
+        numbers += [number for number, _ in chunk]
+        for column, cells in zip(parts, zip(*(row for _, row in chunk), strict=True), strict=True):
+            column.append(pa.array(cells, pa.large_string()))
+    columns = {str(n): pa.chunked_array(part, pa.large_string()) for n, part in enumerate(parts)}
+    return pa.table(columns).to_pandas().set_axis(numbers).set_axis(range(width), axis=1)
+
+
+def table_from_rows(rows: Iterable[Row], header: Header, where: str) -> Table:
+    remarks: list[int] = []
+    below = (row for row in rows if row[0] >= header.first_row)
+    cells = text_frame(_data_rows(below, header, where, remarks), len(header.names))
+    table = table_from_cells(cells, header, where)
+    if remarks:
+        shown = ", ".join(map(str, remarks[:5])) + (", ..." if len(remarks) > 5 else "")
+        table.notes.append(f"{len(remarks):,} line(s) of remarks were skipped: row {shown}.")
+    return table
+
+
+def _data_rows(
+    rows: Iterable[Row], header: Header, where: str, remarks: list[int]
+) -> Iterator[Row]:
+    """Lone cells are remarks if they are comments, or prose after a gap or at the end."""
+    width, previous = len(header.names), header.first_row - 1
+    lone: list[Row] = []
+    for number, row in chain(rows, [(0, [])]):
+        if number and len(row) - row.count("") == 1 and (width > 2 or len(row) < width):
+            lone.append((number, row))
+            continue
+        for lone_number, lone_row in lone:
+            cell, after_gap = "".join(lone_row), lone[0][0] > previous + 1
+            is_prose = bool(_SENTENCE.fullmatch(cell))
+            is_footer = is_prose or (after_gap and not looks_numeric(cell))
+            is_comment = cell.startswith(("#", "```")) and len(lone_row) < width
+            if is_comment or (is_prose and after_gap) or (is_footer and not number):
+                remarks.append(lone_number)
+            else:
+                yield lone_number, fit_width(lone_row, width, f"{where}, row {lone_number}")
+        lone, previous = [], number
+        if number:
+            yield (
+                number,
+                row if len(row) == width else fit_width(row, width, f"{where}, row {number}"),
+            )
+
+
+def fit_width(row: list[str], width: int, where: str) -> list[str]:
+    if len(row) < width or any(row[width:]):
+        raise UserError(
+            f"{where}: {len(row)} cell(s) where the other rows have {width}. Mend or remove the "
+            "row: look for a stray quote or separator. If the columns are split wrongly, set "
+            "separator."
+        )
+    return row[:width]
+
+
+def table_from_cells(cells: pd.DataFrame, header: Header, where: str) -> Table:
+    """`cells` has a column for each name, of text or floats."""
+    notes, named = list(header.notes), any(header.names)
+    used = [place for place, name in enumerate(header.names) if name or _filled(cells[place]).any()]
+    names = [header.names[place] for place in used]
+    if len(used) < len(header.names):
+        cells = cells[used]
+    if named and (again := _repeats_names(cells, names)).any():
+        notes.append(f"{again.sum()} repeat(s) of the header were skipped.")
+        cells = cells[~again]
+    if len(cells) and _ends_in_totals(cells) and (not header.as_written or _adds_up(cells)):
+        notes.append(f"Row {cells.index[-1]} was skipped as a row of totals.")
+        cells = cells.iloc[:-1]
+    if cells.empty:
+        raise no_rows(where)
+    table = Table(cells.set_axis(distinct_names(names), axis=1), where, notes=notes, named=named)
+    if header.has_row_names:
+        table.left_out[table.cells.columns[0]] = "Row names: the header has no name for them."
+    return table
+
+
+def with_empty_rows(table: Table, numbers: list[int], header: Header) -> Table:
+    """Whoever sets the scores beside the file's rows counts the empty ones too."""
+    numbers = [number for number in numbers if number >= header.first_row]
+    if not numbers:
+        return table
+    rows = table.cells.index.union(numbers)
+    table = replace(table, places=pd.Series(range(len(rows)), rows))
+    if not header.as_written:
+        return table
+    cells = table.cells.reindex(rows, fill_value="")
+    note = f"Rows that are empty, and scored as if every cell were missing: {len(numbers):,}."
+    return replace(table, cells=cells, notes=[*table.notes, note])
+
+
+def _filled(column: pd.Series) -> Array:
+    return (column.notna() if column.dtype.kind == "f" else column != "").to_numpy()
+
+
+def filled_rows(cells: pd.DataFrame) -> Array:
+    filled = np.zeros(len(cells), dtype=bool)
+    for _, column in cells.items():
+        filled |= _filled(column)
+        if filled.all():
+            break
+    return filled
+
+
+def _repeats_names(cells: pd.DataFrame, names: list[str]) -> Array:
+    same = np.ones(len(cells), dtype=bool)
+    for name, (_, column) in zip(names, cells.items(), strict=True):
+        # A file that was joined on keeps its byte-order mark before its first name.
+        same &= column.dtype.kind != "f" and column.isin([name, f"\ufeff{name}"]).to_numpy()
+        if not same.any():
+            break
+    return same
+
+
+def _ends_in_totals(cells: pd.DataFrame) -> bool:
+    column = next(column for _, column in cells.items() if _filled(column.iloc[-1:])[0])
+    cell = column.iloc[-1]
+    return bool(_TOTAL.fullmatch(str(cell).casefold())) and (column == cell).sum() == 1
+
+
+def _adds_up(cells: pd.DataFrame) -> bool:
+    """Whether the last row holds a column's sum. Total is also the name of a merchant."""
+    for _, column in cells.items():
+        # Marks for decimals and thousands aside, 1.234,50 is written like the cells above it.
+        for texts in (column, column.str.replace(r"[^\d-]", "", regex=True)):
+            numbers = pd.to_numeric(texts, errors="coerce")
+            above, last = numbers.iloc[:-1], numbers.iloc[-1]
+            if (above.abs() > 0).sum() > 1 and np.isclose(above.sum(), last, rtol=1e-4):
+                return True
+    return False

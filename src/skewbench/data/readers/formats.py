@@ -1,0 +1,177 @@
+"""Each file format, to a table."""
+
+import bz2
+import gzip
+import io
+import lzma
+import re
+import zipfile
+import zlib
+from collections.abc import Callable
+from pathlib import Path, PurePosixPath
+from typing import IO, Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet
+import pyreadstat
+from python_calamine import CalamineError
+
+from skewbench import limits
+from skewbench.data.parsing.table import FileToScore, Table, check_width, from_frame
+from skewbench.data.readers.arff import is_arff, read_arff
+from skewbench.data.readers.delimited import read_delimited
+from skewbench.data.readers.header import LOOK_AHEAD, has_target, no_rows
+from skewbench.data.readers.workbooks import read_workbook
+from skewbench.errors import UserError, describe
+from skewbench.study.entries import Dataset
+from skewbench.text import text_and_encoding
+
+_COMPRESSED: dict[str, Callable[[Path], Any]] = {
+    ".gz": gzip.open,
+    ".bz2": bz2.open,
+    ".xz": lzma.open,
+}
+_PARQUET = (".parquet", ".pq")
+_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+_STATISTICAL: dict[str, Callable[..., Any]] = {
+    ".dta": pyreadstat.read_dta,
+    ".sas7bdat": pyreadstat.read_sas7bdat,
+    ".xpt": pyreadstat.read_xport,
+    ".sav": pyreadstat.read_sav,
+    ".zsav": pyreadstat.read_sav,
+}
+_UNICODE_STATA = re.compile(rb"<stata_dta><header><release>(?!117)")
+_DAMAGE = (
+    OSError,
+    EOFError,
+    ValueError,
+    CalamineError,
+    pa.ArrowException,
+    pyreadstat.ReadstatError,
+    pyreadstat.PyreadstatError,
+    zipfile.BadZipFile,
+    lzma.LZMAError,
+    zlib.error,
+)
+
+
+def read_file(path: Path, where: str, spec: Dataset) -> Table:
+    """The file's rows in order. It need not hold the target."""
+    suffix = path.suffix.lower()
+    if not path.stat().st_size:
+        raise UserError(f"{where}: the file is empty. Check that the export finished.")
+    try:
+        if suffix == ".zip":
+            return _read_archive(path, where, spec)
+        with _COMPRESSED[suffix](path) if suffix in _COMPRESSED else path.open("rb") as file:
+            return _read(file, path.stem if suffix in _COMPRESSED else path.name, where, spec)
+    except _DAMAGE as error:
+        raise UserError(
+            f"{where}: cannot be read as a {suffix} file ({describe(error)}). Save it again."
+        ) from None
+
+
+def _suffix(name: str) -> str:
+    return PurePosixPath(name).suffix.lower()
+
+
+def _read(file: IO[bytes], name: str, where: str, spec: Dataset) -> Table:
+    # Measured first and kept second, so that a small archive cannot fill the memory.
+    file.seek(limits.FILE_BYTES)
+    if file.read(1):
+        raise UserError(f"{where}: past the limit of 4 GB unpacked. Use a sample of its rows.")
+    file.seek(0)
+    suffix = _suffix(name)
+    if suffix in _PARQUET:
+        return _read_parquet(file, where, spec)
+    if suffix in _WORKBOOKS:
+        return read_workbook(file.read(), where, spec)
+    if suffix in _STATISTICAL:
+        return _read_statistical(file.read(), suffix, where, spec)
+    text, encoding = text_and_encoding(file.read(), where, spec.encoding, _study_encoding(spec))
+    if is_arff(text):
+        table = read_arff(text, where, spec)
+    else:
+        content = text.encode()
+        del text
+        table = read_delimited(content, where, spec)
+    table.notes.insert(0, f"The text was read as {encoding}.")
+    return table
+
+
+def _study_encoding(spec: Dataset) -> str | None:
+    return spec.study_encoding if isinstance(spec, FileToScore) else None
+
+
+def _read_archive(path: Path, where: str, spec: Dataset) -> Table:
+    with zipfile.ZipFile(path) as archive:
+        members = [
+            member
+            for member in archive.infolist()
+            if not member.is_dir() and not re.search(r"(^|/)(\.[^./]|__MACOSX)", member.filename)
+        ]
+        if not members:
+            raise no_rows(where)
+        if any(member.flag_bits & 1 for member in members):
+            raise UserError(f"{where}: it is locked by a password. Unpack it first.")
+        holding = [member for member in members if _may_hold_target(archive, member, spec)]
+        largest, *others = sorted(holding or members, key=lambda member: -member.file_size)
+        # A file that describes the columns names the target too, but is far smaller.
+        if others and others[0].file_size > largest.file_size / 10:
+            names = ", ".join(repr(member.filename) for member in [largest, *others][:10])
+            raise UserError(f"{where}: any of {names} could be the data. Unpack it, and name one.")
+        with archive.open(largest) as file:
+            table = _read(file, largest.filename, where, spec)
+    if len(members) > 1:
+        table.notes.insert(0, f"The data were read from {largest.filename!r} in the archive.")
+    return table
+
+
+def _may_hold_target(archive: zipfile.ZipFile, member: zipfile.ZipInfo, spec: Dataset) -> bool:
+    if _suffix(member.filename) in (*_PARQUET, *_WORKBOOKS, *_STATISTICAL):
+        return True
+    with archive.open(member) as file:
+        start = file.read(2**20).decode(errors="ignore").replace("\0", "").lstrip("\ufeff")
+    lines = start.splitlines()[:LOOK_AHEAD]
+    return is_arff(start) or any(has_target(re.split(r'[,;\t|"]', line), spec) for line in lines)
+
+
+def _read_parquet(file: IO[bytes], where: str, spec: Dataset) -> Table:
+    check_width(len(pyarrow.parquet.read_schema(file)), where, spec)
+    table = from_frame(_with_named_index(pd.read_parquet(file)), where)
+    if isinstance(spec, FileToScore):
+        table.written = _with_named_index(pd.read_parquet(file, dtype_backend="pyarrow"))
+    return table
+
+
+def _with_named_index(frame: pd.DataFrame) -> pd.DataFrame:
+    named = [name for name in frame.index.names if name is not None and name not in frame.columns]
+    return frame.reset_index(named) if named else frame
+
+
+def _read_statistical(content: bytes, suffix: str, where: str, spec: Dataset) -> Table:
+    """Stata, SAS and SPSS. A column whose every value has a label is read as those labels."""
+    is_old_stata = suffix == ".dta" and not _UNICODE_STATA.match(content)
+    states_none = suffix == ".xpt" or is_old_stata
+    encoding = spec.encoding or (_study_encoding(spec) if states_none else None)
+    frame, described = _STATISTICAL[suffix](io.BytesIO(content), encoding=encoding)
+    check_width(frame.shape[1], where, spec)
+    notes = []
+    for name, labels in described.variable_value_labels.items():
+        labelled = frame[name].isin(list(labels))
+        if name in spec.numeric or not labelled.any():
+            continue
+        if (labelled | frame[name].isna() | frame[name].eq("")).all():
+            frame[name] = frame[name].map(labels).astype("category")
+        else:
+            value = frame[name][labelled].iloc[0]
+            notes.append(
+                f"Only some values of {name!r} have labels, such as {value} ({labels[value]!r}), "
+                "so the labels are not used. If such a value means missing, list it under missing."
+            )
+    table = from_frame(frame, where)
+    table.notes += notes
+    if isinstance(spec, FileToScore):
+        table.written = frame.convert_dtypes()
+    return table

@@ -1,0 +1,1 @@
+"""Fits that explain a method: the importance of columns, and boundaries to draw."""

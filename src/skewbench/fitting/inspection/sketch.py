@@ -1,0 +1,100 @@
+"""What figures need and predictions do not hold: boundaries, and the rows that a sampler made.
+
+The fit of the first fold and seed is done again for these, so that no stored fit depends on them.
+"""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.decomposition import PCA
+
+from skewbench.arrays import Array
+from skewbench.data.prepared import Prepared
+from skewbench.fitting.fitter import Cell
+from skewbench.fitting.predicting import predict
+from skewbench.fitting.recipe import Recipe
+from skewbench.fitting.records import Fit
+from skewbench.fitting.samplers.resampling import Sample
+from skewbench.fitting.training import Training
+from skewbench.tables.titles import UNTREATED
+
+Sketch = dict[str, Array]  # its size does not grow with the rows
+_GRID = 160
+_ROWS_DRAWN, _ROWS_PROJECTED = 600, 300  # a projection shows only the broad shape
+_MOST_ROWS_PLACED = 5000
+_MOST_ROWS = 50_000  # past this, doing a fit again would cost more than its picture is worth
+
+
+class Sketcher:
+    def __init__(self, data: Prepared, folder: Path) -> None:
+        self.data, train = data, data.folds[0].train
+        self.training = Training(data.X, data.rows, train, data.layout, folder)
+
+    def sketch(self, cell: Cell, scored: Fit) -> Sketch:
+        """Empty where there is nothing to draw, or the fit does not come out as it was scored."""
+        if scored.predictions is None or len(self.training.y) > _MOST_ROWS:
+            return {}
+        recipe = Recipe.of(cell.technique, cell.model, scored.facts.choice, cell.seed)
+        encoder, before = self.training.encoder, self.training.encoded
+        sample = self.training.sample(recipe)
+        if tuple(np.bincount(sample.y)) != scored.facts.class_rows:
+            return {}
+        is_flat = before.X.shape[1] == len(encoder.numeric_) == 2
+        found = self._boundary(recipe, scored) if is_flat else {}
+        if before.X.shape[1] >= 2 and (cell.technique.name == UNTREATED or sample is not before):
+            found |= _points(before, sample, _ROWS_DRAWN if is_flat else _ROWS_PROJECTED)
+            if not is_flat:
+                rows = before.X[:: len(before.y) // 2000 + 1]
+                projection = PCA(2, svd_solver="randomized", random_state=0).fit(rows)
+                found["points"] = projection.transform(found["points"])
+            elif encoder.scaler_:
+                found["points"] = encoder.scaler_.inverse_transform(found["points"])
+                found["scale"] = encoder.scaler_.scale_
+        return found
+
+    def _boundary(self, recipe: Recipe, scored: Fit) -> Sketch:
+        pipeline, X = self.training.fit(recipe)[0], self.data.X
+
+        def decide(rows: Array) -> Array:
+            return scored.facts.choice.adjust(predict(pipeline, rows)).classes
+
+        assert scored.predictions
+        if not np.array_equal(decide(X[self.data.folds[0].test]), scored.predictions.classes):
+            return {}
+        columns = self.training.encoder.numeric_
+        low, high = np.nanmin(X[:, columns], axis=0), np.nanmax(X[:, columns], axis=0)
+        margin = np.where(high > low, 0.05 * (high - low), 1)
+        extent = np.column_stack([low - margin, high + margin])
+        axes = np.meshgrid(*(np.linspace(start, stop, _GRID) for start, stop in extent))
+        grid = np.zeros((_GRID**2, X.shape[1]))
+        grid[:, columns] = np.column_stack([axis.ravel() for axis in axes])
+        decided = decide(grid).reshape(_GRID, _GRID)
+        found = {"extent": extent, "columns": columns, "grid": decided.astype(np.uint8)}
+        if len(X) <= _MOST_ROWS_PLACED:
+            found["sides"] = decide(X)
+        return found
+
+
+def _points(before: Sample, after: Sample, most: int) -> Sketch:
+    """Distinct rows, with how often each is there before and after the sampler.
+
+    Every row has the same chance to be drawn, whatever its class, so that the imbalance shows. A
+    row's hash decides, so that each sampler's picture starts from the same rows.
+    """
+    hashes = [before.row_hashes(), after.row_hashes()]
+    codes, distinct = pd.factorize(np.concatenate(hashes))
+    cut = len(before.y)
+    was, now = (np.bincount(part, minlength=len(distinct)) for part in (codes[:cut], codes[cut:]))
+    first = np.unique(codes, return_index=True)[1]
+    y = np.concatenate([before.y, after.y])[first]
+    share = min(1, most / cut)
+    shown = np.flatnonzero(distinct % 2**20 < share * 2**20)
+    rows = first[shown]
+    return {
+        "points": np.vstack([before.X[rows[rows < cut]], after.X[rows[rows >= cut] - cut]]),
+        "point_class": y[shown],
+        "before": was[shown],
+        "after": now[shown],
+        "share": np.array(share),
+    }

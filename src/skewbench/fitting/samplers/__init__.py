@@ -1,0 +1,1 @@
+"""Running samplers, and those that are our own."""

@@ -1,0 +1,1 @@
+"""Parameters, calibration and thresholds, chosen on inner folds."""

@@ -1,0 +1,29 @@
+"""All that a method learns from held-out training rows, as plain values."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from skewbench.fitting.tuning.adjusting import Calibrator, Threshold
+from skewbench.metrics.scorer import Predictions
+
+
+@dataclass(frozen=True)
+class Choice:
+    technique_params: dict[str, Any] = field(default_factory=dict)  # of those under `tune`
+    model_params: dict[str, Any] = field(default_factory=dict)
+    calibrator: Calibrator | None = None
+    threshold: Threshold | None = None
+
+    def adjust(self, predictions: Predictions) -> Predictions:
+        for step in (self.calibrator, self.threshold):
+            if step:
+                predictions = step.apply(predictions)
+        return predictions
+
+    def shown(self) -> dict[str, Any]:
+        """As runs.csv has it under `chosen`."""
+        shown = self.technique_params | {f"model.{k}": v for k, v in self.model_params.items()}
+        if self.threshold:
+            name = "threshold" if len(self.threshold.shares) == 2 else "share_power"
+            shown[name] = f"{self.threshold.value:.6g}"
+        return shown

@@ -1,0 +1,106 @@
+"""Choosing parameters, a calibration and a threshold on inner folds of the training rows."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from skewbench.arrays import Array
+from skewbench.data.prepared import Layout
+from skewbench.data.splits.protocols import InnerFold
+from skewbench.fitting.failures import NotApplicable, Unusable, is_the_machines_fault, reason_for
+from skewbench.fitting.notes import Note
+from skewbench.fitting.recipe import Recipe
+from skewbench.fitting.tuning.adjusting import Calibrator, Threshold
+from skewbench.fitting.tuning.candidates import candidates
+from skewbench.fitting.tuning.choices import Choice
+from skewbench.metrics.scorer import Predictions, Scorer, Scoring
+from skewbench.study.catalogue.metrics import METRICS, leading
+from skewbench.study.entries import Model, Technique, needs_inner_folds
+from skewbench.study.schema import Study
+
+
+@dataclass(frozen=True)
+class Tuner:
+    """`y` and `amounts` are read at `train` and the inner folds alone: never at a test row."""
+
+    study: Study
+    folder: Path
+    layout: Layout
+    y: Array
+    amounts: dict[str, Array]  # the columns that costs name
+    train: Array
+    inner_folds: Callable[[], list[InnerFold]]
+    # Fits the recipe to an inner fold's training rows, and predicts its held-out rows.
+    predict_held_out: Callable[[Recipe, InnerFold], Predictions]
+
+    def choose(
+        self, technique: Technique, model: Model | None, seed: int
+    ) -> tuple[Choice, list[Note]]:
+        grid = candidates(technique, model, self.study.tune_budget, seed)
+        grid = [self._with_untuned_cut(choice, technique) for choice in grid]
+        if not needs_inner_folds(technique, model):
+            return grid[0], []
+        folds = self.inner_folds()
+        held = np.concatenate([np.empty(0, int), *(fold.held for fold in folds)])
+        if len(np.unique(self.y[held])) < self.layout.classes:
+            raise Unusable("A class has too few training rows or groups for inner folds.")
+        trials, errors = [], []
+        for choice in grid:
+            recipe = Recipe.of(technique, model, choice, seed)
+            try:
+                pooled = Predictions.pooled([self.predict_held_out(recipe, fold) for fold in folds])
+            except Exception as error:
+                if is_the_machines_fault(error):
+                    raise
+                errors.append(error)
+                continue
+            choice = self._with_adjustments(choice, technique, pooled, held)
+            merit = self._merit(choice.adjust(pooled), held) if len(grid) > 1 else 0.0
+            trials.append((merit, choice))
+        if not trials:
+            raise errors[0]
+        notes = []
+        if errors:
+            said = f"{len(errors)} of {len(grid)} settings failed: {reason_for(errors[0])}"
+            notes.append(Note("settings_failed", said))
+        return max(trials, key=lambda trial: trial[0])[1], notes
+
+    def _with_untuned_cut(self, choice: Choice, technique: Technique) -> Choice:
+        """The threshold that the study gives, or the logit adjustment's."""
+        if not technique.threshold:
+            if not (technique.known and technique.known.shifts_logits):
+                return choice
+            tau = technique.with_params(choice.technique_params).meaning["params"]["tau"]
+            cut = Threshold.against_priors(self.y[self.train], self.layout.minority, tau)
+            return replace(choice, threshold=cut)
+        if self.layout.classes > 2:
+            raise NotApplicable("A given threshold needs two classes: use tune_threshold.")
+        given = Threshold(technique.threshold, self.layout.minority, [0.5, 0.5], is_a_risk=True)
+        return replace(choice, threshold=given)
+
+    def _scoring(self, held: Array) -> Scoring:
+        amounts = {name: values[held] for name, values in self.amounts.items()}
+        return Scoring.of(self.study, self.folder, self.y[held], self.layout.minority, amounts)
+
+    def _with_adjustments(
+        self, choice: Choice, technique: Technique, pooled: Predictions, held: Array
+    ) -> Choice:
+        if pooled.scores is None and (technique.calibrate or technique.moves_threshold):
+            raise NotApplicable("This model gives no scores to calibrate or to set a threshold on.")
+        if technique.calibrate:
+            choice = replace(choice, calibrator=Calibrator.learn(pooled, self.y[held]))
+        if technique.moves_threshold:
+            threshold = Threshold.learn(
+                choice.adjust(pooled), self.y[held], self._scoring(held), self.study.decision_metric
+            )
+            choice = replace(choice, threshold=threshold)
+        return choice
+
+    def _merit(self, predictions: Predictions, held: Array) -> float:
+        y, metric = self.y[held], leading(self.study.metric, self.layout.classes)
+        (found,) = Scorer(y, predictions, self._scoring(held)).observed([metric])
+        if np.isnan(found):
+            raise NotApplicable(f"This model gives no {metric} to tune on: change metric.")
+        return float(METRICS[metric].direction * round(found, 12))

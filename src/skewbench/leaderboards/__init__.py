@@ -1,0 +1,1 @@
+"""Published leaderboards, and joining a study to one with `extends`."""

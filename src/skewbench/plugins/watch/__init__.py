@@ -1,0 +1,1 @@
+"""Recording what the user's code reads, so that a change there reruns it."""

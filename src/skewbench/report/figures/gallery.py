@@ -1,0 +1,223 @@
+"""Choosing the figures of one dataset's scores. Their captions are in the templates."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+import pandas as pd
+
+from skewbench.arrays import Array
+from skewbench.data.prepared import Prepared
+from skewbench.fitting.inspection.sketch import Sketch
+from skewbench.fitting.records import Fits
+from skewbench.metrics.costs import RowCosts
+from skewbench.report.figures import curves, verdicts
+from skewbench.report.figures.canvas import styled
+from skewbench.report.figures.learning import add_learning_curves
+from skewbench.report.figures.listing import Listed
+from skewbench.report.figures.output import FigureFiles
+from skewbench.report.figures.overview import focus_row, gap_intervals, technique_rows
+from skewbench.report.figures.row_pictures import RowPictures
+from skewbench.stats.one_dataset.curves import ScoredRows, curve_of, totals_by_threshold
+from skewbench.study.catalogue.methods import FAMILIES, Key
+from skewbench.study.catalogue.metrics import METRICS
+from skewbench.study.entries import Estimator
+from skewbench.study.schema import Study
+from skewbench.study.search import combinations
+from skewbench.tables.lookup import Lookup, Results, key_of
+from skewbench.tables.one_dataset.method_rows import pooled_runs
+from skewbench.tables.titles import UNTREATED, entry_title
+
+_MOST_ROWS = 12  # of a figure that lists methods or columns
+
+
+def dataset_figures(
+    study: Study,
+    data: Prepared,
+    tables: Mapping[str, pd.DataFrame],
+    fits: Mapping[Key, Fits],
+    sketches: Mapping[Key, Sketch],
+) -> dict[str, bytes]:
+    (results,) = Results(study, {data.name: data.card}, tables).datasets
+    output = FigureFiles(data.name)
+    if study.detail != "full":
+        return output.bundle()
+    with styled():
+        _scores(output, results)
+        _differences(output, results)
+        if results.recommended:
+            _thresholds(output, results, data, fits[results.recommended])
+            _risk_curves(output, results, results.recommended)
+        _importance(output, results)
+        add_learning_curves(output, results)
+        for model in results.models:
+            _ranking_curves(output, results, model, data, fits)
+        if not results.is_binary:
+            _confusions(output, results)
+        RowPictures(output, results, data, sketches).add_all()
+        for entry, keys in _sweeps(results):
+            _dial(output, results, entry, keys)
+    return output.bundle()
+
+
+def _scores(output: FigureFiles, results: Lookup) -> None:
+    titles = results.titles
+    metric = results.recommendation.metric if results.recommendation else results.lead
+    in_focus = [key for key in results.methods if key[0] == results.study.focus_variant]
+    ranked = results.ranked((k for k in results.methods if results.is_usable(k, metric)), metric)
+    shown = [
+        verdicts.Interval(
+            titles.capital(titles.method(key)),
+            r.mean,
+            r.low,
+            r.high,
+            "",
+            key == results.recommended,
+        )
+        for position, key in enumerate(ranked)
+        if (position < _MOST_ROWS or key in (results.recommended, *in_focus))
+        and (r := results.score(key, metric))
+    ]
+    if shown:
+        rows, axis = [each.row for each in shown], titles.metric(metric)
+        focus = [titles.capital(titles.method(key)) for key in in_focus]
+        figure = verdicts.intervals(f"{results.name}: best first", rows, {axis: shown}, None, focus)
+        output.add("scores", figure, shown=len(shown), of=len(ranked))
+
+
+def _differences(output: FigureFiles, results: Lookup) -> None:
+    if gaps := results.gaps(results.lead):
+        title = f"{results.name}: against no rebalancing"
+        by_axis = gap_intervals(results.design, {results.lead: gaps})
+        rows = technique_rows(results.design, gaps)
+        figure = verdicts.intervals(title, rows, by_axis, focus=[focus_row(results.design)])
+        output.add("differences", figure)
+
+
+def _scored_rows(results: Lookup, data: Prepared, fits: Fits) -> Iterator[ScoredRows]:
+    """Each repeat and seed in which every fold gave scores."""
+    minority, costs = data.layout.minority, results.study.costs
+    is_minority = data.y == minority
+    prices = RowCosts.of(costs, is_minority, data.amounts) if costs else None
+    for repeat, by_seed in enumerate(pooled_runs(data, fits)):
+        rows = np.concatenate([fold.test for fold in data.folds if fold.repeat == repeat])
+        for run in by_seed:
+            if run and run.scores is not None:
+                yield ScoredRows(
+                    run.scores[:, minority], is_minority[rows], prices and prices.take(rows)
+                )
+
+
+def _thresholds(output: FigureFiles, results: Lookup, data: Prepared, fits: Fits) -> None:
+    assert results.recommendation
+    if np.isfinite(chosen := results.recommendation.threshold):
+        totals = totals_by_threshold(list(_scored_rows(results, data, fits)), chosen)
+        facts = {"totals": totals, "start": totals["threshold"].index(chosen)}
+        output.listed.append(Listed(results.name, "thresholds", facts=facts))
+
+
+def _ranking_curves(
+    output: FigureFiles, results: Lookup, model: str, data: Prepared, fits: Mapping[Key, Fits]
+) -> None:
+    keys, families, titles = results.methods_among(model), results.design.families, results.titles
+    if focus := results.study.focus_variant:
+        families = families | {focus: "focus"}
+    leaders = [
+        results.top([key for key in keys if families[key[0]] == family], results.lead)
+        for family in (*FAMILIES[1:], "focus")
+    ]
+    methods = []
+    for key in dict.fromkeys([(UNTREATED, model), *filter(None, leaders)]):
+        if key in keys and (run := next(_scored_rows(results, data, fits[key]), None)):
+            curve = curve_of(run)
+            name = titles.techniques[key[0]] + ("" if key[1] == model else " (own model)")
+            bins = _columns(results, "calibration", key, "predicted", "observed")
+            methods.append(curves.NamedCurve(name, families[key[0]], curve, bins))
+    if methods:
+        share = results.card.test_minority_rows / results.card.test_rows
+        title = (
+            f"{results.name}: precision-recall, ROC and calibration curves, {titles.models[model]}"
+        )
+        output.add("curves", curves.ranking_curves(title, methods, share), model)
+
+
+def _columns(results: Lookup, table: str, key: Key, *names: str) -> Array:
+    """One method's rows of a table, by the named columns."""
+    rows = [
+        [getattr(row, name) for name in names] for row in results.rows[table] if key_of(row) == key
+    ]
+    return np.array(rows).reshape(-1, len(names))
+
+
+def _risk_curves(output: FigureFiles, results: Lookup, chosen: Key) -> None:
+    titles, design = results.titles, results.design
+    bins = _columns(results, "calibration", chosen, "predicted", "observed", "low", "high")
+    if len(bins):
+        band = curves.Band(titles.method(chosen), *bins.T)
+        output.add("calibration", curves.calibration(f"{results.name}: calibration", band))
+    # The recommended method is set beside the best that differs from it in rebalancing or not.
+    others = results.methods_among(design.among(chosen))
+    others = [key for key in others if design.rebalances(key[0]) != design.rebalances(chosen[0])]
+    names = ("threshold", "net_benefit", "low", "high")
+    bands = [
+        curves.Band(titles.method(key), *rows.T)
+        for key in filter(None, [chosen, results.top(others, results.lead)])
+        if len(rows := _columns(results, "decision_curve", key, *names))
+    ]
+    if len(flag_all := _columns(results, "decision_curve", chosen, "flag_all").ravel()):
+        title = f"{results.name}: decision curve"
+        output.add("decision_curve", curves.decision_curve(title, bands, flag_all))
+
+
+def _importance(output: FigureFiles, results: Lookup) -> None:
+    if rows := sorted(results.rows["importance"], key=lambda row: -row.drop)[:_MOST_ROWS]:
+        shown = [verdicts.Interval(r.column, r.drop, r.low, r.high, "", r.low > 0) for r in rows]
+        axis = f"{results.titles.metric(rows[0].metric)} lost when the column is shuffled"
+        title = f"{results.name}: what drives {results.titles.method(key_of(rows[0]))}"
+        output.add("importance", verdicts.intervals(title, [r.column for r in rows], {axis: shown}))
+
+
+def _confusions(output: FigureFiles, results: Lookup) -> None:
+    labels, chosen = results.card.labels, results.recommended
+    plain = (UNTREATED, results.design.among(chosen) if chosen else results.main_model)
+    for key in dict.fromkeys(filter(None, [plain, chosen])):
+        own = [row for row in results.rows["confusion"] if key_of(row) == key]
+        if cells := {(row.label, row.predicted): row.rows for row in own}:
+            rows = np.array([[cells[actual, called] for called in labels] for actual in labels])
+            title = f"{results.name}: {results.titles.method(key)}"
+            figure = curves.confusion(title, labels, rows)
+            output.add("confusion", figure, results.design.among(key), key[0])
+
+
+def _sweeps(results: Lookup) -> Iterator[tuple[Estimator, list[Key]]]:
+    """Each sweep with a model or technique that is held fixed, and its methods in order."""
+    study = results.study
+    for technique in (entry for entry in study.techniques if entry.sweep):
+        names = [variant.name for variant in technique.swept()]
+        for model in dict.fromkeys(key[1] for key in results.methods if key[0] in names):
+            yield technique, [(name, model) for name in names]
+    for swept in (entry for entry in study.models if entry.sweep):
+        yield swept, [(UNTREATED, variant.name) for variant in swept.swept()]
+
+
+def _dial(output: FigureFiles, results: Lookup, entry: Estimator, keys: list[Key]) -> None:
+    series = {}
+    for metric in map(results.metric, ("recall", "precision", "roc_auc")):
+        rows = [results.score(key, metric) for key in keys]
+        values = [(row.mean, row.low, row.high) if row else [np.nan] * 3 for row in rows]
+        series[METRICS[metric].title] = np.array(values).T
+    if all(np.isnan(values).all() for values in series.values()):
+        return
+    of_model = keys[0][0] == UNTREATED
+    title = f"{results.name}: {entry_title(entry)}"
+    if keys[0][1] in results.models and not of_model:
+        title += f", {results.titles.models[keys[0][1]]}"
+    figure = curves.dial(
+        title,
+        ", ".join(sorted(entry.sweep)),
+        [", ".join(map(str, setting.values())) for setting in combinations(entry.sweep)],
+        series,
+    )
+    if of_model:
+        output.add("model_dial", figure, technique=entry.name)
+    else:
+        output.add("dial", figure, results.design.among(keys[0]), entry.name)

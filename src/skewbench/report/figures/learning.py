@@ -1,0 +1,98 @@
+"""The figure of a learning curve."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from skewbench.arrays import Array
+from skewbench.report.figures.canvas import GREY, PAGE, add_legend, fitted, new_figure
+from skewbench.report.figures.output import FigureFiles
+from skewbench.report.figures.palette import SERIES_COLOURS, SERIES_MARKERS
+from skewbench.study.catalogue.metrics import METRICS
+from skewbench.tables.learning_lookup import CurveLookup
+from skewbench.tables.lookup import Lookup, Row
+from skewbench.tables.titles import UNTREATED
+
+_MOST_TECHNIQUES = 8  # in one figure
+_SCORE, _GAIN = ("mean", "low", "high"), ("difference", "difference_low", "difference_high")
+
+
+def add_learning_curves(output: FigureFiles, results: Lookup) -> None:
+    curve = CurveLookup(results)
+    if not curve.has_steps:
+        return
+    techniques = sorted(
+        {key[0] for key in curve.methods}, key=list(results.design.techniques).index
+    )
+    for part, start in enumerate(range(0, len(techniques), _MOST_TECHNIQUES), 1):
+        figure = _figure(curve, techniques[start : start + _MOST_TECHNIQUES])
+        output.add("learning_curve", figure, part=part)
+
+
+def _figure(curve: CurveLookup, techniques: list[str]) -> Figure:
+    """A row for each technique, a column for each question and a line for each model."""
+    results, design, titles = curve.results, curve.results.design, curve.results.titles
+    metrics, models = list(design.questions.values()), results.models
+    title = f"{results.name}: scores on fewer training rows, and each technique's change to them"
+    figure = new_figure(title, 0.6 + 0.95 * len(techniques), PAGE)
+    grid = figure.subplots(len(techniques), len(metrics), sharex=True, squeeze=False)
+    size = "imbalance_ratio" if curve.is_of_ratio else "minority_rows"
+    sizes = np.array([getattr(row, size) for row in curve.sizes.values()])
+    places = np.log(sizes)
+    apart = 0.025 * np.ptp(places)  # so that the models' intervals do not hide each other
+    for technique, panels in zip(techniques, grid, strict=True):
+        name = titles.capital(titles.techniques[technique])
+        panels[0].set_ylabel(
+            fitted(f"{name}: {'score' if technique == UNTREATED else 'change'}", 15, 4)
+        )
+        for metric, axes in zip(metrics, panels, strict=True):
+            if technique != UNTREATED:
+                axes.axhline(0, color=GREY, lw=0.6)
+            for key in (key for key in curve.methods if key[0] == technique):
+                n = design.models.index(design.among(key))
+                rows = [curve.row(key, metric, step) for step in curve.sizes]
+                x = places + apart * (n - (len(design.models) - 1) / 2)
+                _draw(axes, x, rows, technique == UNTREATED, _style(n))
+            axes.locator_params("y", nbins=3)
+    labels = [f"{value:,.0f}" if value >= 10 else f"{value:.2g}" for value in sizes]
+    labels[-1] += "\n(all)"
+    for metric, column in zip(metrics, grid.T, strict=True):
+        direction = " (lower is better)" if METRICS[metric].direction < 0 else ""
+        column[0].set_title(fitted(titles.metric(results.metric(metric)) + direction, 34))
+        column[-1].set_xticks(places, _uncrowded(places, labels))
+        column[-1].set_xlabel("ratio in training" if curve.is_of_ratio else "cases in training")
+    legend = [(titles.models[name], _style(design.models.index(name))) for name in models]
+    add_legend(figure, legend, min(len(legend), 4))
+    return figure
+
+
+def _style(n: int) -> dict[str, Any]:
+    return {
+        "color": SERIES_COLOURS[n % len(SERIES_COLOURS)],
+        "marker": SERIES_MARKERS[n % len(SERIES_MARKERS)],
+        "ms": 3,
+        "mew": 0.7,
+        "lw": 0.8,
+    }
+
+
+def _uncrowded(places: Array, labels: list[str]) -> list[str]:
+    """From the last on, a label is blank if it would run into the one before."""
+    shown, latest = list(labels), places[-1]
+    for n in reversed(range(len(places) - 1)):
+        if abs(places[n] - latest) < 0.11 * np.ptp(places):
+            shown[n] = ""
+        else:
+            latest = places[n]
+    return shown
+
+
+def _draw(axes: Axes, x: Array, rows: list[Row], is_score: bool, style: dict[str, Any]) -> None:
+    columns = _SCORE if is_score else _GAIN
+    middle, low, high = np.array([[getattr(row, name) for row in rows] for name in columns])
+    axes.vlines(x, low, high, style["color"], lw=0.8)
+    axes.plot(x, middle, mfc="white", **style)
+    filled = np.array([is_score or row.verdict in ("better", "worse") for row in rows])
+    axes.plot(x[filled], middle[filled], ls="", **style)

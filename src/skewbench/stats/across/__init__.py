@@ -1,0 +1,1 @@
+"""Effects and ranks across datasets."""

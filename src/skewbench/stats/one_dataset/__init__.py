@@ -1,0 +1,1 @@
+"""Intervals and paired differences on the test rows of one dataset."""

@@ -1,0 +1,126 @@
+"""The best method, the one to recommend, and what to expect of it."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from skewbench.stats.one_dataset.differences import Pairs, comparable, difference_of
+from skewbench.stats.one_dataset.intervals import Spread
+from skewbench.study.catalogue.methods import Key
+from skewbench.study.catalogue.metrics import METRICS
+
+
+@dataclass(frozen=True)
+class Advice:
+    method: Key
+    metric: str
+    reason: str
+    top: Key  # the method with the best observed score
+    # The score to expect, allowing for the method's having been chosen.
+    mean: float
+    low: float
+    high: float
+    regret_high: float
+
+
+class Chooser:
+    def __init__(
+        self, pairs: Pairs, simplicity: dict[Key, tuple[int, ...]], tuned: set[Key]
+    ) -> None:
+        """`simplicity` is lowest for the plainest treatment; `tuned` ones move their threshold."""
+        self.pairs, self.methods = pairs, pairs.methods
+        self.simplicity, self.tuned = simplicity, tuned
+
+    def rivals(self, among: Collection[Key], metric: str) -> list[Key]:
+        return [key for key in among if comparable(self.methods[key], metric)]
+
+    def top(self, rivals: Sequence[Key], metric: str) -> Key:
+        """Of equal scores, the plainest treatment is the best."""
+        return min(rivals, key=lambda key: (-self._merit(key, metric), self.simplicity[key]))
+
+    def is_behind(self, key: Key, top: Key, metric: str) -> bool:
+        return key != top and self.pairs.compare(key, top, metric).verdict == "worse"
+
+    def of(self, key: Key, rivals: Sequence[Key], metric: str, reason: str) -> Advice:
+        return self._advice(key, rivals, rivals, metric, reason)
+
+    def simplest_sound(self, rivals: Sequence[Key], lead: str, decision: str) -> Advice:
+        """A method must do well on the lead metric, and then must not squander it on a bad cut."""
+        top = self.top(rivals, lead)
+        close = [key for key in rivals if not self.is_behind(key, top, lead)]
+        chosen = for_lead = self._simplest(close, lead)
+        if decision != lead and (deciders := self.rivals(close, decision)):
+            sound = [key for key in deciders if not self._decides_worse(key, deciders, decision)]
+            if not self._same_model(chosen, sound):
+                close, chosen = sound, self._simplest(sound, lead)
+            chosen = self._simplest(self._same_model(chosen, sound), decision)
+        reason = "best" if chosen == top else "simplest"
+        if chosen != for_lead:
+            reason = "decides_better"
+        return self._advice(chosen, close, rivals, lead, reason)
+
+    def _same_model(self, key: Key, among: Sequence[Key]) -> list[Key]:
+        """This method, and those that differ from it in their threshold alone."""
+        digest = self.methods[key].scores_digest
+        return [
+            k for k in among if k == key or (digest and self.methods[k].scores_digest == digest)
+        ]
+
+    def _decides_worse(self, key: Key, among: Sequence[Key], metric: str) -> bool:
+        """An untuned threshold gets no benefit of the doubt: the plain interval decides."""
+        best = self.top(among, metric)
+        if key in self.tuned:
+            return self.is_behind(key, best, metric)
+        others = {best, *self.tuned.intersection(among)} - {key}
+        gaps = (self.pairs.compare(key, other, metric) for other in others)
+        return any(gap.high < 0 if METRICS[metric].direction > 0 else gap.low > 0 for gap in gaps)
+
+    def _simplest(self, rivals: Sequence[Key], metric: str) -> Key:
+        """The plainest method that scores as well as picking the top score can be expected to."""
+        enough = min(
+            self._picked_merit(rivals, metric), max(self._merit(k, metric) for k in rivals)
+        )
+        good = [key for key in rivals if self._merit(key, metric) >= enough - 1e-12]
+        return min(good, key=lambda key: (self.simplicity[key], -self._merit(key, metric)))
+
+    def _picked_merit(self, rivals: Sequence[Key], metric: str) -> float:
+        """The winner of each draw, scored on the rows that the draw made light of.
+
+        This is the bootstrap bias correction of Tsamardinos, Greasidou and Borboudakis (2018),
+        with the mirror image of a draw standing for the rows that it left out.
+        """
+        merits = np.array([self._merit(key, metric) for key in rivals])
+        shifts = np.array([self.methods[key].metrics[metric].shifts[0] for key in rivals])
+        luck = shifts - shifts.mean(axis=1, keepdims=True)
+        luck *= METRICS[metric].direction * self.pairs.design.widening
+        winners = (merits[:, None] + luck).argmax(axis=0)
+        return float(np.mean(merits[winners] - luck[winners, np.arange(len(winners))]))
+
+    def _advice(
+        self, key: Key, chosen_from: Sequence[Key], rivals: Sequence[Key], metric: str, reason: str
+    ) -> Advice:
+        about, design, level = METRICS[metric], self.pairs.design, self.pairs.rules.level
+        spread = Spread(about, design, level, self.methods[key].metrics[metric])
+        luck = max(self._merit(key, metric) - self._picked_merit(chosen_from, metric), 0)
+        mean, low, high = np.clip(
+            np.array([spread.mean, *spread.interval()]) - about.direction * round(luck, 12),
+            *about.bounds,
+        ).tolist()
+        regret = self._regret(key, rivals, metric)
+        return Advice(key, metric, reason, self.top(rivals, metric), mean, low, high, regret)
+
+    def _regret(self, key: Key, rivals: Sequence[Key], metric: str) -> float:
+        """Only the truly best method counts, and only one side, as in Hsu's comparisons."""
+        design, level, bounds = self.pairs.design, self.pairs.rules.level, [0.0]
+        for other in rivals:
+            if other != key and not self.is_behind(other, key, metric):
+                spread = difference_of(
+                    self.methods[other], self.methods[key], metric, design, level
+                )
+                low, high = spread.interval(max((len(rivals) - 1) / 2, 1))
+                bounds.append(high if METRICS[metric].direction > 0 else -low)
+        return max(bounds)
+
+    def _merit(self, key: Key, metric: str) -> float:
+        return round(self.methods[key].metrics[metric].mean, 12) * METRICS[metric].direction

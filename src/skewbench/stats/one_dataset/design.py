@@ -1,0 +1,98 @@
+"""A dataset's test rows, and all that an interval needs to know about how they were chosen."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import groupby
+from typing import Self
+
+import numpy as np
+
+from skewbench.arrays import Array
+from skewbench.data.prepared import Prepared
+from skewbench.metrics.scorer import Scoring
+from skewbench.metrics.weights import Weights
+from skewbench.stats.one_dataset.bootstrap import (
+    RowBootstrap,
+    effective_units,
+    rows_that_move_together,
+)
+
+_REPEATS_KEPT = 10  # the weights of a repeat take 10 MB
+
+
+@dataclass(frozen=True)
+class Design:
+    X: Array  # with `y` and `units`, of the whole dataset
+    y: Array
+    units: Array  # a group, or a row with its copies
+    folds: list[list[Array]]  # the test rows, by repeat and then fold
+    scoring: Scoring
+    stratified: bool = False
+    widening: float = 1.0  # the protocol's allowance for what a bootstrap of test rows cannot see
+
+    @classmethod
+    def of(cls, data: Prepared, scoring: Scoring) -> Self:
+        by_repeat = groupby(data.folds, lambda fold: fold.repeat)
+        folds = [[fold.test for fold in each] for _, each in by_repeat]
+        protocol = data.protocol
+        return cls(
+            data.X, data.y, data.units, folds, scoring, protocol.stratified, protocol.widening
+        )
+
+    @cached_property
+    def tests(self) -> list[Array]:
+        """The pooled test rows of each repeat."""
+        return [np.concatenate(folds) for folds in self.folds]
+
+    @cached_property
+    def tested(self) -> Array:
+        return np.flatnonzero(np.bincount(np.concatenate(self.tests)))
+
+    def within(self, chosen: Array) -> "Design":
+        """Only the rows where `chosen` is true, and only the repeats that test some of them."""
+        folds = [[rows[chosen[rows]] for rows in repeat] for repeat in self.folds]
+        folds = [repeat for repeat in folds if any(map(len, repeat))]
+        return replace(self, folds=folds, stratified=False)
+
+    def weights(self, repeat: int) -> Weights:
+        if len(self.tests) <= _REPEATS_KEPT:
+            return self._kept_weights[repeat]
+        return self._bootstrap.weights(self.tests[repeat])
+
+    @cached_property
+    def all_units(self) -> float:
+        return effective_units(self.units[self.tested])
+
+    @cached_property
+    def class_units(self) -> Array:
+        """Independent test units of each class that is tested."""
+        y, units = self.y[self.tested], self.units[self.tested]
+        return np.array([effective_units(units[y == label]) for label in np.unique(y)])
+
+    @cached_property
+    def rarest_units(self) -> float:
+        return float(self.class_units.min())
+
+    @cached_property
+    def share_of_an_imagined_row(self) -> float:
+        """Of the minority's test rows."""
+        size = self._imagined_size[self.scoring.minority]
+        return float(size / (size + (self.y[self.tested] == self.scoring.minority).sum()))
+
+    @cached_property
+    def _imagined_size(self) -> Array:
+        return rows_that_move_together(
+            self.X, self.y, self.units, self.tested, self.scoring.classes
+        )
+
+    @cached_property
+    def _kept_weights(self) -> list[Weights]:
+        return [self._bootstrap.weights(rows) for rows in self.tests]
+
+    @cached_property
+    def _bootstrap(self) -> RowBootstrap:
+        # Stratified test rows copy the shares of the whole dataset, which are surer than theirs.
+        counted = np.arange(len(self.y)) if self.stratified else np.concatenate(self.tests)
+        return RowBootstrap(
+            self.y, self.units, self.scoring.classes, self.tested, counted, self._imagined_size
+        )

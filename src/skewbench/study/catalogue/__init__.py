@@ -1,0 +1,1 @@
+"""The built-in datasets, models, techniques and metrics."""

@@ -1,0 +1,429 @@
+"""The built-in models and techniques."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+Key = tuple[str, str]  # the names of a technique and a model
+OWN_MODEL = "own"
+_OURS = "skewbench.fitting.treatments"
+
+
+@dataclass(frozen=True)
+class Method:
+    """All that skewbench knows of a built-in name."""
+
+    title: str
+    target: str  # the class or function that builds it
+    does: str
+    paper: str = ""
+    family: str = ""
+    weakness: str = ""
+    defaults: dict[str, Any] = field(default_factory=dict)
+    quadratic: bool = False  # its time grows with the square of the rows
+    # If it draws no random numbers, the parameters that keep it so. One fit then serves all seeds.
+    seedless: tuple[str, ...] | None = None
+    # Parameters that its library ignores unless another has one of some values (None: unset).
+    needs: dict[str, tuple[str, tuple[Any, ...]]] = field(default_factory=dict)
+    moves_threshold: bool = False
+    shifts_logits: bool = False
+    is_floor: bool = False  # it learns nothing, and is there to read other scores against
+    extra: str = ""  # the install extra that brings its library
+
+
+MODELS = {
+    "logistic_regression": Method(
+        "logistic regression",
+        "sklearn.linear_model:LogisticRegression",
+        "L2-penalised logistic regression.",
+        defaults={"max_iter": 1000},
+        seedless=("C", "max_iter", "tol"),
+        needs={"intercept_scaling": ("solver", ("liblinear",))},
+    ),
+    "random_forest": Method(
+        "random forest",
+        "sklearn.ensemble:RandomForestClassifier",
+        "A forest of 100 trees.",
+        "breiman2001",
+    ),
+    "xgboost": Method(
+        "XGBoost",
+        "xgboost:XGBClassifier",
+        "100 rounds of gradient boosting.",
+        "chen2016",
+        seedless=("n_estimators", "max_depth", "learning_rate"),
+    ),
+    "decision_tree": Method(
+        "decision tree",
+        "sklearn.tree:DecisionTreeClassifier",
+        "One fully grown tree.",
+    ),
+    "hist_gradient_boosting": Method(
+        "histogram gradient boosting",
+        "sklearn.ensemble:HistGradientBoostingClassifier",
+        "Histogram gradient boosting, with early stopping off.",
+        # Left on "auto", oversampling past 10,000 rows would switch it on for some techniques.
+        defaults={"early_stopping": False},
+        needs=dict.fromkeys(
+            ("validation_fraction", "n_iter_no_change", "tol", "scoring"),
+            ("early_stopping", (True, "auto")),
+        ),
+    ),
+    "knn": Method(
+        "k-nearest neighbours",
+        "sklearn.neighbors:KNeighborsClassifier",
+        "Five nearest neighbours.",
+        quadratic=True,
+        seedless=("n_neighbors", "weights"),
+        needs={"p": ("metric", (None, "minkowski"))},
+    ),
+    "svm": Method(
+        "SVM",
+        "sklearn.svm:SVC",
+        "An RBF support vector machine; it gives no probabilities.",
+        quadratic=True,
+        seedless=("C", "gamma", "kernel"),
+        needs={
+            "degree": ("kernel", ("poly",)),
+            "coef0": ("kernel", ("poly", "sigmoid")),
+            "gamma": ("kernel", (None, "rbf", "poly", "sigmoid")),
+        },
+    ),
+    "naive_bayes": Method(
+        "naive Bayes",
+        "sklearn.naive_bayes:GaussianNB",
+        "Gaussian naive Bayes.",
+        seedless=("var_smoothing",),
+    ),
+    "lightgbm": Method(
+        "LightGBM",
+        "lightgbm:LGBMClassifier",
+        "100 rounds of LightGBM.",
+        "ke2017",
+        defaults={"verbose": -1},
+        extra="boosters",
+    ),
+    "catboost": Method(
+        "CatBoost",
+        "catboost:CatBoostClassifier",
+        "1,000 rounds of CatBoost.",
+        "prokhorenkova2018",
+        defaults={"verbose": False},
+        extra="boosters",
+    ),
+}
+DEFAULT_MODELS = ("logistic_regression", "random_forest", "xgboost")
+
+FAMILIES = ("baseline", "undersampling", "oversampling", "both", "ensemble", "costs", "plug-in")
+
+TECHNIQUES = {
+    "none": Method(
+        "no rebalancing",
+        f"{_OURS}:Treatment",
+        "Fits the model to the training rows as they are.",
+        family="baseline",
+        weakness="Its default decision often misses most minority rows.",
+        seedless=(),
+    ),
+    "always_majority": Method(
+        "always the majority",
+        "sklearn.dummy:DummyClassifier",
+        "Answers the most common training class for every row.",
+        family="baseline",
+        weakness="It finds nothing: it is the floor that other scores are read against.",
+        defaults={"strategy": "prior"},
+        seedless=(),
+        is_floor=True,
+    ),
+    "tuned_threshold": Method(
+        "tuned threshold",
+        f"{_OURS}:Treatment",
+        "Keeps the rows and moves the threshold, chosen by cross-validation on training rows.",
+        "elkan2001",
+        "baseline",
+        "With few minority rows the chosen threshold is noisy.",
+        seedless=(),
+        moves_threshold=True,
+    ),
+    "logit_adjustment": Method(
+        "logit adjustment",
+        f"{_OURS}:LogitAdjustment",
+        "Keeps the rows and the scores, and picks the class that is likeliest for its share of the "
+        "training rows.",
+        "menon2021",
+        "baseline",
+        "It needs good probabilities, and aims at balanced accuracy whatever errors cost.",
+        defaults={"tau": 1},
+        seedless=("tau",),
+        shifts_logits=True,
+    ),
+    "random_under": Method(
+        "random undersampling",
+        "imblearn.under_sampling:RandomUnderSampler",
+        "Removes majority rows at random.",
+        "batista2004",
+        "undersampling",
+        "It throws data away, so results vary from seed to seed.",
+    ),
+    "near_miss": Method(
+        "NearMiss",
+        "imblearn.under_sampling:NearMiss",
+        "Keeps the majority rows that lie nearest to minority rows.",
+        "mani2003",
+        "undersampling",
+        "The kept rows are not typical of their class, which can wreck the ranking.",
+        seedless=("sampling_strategy", "version", "n_neighbors"),
+        needs={"n_neighbors_ver3": ("version", (3,))},
+    ),
+    "tomek_links": Method(
+        "Tomek links",
+        "imblearn.under_sampling:TomekLinks",
+        "Removes a majority row when it and a row of another class are mutual nearest neighbours.",
+        "tomek1976",
+        "undersampling",
+        "It removes few rows, and sometimes none.",
+        quadratic=True,
+        seedless=("sampling_strategy",),
+    ),
+    "enn": Method(
+        "ENN",
+        "imblearn.under_sampling:EditedNearestNeighbours",
+        "Removes a majority row if any of its three nearest neighbours is of another class. "
+        "This is stricter than Wilson's majority vote, which kind_sel: mode gives.",
+        "wilson1972",
+        "undersampling",
+        "It does not balance the classes, and can delete a whole one.",
+        quadratic=True,
+        seedless=("sampling_strategy", "n_neighbors", "kind_sel"),
+    ),
+    "repeated_enn": Method(
+        "repeated ENN",
+        "imblearn.under_sampling:RepeatedEditedNearestNeighbours",
+        "Runs ENN again until it removes no more rows.",
+        "tomek1976edited",
+        "undersampling",
+        "Where classes overlap it leaves few majority rows near the boundary.",
+        quadratic=True,
+        seedless=("sampling_strategy", "n_neighbors", "kind_sel", "max_iter"),
+    ),
+    "all_knn": Method(
+        "AllKNN",
+        "imblearn.under_sampling:AllKNN",
+        "Runs ENN with one neighbour, then two, then three.",
+        "tomek1976edited",
+        "undersampling",
+        "Like ENN, it cleans the boundary and does not balance the classes.",
+        quadratic=True,
+        seedless=("sampling_strategy", "n_neighbors", "kind_sel", "allow_minority"),
+    ),
+    "neighbourhood_cleaning": Method(
+        "neighbourhood cleaning",
+        "imblearn.under_sampling:NeighbourhoodCleaningRule",
+        "Runs ENN, and removes the majority neighbours of minority rows that they outvote.",
+        "laurikkala2001",
+        "undersampling",
+        "One mislabelled minority row costs its sound neighbours.",
+        quadratic=True,
+        seedless=("sampling_strategy", "n_neighbors", "threshold_cleaning"),
+    ),
+    "condensed_nn": Method(
+        "condensed nearest neighbours",
+        "imblearn.under_sampling:CondensedNearestNeighbour",
+        "Keeps a majority row only if the rows kept so far would misclassify it.",
+        "hart1968",
+        "undersampling",
+        "It keeps the noisy rows, and refits a neighbour search for each one.",
+        quadratic=True,
+    ),
+    "one_sided_selection": Method(
+        "one-sided selection",
+        "imblearn.under_sampling:OneSidedSelection",
+        "Drops the majority rows that one pass of condensing finds easy, then Tomek links.",
+        "kubat1997",
+        "undersampling",
+        "How much it drops hangs on one majority row, drawn at random.",
+        quadratic=True,
+    ),
+    "instance_hardness": Method(
+        "instance hardness",
+        "imblearn.under_sampling:InstanceHardnessThreshold",
+        "Keeps the majority rows that a cross-validated forest is surest of.",
+        "smith2014",
+        "undersampling",
+        "The model never sees a hard majority row, so it flags too many.",
+    ),
+    "cluster_centroids": Method(
+        "cluster centroids",
+        "imblearn.under_sampling:ClusterCentroids",
+        "Replaces the majority by as many k-means centres as there are minority rows.",
+        "lemaitre2017",
+        "undersampling",
+        "Centres are smoother than real rows, and a flexible model can learn just that.",
+        quadratic=True,
+    ),
+    "random_over": Method(
+        "random oversampling",
+        "imblearn.over_sampling:RandomOverSampler",
+        "Copies minority rows at random.",
+        "batista2004",
+        "oversampling",
+        "Flexible models can memorise the copies.",
+    ),
+    "smote": Method(
+        "SMOTE",
+        "imblearn.over_sampling:SMOTE",
+        "Makes minority rows on the lines between minority neighbours.",
+        "chawla2002",
+        "oversampling",
+        "An outlier draws a trail of new rows through the majority.",
+    ),
+    "borderline_smote": Method(
+        "Borderline-SMOTE",
+        "imblearn.over_sampling:BorderlineSMOTE",
+        "Runs SMOTE from the minority rows that have mostly majority neighbours.",
+        "han2005",
+        "oversampling",
+        "It does nothing when no row counts as borderline.",
+    ),
+    "svm_smote": Method(
+        "SVM-SMOTE",
+        "imblearn.over_sampling:SVMSMOTE",
+        "Runs SMOTE from the minority support vectors of an SVM.",
+        "nguyen2011",
+        "oversampling",
+        "It is slow on large data, and can make fewer rows than asked.",
+        quadratic=True,
+    ),
+    "adasyn": Method(
+        "ADASYN",
+        "imblearn.over_sampling:ADASYN",
+        "Runs SMOTE, with more new rows where majority neighbours are many.",
+        "he2008",
+        "oversampling",
+        "It amplifies noise, and fails on separable or nearly balanced data.",
+    ),
+    "kmeans_smote": Method(
+        "k-means SMOTE",
+        "skewbench.fitting.samplers.cluster_smote:ClusterSMOTE",
+        "Runs SMOTE, with two neighbours, inside the k-means clusters that are mostly minority; "
+        "where there is none, on all rows.",
+        "douzas2018",
+        "oversampling",
+        "A rare class seldom has a cluster of its own, so it is often just SMOTE.",
+    ),
+    "smote_n": Method(
+        "SMOTE-N",
+        "imblearn.over_sampling:SMOTEN",
+        "Makes minority rows from the neighbours' most common categories.",
+        "chawla2002",
+        "oversampling",
+        "It needs every column to be categorical, and mostly repeats existing rows.",
+    ),
+    "smote_nc": Method(
+        "SMOTE-NC",
+        "imblearn.over_sampling:SMOTENC",
+        "Runs SMOTE, giving new rows the neighbours' most common categories.",
+        "chawla2002",
+        "oversampling",
+        "It needs categorical columns, and rare categories get rarer.",
+    ),
+    "smote_tomek": Method(
+        "SMOTE-Tomek",
+        "imblearn.combine:SMOTETomek",
+        "Runs SMOTE, then removes both rows of every Tomek link.",
+        "batista2003",
+        "both",
+        "After SMOTE few links are left, so it is often just SMOTE.",
+        quadratic=True,
+    ),
+    "smote_enn": Method(
+        "SMOTE-ENN",
+        "imblearn.combine:SMOTEENN",
+        "Runs SMOTE, then removes a row if any of its three nearest neighbours disagrees.",
+        "batista2004",
+        "both",
+        "Where classes overlap it clears out the majority, at a cost in precision.",
+        quadratic=True,
+    ),
+    "balanced_random_forest": Method(
+        "balanced random forest",
+        "imblearn.ensemble:BalancedRandomForestClassifier",
+        "Grows each tree of a forest on a balanced sample.",
+        "chen2004",
+        "ensemble",
+        "Its probabilities overstate the minority.",
+    ),
+    "balanced_bagging": Method(
+        "balanced bagging",
+        "imblearn.ensemble:BalancedBaggingClassifier",
+        "Bags ten trees, each fitted to an undersampled bootstrap.",
+        "wang2009",
+        "ensemble",
+        "Ten trees give coarse scores, which limits the ranking.",
+    ),
+    "easy_ensemble": Method(
+        "EasyEnsemble",
+        "imblearn.ensemble:EasyEnsembleClassifier",
+        "Averages ten AdaBoost models, each fitted to a balanced sample.",
+        "liu2009",
+        "ensemble",
+        "Its scores crowd around one half and are poor probabilities.",
+    ),
+    "rus_boost": Method(
+        "RUSBoost",
+        f"{_OURS}:rus_boost",
+        "Boosts trees of depth 3, undersampling before each round.",
+        "seiffert2010",
+        "ensemble",
+        "Boosting stops early when a round does no better than chance.",
+        # The library's stumps at rate 1 stop after one or two of the 50 rounds.
+        defaults={"learning_rate": 0.1, "max_depth": 3},
+    ),
+    "self_paced_ensemble": Method(
+        "self-paced ensemble",
+        "skewbench.fitting.self_paced:SelfPacedEnsemble",
+        "Averages 50 trees on balanced samples that hold ever more of the hard majority rows.",
+        "liu2020",
+        "ensemble",
+        "Its probabilities overstate the minority.",
+    ),
+    "class_weight": Method(
+        "class weights",
+        f"{_OURS}:ClassWeights",
+        "Weights errors by class: balanced, or minority_weight to 1.",
+        "elkan2001",
+        "costs",
+        "It inflates minority probabilities, and some models take no weights.",
+        seedless=("minority_weight",),
+    ),
+    "weighted_loss": Method(
+        "weighted loss",
+        f"{_OURS}:WeightedLoss",
+        "Gives XGBoost a log loss with minority errors weighted (balanced, or minority_weight).",
+        "wang2020",
+        "costs",
+        "It inflates minority probabilities, as class weights do.",
+        seedless=("minority_weight",),
+    ),
+    "focal_loss": Method(
+        "focal loss",
+        f"{_OURS}:Focal",
+        "Gives XGBoost a log loss that discounts easy rows (gamma 2; minority_weight 1).",
+        "lin2017",
+        "costs",
+        "Its outputs are pulled towards one half.",
+        seedless=("minority_weight", "gamma"),
+    ),
+}
+DEFAULT_TECHNIQUES = (
+    "always_majority",
+    "tuned_threshold",
+    "class_weight",
+    "random_under",
+    "random_over",
+    "smote",
+    "balanced_random_forest",
+)
+
+
+def family_of(use: str) -> str:
+    return TECHNIQUES[use].family if use in TECHNIQUES else "plug-in"

@@ -1,0 +1,1 @@
+"""A report's tables: their columns, and how their rows are built."""

@@ -1,0 +1,60 @@
+"""The finished rows of bands.csv, as the figure and the pages look them up."""
+
+from dataclasses import dataclass
+
+from skewbench.study.catalogue.methods import OWN_MODEL
+from skewbench.tables.across.band_limits import ALL, BANDS, REBALANCING, Band
+from skewbench.tables.lookup import Results, Row
+from skewbench.tables.titles import UNTREATED
+
+
+@dataclass(frozen=True)
+class Part:
+    """Rebalancing as a whole, in one band or for one model."""
+
+    by: str  # a column of datasets.csv, or "all", or "model"
+    title: str
+    row: Row
+
+    @property
+    def is_known(self) -> bool:
+        return bool(self.row.verdict != "too_few")
+
+
+class BandLookup:
+    def __init__(self, results: Results) -> None:
+        self._rows = {
+            (row.metric, row.baseline, row.by, row.band, row.model, row.group, row.technique): row
+            for row in results.rows["bands"]
+        }
+        filled = {(row.by, row.band) for row in results.rows["bands"]}
+        self.bands = [band for band in BANDS if (band.by, band.name) in filled]
+        self.models = {name: results.titles.models[name] for name in results.design.models}
+        self.models[OWN_MODEL] = "techniques with their own model"
+
+    def row(
+        self,
+        metric: str,
+        band: Band = BANDS[0],
+        baseline: str = UNTREATED,
+        model: str = "",
+        group: str = REBALANCING,
+        technique: str = "",
+    ) -> Row | None:
+        key = metric, baseline, band.by, band.name, model, "" if technique else group, technique
+        return self._rows.get(key)
+
+    def parts(self, metric: str, baseline: str = UNTREATED) -> list[Part]:
+        """Empty where even all datasets together are too few."""
+        whole = self.row(metric, baseline=baseline)
+        if not whole or whole.verdict == "too_few":
+            return []
+        parts = [Part(band.by, band.title, self.row(metric, band, baseline)) for band in self.bands]
+        parts += [
+            Part("model", title, row)
+            for name, title in self.models.items()
+            if (row := self.row(metric, baseline=baseline, model=name))
+        ]
+        # A lone band or model would only repeat the first row.
+        kinds = [part.by for part in parts]
+        return [part for part in parts if part.by == ALL or kinds.count(part.by) > 1]

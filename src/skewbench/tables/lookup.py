@@ -1,0 +1,246 @@
+"""The finished rows of a study and of each dataset, as figures and pages look them up."""
+
+import math
+from collections import Counter, defaultdict, namedtuple
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from skewbench.data.card import Card
+from skewbench.stats.across.cliques import members
+from skewbench.study.catalogue.methods import OWN_MODEL, TECHNIQUES, Key, family_of
+from skewbench.study.catalogue.metrics import METRICS, leading
+from skewbench.study.schema import Study
+from skewbench.tables.titles import UNTREATED, Titles
+
+Row = Any  # a named tuple with its table's columns
+
+
+def key_of(row: Row) -> Key:
+    return row.technique, row.model
+
+
+@dataclass(frozen=True)
+class Counts:
+    """Test rows by decision: summed over folds, and averaged over repeats and seeds."""
+
+    found: float
+    missed: float
+    false_alarms: float
+    passed: float
+
+
+class Methods:
+    """A study's techniques and models, in the order that is shown everywhere."""
+
+    def __init__(self, study: Study) -> None:
+        self.study, self.titles = study, Titles(study)
+        # The catalogue goes by family, and from each family's plainest technique on.
+        places = {use: place for place, use in enumerate(TECHNIQUES)}
+        ordered = sorted(
+            study.technique_variants(),
+            key=lambda entry: (entry.name != UNTREATED, places.get(entry.use, len(places))),
+        )
+        self.techniques = {entry.name: entry for entry in ordered}
+        self.families = {entry.name: family_of(entry.use) for entry in ordered}
+        self.models = [model.name for model in study.model_variants()]
+        self._plain_models = {entry.name: study.plain_model(entry) for entry in ordered}
+        # With costs the cheapest method is recommended, so a page on one dataset opens on cost.
+        is_priced = study.costs and len(study.datasets) == 1
+        self.opening_metric = "cost" if is_priced else study.metric
+        # The metrics that answer the three questions: ranking, decisions and probabilities.
+        kind = METRICS[study.metric].kind
+        self.questions = {
+            "ranking": study.metric if kind == "ranking" else "average_precision",
+            "decisions": study.decision_metric,
+            "probabilities": study.metric if kind == "probability" else "brier",
+        }
+
+    def among(self, key: Key) -> str:
+        """The model that a method is shown with."""
+        return self._plain_models[key[0]] if key[1] == OWN_MODEL else key[1]
+
+    def in_order(self, keys: Iterable[Key]) -> list[Key]:
+        techniques, models = list(self.techniques), [*self.models, OWN_MODEL]
+        return sorted(set(keys), key=lambda key: (models.index(key[1]), techniques.index(key[0])))
+
+    def rebalances(self, technique: str) -> bool:
+        return self.families[technique] != "baseline"
+
+
+class Lookup:
+    """One dataset."""
+
+    def __init__(self, design: Methods, name: str, card: Card, rows: Mapping[str, list[Row]]):
+        self.design, self.study, self.titles = design, design.study, design.titles
+        self.name, self.card, self.rows = name, card, rows
+        self.entry = next(entry for entry in self.study.datasets if entry.name == name)
+        self.is_binary = card.classes == 2
+        self.lead = self.metric(self.study.metric)
+        self.decision = self.metric(self.study.decision_metric)
+        self.models = [model.name for model in self.study.models_on(name)]
+        self._scores = {
+            (*key_of(r), r.metric): r for r in rows["summary"] if not math.isnan(r.mean)
+        }
+        self._gaps = {
+            (*key_of(r), r.metric, r.baseline): r
+            for r in rows["comparisons"]
+            if not math.isnan(r.difference)
+        }
+
+    def metric(self, name: str) -> str:
+        """What stands for a study's metric here: with three classes, its macro average."""
+        return leading(name, self.card.classes)
+
+    @cached_property
+    def methods(self) -> list[Key]:
+        """Those that apply to this dataset."""
+        runs = self.rows["runs"]
+        return self.design.in_order(key_of(run) for run in runs if run.status != "not_applicable")
+
+    @property
+    def with_own_model(self) -> list[Key]:
+        return [key for key in self.methods if key[1] == OWN_MODEL]
+
+    def methods_among(self, model: str) -> list[Key]:
+        return [key for key in self.methods if self.design.among(key) == model]
+
+    @cached_property
+    def recommendation(self) -> Row | None:
+        return next((row for row in self.rows["recommendation"] if row.technique), None)
+
+    @property
+    def recommended(self) -> Key | None:
+        return key_of(self.recommendation) if self.recommendation else None
+
+    @cached_property
+    def main_model(self) -> str:
+        """The one that most techniques were tried with."""
+        scored = Counter(self.design.among(k) for k in self.methods if self.score(k, "flagged"))
+        return max(self.models, key=lambda model: scored[model])
+
+    def score(self, key: Key, metric: str) -> Row | None:
+        return self._scores.get((*key, metric))
+
+    def gap(self, key: Key, metric: str, baseline: str = UNTREATED) -> Row | None:
+        """None where no verdict could be given."""
+        return self._gaps.get((*key, metric, baseline))
+
+    def gaps(self, metric: str) -> list[Row]:
+        return [gap for key in self.methods if (gap := self.gap(key, metric))]
+
+    def ranked(self, keys: Iterable[Key], metric: str) -> list[Key]:
+        """The methods whose fits all succeeded, best first."""
+        merits = {
+            key: round(row.mean, 7) * METRICS[metric].direction
+            for key in keys
+            if (row := self.score(key, metric)) and row.runs_ok == row.runs
+        }
+        return sorted(merits, key=lambda key: -merits[key])
+
+    def top(self, keys: Iterable[Key], metric: str) -> Key | None:
+        return next(iter(self.ranked(keys, metric)), None)
+
+    def standings(self, metric: str) -> dict[Key, Row]:
+        return {key_of(row): row for row in self.rows["best"] if row.metric == metric}
+
+    @cached_property
+    def over_capacity(self) -> set[Key]:
+        """Methods with a score for their decisions, which only the capacity leaves unranked."""
+        standings = self.standings(self.decision)
+        scored = self.ranked(standings, self.decision)
+        return {key for key in scored if standings[key].standing == "unranked"}
+
+    def is_usable(self, key: Key, metric: str) -> bool:
+        """Decisions that flag more than the capacity could not be acted on."""
+        return METRICS[metric].kind != "decision" or key not in self.over_capacity
+
+    @cached_property
+    def counts(self) -> dict[Key, Counts]:
+        minority = self.card.minority_label
+        cells: dict[Key, list[float]] = defaultdict(lambda: [0.0] * 4)
+        for row in self.rows["confusion"]:
+            position = 2 * (row.label != minority) + (row.predicted != minority)
+            cells[key_of(row)][position] += row.rows
+        return {key: Counts(*four) for key, four in cells.items()}
+
+    @cached_property
+    def runs(self) -> dict[Key, list[Row]]:
+        """Each method's fits, the first repeat, fold and seed first."""
+        found = defaultdict(list)
+        for run in self.rows["runs"]:
+            found[key_of(run)].append(run)
+        return found
+
+    def notes(self, key: Key) -> set[str]:
+        """The kinds of note on a method's fits that succeeded."""
+        runs = (run for run in self.runs[key] if run.status == "ok")
+        return {kind for run in runs for kind in run.note_kinds.split()}
+
+    def trained_on(self, key: Key) -> tuple[float, float]:
+        """The mean numbers of minority and of other rows, after resampling."""
+        runs = [run for run in self.runs[key] if run.status == "ok"]
+        return fmean(r.train_minority for r in runs), fmean(r.train_majority for r in runs)
+
+
+def _rows(frame: pd.DataFrame) -> Iterable[Row]:
+    """As `itertuples`, but equal cells are one object: a large study has ten million of them."""
+    columns = []
+    for _, values in frame.items():
+        codes, distinct = pd.factorize(values, use_na_sentinel=False)
+        columns.append(distinct.to_numpy(dtype=object)[codes].tolist())
+    row: Any = namedtuple("row", list(frame), rename=True)  # type: ignore[misc]
+    return map(row._make, zip(*columns, strict=True))
+
+
+class Results:
+    """A whole study."""
+
+    def __init__(
+        self, study: Study, cards: Mapping[str, Card], tables: Mapping[str, pd.DataFrame]
+    ) -> None:
+        self.study, self.design = study, Methods(study)
+        self.titles = self.design.titles
+        self.rows: dict[str, list[Row]] = defaultdict(list)  # of the tables that span datasets
+        own: dict[str, dict[str, list[Row]]] = defaultdict(lambda: defaultdict(list))
+        for table, frame in tables.items():
+            has_datasets = "dataset" in frame
+            for row in _rows(frame):
+                (own[row.dataset] if has_datasets else self.rows)[table].append(row)
+        self.datasets = [Lookup(self.design, name, cards[name], own[name]) for name in cards]
+
+    def effects(self, metric: str, baseline: str = UNTREATED) -> list[Row]:
+        """Those that have an interval, which takes two sources."""
+        found = {
+            key_of(row): row
+            for row in self.rows["effects"]
+            if (row.metric, row.baseline) == (metric, baseline) and not math.isnan(row.low)
+        }
+        return [found[key] for key in self.design.in_order(found)]
+
+    def overall(self, metric: str, baseline: str = UNTREATED) -> Row | None:
+        """The mean effect of all the methods that rebalance."""
+        rows = (row for row in self.rows["overall"] if not math.isnan(row.low))
+        return next((r for r in rows if (r.metric, r.baseline) == (metric, baseline)), None)
+
+    def rivals(self, metric: str, model: str) -> list[Row]:
+        """The focus's comparisons on one model. That in which it does worst comes first."""
+        rows = [row for row in self.rows["rivals"] if row.metric == metric]
+        rows = [row for row in rows if self.design.among(key_of(row)) == model]
+        gains = [METRICS[metric].direction * row.difference for row in rows]
+        return [rows[n] for n in np.argsort(gains, kind="stable")]
+
+    def ranks(self, metric: str, model: str) -> list[Row]:
+        """Best first."""
+        rows = [row for row in self.rows["ranks"] if (row.metric, row.among) == (metric, model)]
+        return sorted(rows, key=lambda row: row.mean_rank)
+
+    def rank_groups(self, metric: str, model: str) -> list[list[int]] | None:
+        """The positions in `ranks` that the test does not tell apart. None if there was no test."""
+        groups = [row.groups for row in self.ranks(metric, model)]
+        return members(groups) if any(groups) else None

@@ -1,0 +1,159 @@
+"""What a table is, and its bytes as CSV."""
+
+import io
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated, Any, get_args, get_type_hints
+
+import numpy as np
+import pandas as pd
+
+from skewbench.study.catalogue.metrics import METRICS
+
+# The types of a row's fields. A plain `str` is text, and a plain `int` or `float` a number.
+KeyText = Annotated[str, "key"]
+KeyNumber = Annotated[float, "key"]
+Verdict = Annotated[str, "verdict"]
+# These allow for the number of methods compared, so they change with the study's techniques.
+AdjustedVerdict = Annotated[str, "verdict", "adjusted"]
+AdjustedNumber = Annotated[float, "adjusted"]
+# A mapping from metric to value, which becomes a column for each metric that some row has.
+ByMetric = Annotated[dict[str, float], "by metric"]
+# The same for parameters, whose columns hold text and start with the prefix.
+ByParameter = Annotated[dict[str, str], "by parameter"]
+PARAMETER_PREFIX = "param_"
+# Text that a spreadsheet would run, which a leading apostrophe stops. A signed number or a dash is
+# none. Both `re` and Arrow read this pattern.
+FORMULA = r"(?s)^([=@\t\r].|[+-]\s*[eE]|[+-].*([A-DF-Za-df-z(|!]|\d *[-+*/^&]))"
+
+
+@dataclass(frozen=True)
+class Table:
+    """One file in tables/. Its columns are the fields of `row`, a TypedDict; any may be blank."""
+
+    name: str
+    row: type
+    needs_all_techniques: bool = False  # leaving out a technique changes the others' rows
+    needs_all_datasets: bool = False
+    written_when_empty: bool = False
+    decimals: int | None = None  # that a compact report keeps of a long table
+
+    @property
+    def path(self) -> str:
+        return f"tables/{self.name}.csv"
+
+    @cached_property
+    def keys(self) -> list[str]:
+        """The columns that identify a row."""
+        return self._marked("key")
+
+    @cached_property
+    def verdicts(self) -> list[str]:
+        return self._marked("verdict")
+
+    @cached_property
+    def adjusted(self) -> list[str]:
+        """The columns that change when a technique is left out."""
+        return self._marked("adjusted")
+
+    @cached_property
+    def text(self) -> list[str]:
+        return [column for column, kind in get_type_hints(self.row).items() if kind is str]
+
+    def is_text(self, column: str) -> bool:
+        return column in self.text or column.startswith(PARAMETER_PREFIX)
+
+    def frame(self, rows: Iterable[Mapping[str, Any]] = ()) -> pd.DataFrame:
+        records = [dict(row) for row in rows]
+        columns = list(self._fields)
+        for field in self._marked("by metric"):
+            given: dict[str, float] = {}
+            for record in records:
+                values = record.pop(field, {})
+                record |= values
+                given |= values
+            at = columns.index(field)
+            columns[at : at + 1] = [name for name in {**METRICS, **given} if name in given]
+        for field in self._marked("by parameter"):
+            for record in records:
+                record |= {PARAMETER_PREFIX + k: v for k, v in record.pop(field, {}).items()}
+            names = {name for record in records for name in record} - set(columns)
+            at = columns.index(field)
+            columns[at : at + 1] = sorted(names)
+        frame = self._typed(pd.DataFrame(records, columns=columns))
+        return frame.sort_values(self.keys, ignore_index=True)
+
+    def write(self, frame: pd.DataFrame) -> bytes:
+        cells = {}
+        for column, values in frame.items():
+            # A long table has few distinct values, and each is turned into text once.
+            codes, distinct = pd.factorize(values)  # a blank has the code -1
+            texts = map(inert if self.is_text(column) else _number, distinct.tolist())
+            cells[column] = np.array([*texts, ""], dtype=object)[codes]
+        return pd.DataFrame(cells, dtype=object).to_csv(index=False, lineterminator="\n").encode()
+
+    def round(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """As a compact report holds it. Writing and reading that gives the very same numbers."""
+        if self.decimals is None:
+            return frame
+        frame = frame.copy()
+        for column in frame.select_dtypes(float).columns.difference(self.keys):
+            codes, distinct = pd.factorize(frame[column], use_na_sentinel=False)
+            frame[column] = np.array(
+                [_rounded(value, self.decimals) for value in distinct.tolist()]
+            )[codes]
+        return frame
+
+    def read(self, content: bytes) -> pd.DataFrame:
+        """The columns that the file has. A numbered key that an earlier release lacked is 0."""
+        others = "str" if self._marked("by parameter") else "float"
+        kinds = defaultdict(lambda: others, dict.fromkeys(self.text, "str"))
+        frame = pd.read_csv(io.BytesIO(content), dtype=kinds, keep_default_na=False, na_values=[""])
+        for position, key in enumerate(self.keys):
+            if key not in frame and key not in self.text:
+                frame.insert(min(position, frame.shape[1]), key, 0)
+        frame = self._typed(frame)
+        for column in filter(self.is_text, frame):
+            frame[column] = frame[column].str.removeprefix("'")
+        return frame
+
+    def completed(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """With blank columns for those that an earlier release did not write."""
+        missing = [column for column in self.frame() if column not in frame]
+        return self._typed(frame.reindex(columns=[*frame, *missing]))
+
+    def without(self, metrics: Collection[str], frame: pd.DataFrame) -> pd.DataFrame:
+        """Less these metrics, whether it has rows or a column for each."""
+        if "metric" in frame:
+            frame = frame[~frame.metric.isin(metrics)]
+        return frame.drop(columns=[name for name in metrics if name in frame])
+
+    @cached_property
+    def _fields(self) -> dict[str, Any]:
+        return get_type_hints(self.row, include_extras=True)
+
+    def _marked(self, mark: str) -> list[str]:
+        return [column for column, kind in self._fields.items() if mark in get_args(kind)]
+
+    def _typed(self, frame: pd.DataFrame) -> pd.DataFrame:
+        frame = frame.astype({column: "str" if self.is_text(column) else float for column in frame})
+        return frame.fillna(dict.fromkeys(filter(self.is_text, frame), ""))
+
+
+def _rounded(value: float, decimals: int) -> float:
+    """A number below 0.01 keeps as many digits as one just above, so none becomes zero."""
+    if abs(value) < 0.01:
+        return float(f"{value:.{decimals - 1}g}")
+    return float(_number(round(value, decimals)))
+
+
+def _number(value: float) -> str:
+    return str(int(value)) if value.is_integer() else f"{value:.8g}"
+
+
+def inert(text: str) -> str:
+    """Reading takes a leading apostrophe off, so text that starts with one gets another."""
+    return f"'{text}" if text.startswith("'") or re.match(FORMULA, text) else text

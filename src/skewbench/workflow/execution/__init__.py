@@ -1,0 +1,1 @@
+"""Starting Snakemake, and running each job."""

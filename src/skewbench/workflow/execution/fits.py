@@ -1,0 +1,85 @@
+"""One job's share of a dataset's fits."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from skewbench.data.prepared import Prepared
+from skewbench.errors import UserError
+from skewbench.fitting.fitter import Cell
+from skewbench.fitting.records import Fit
+from skewbench.fitting.thinned import CurveFitter, at_step
+from skewbench.workflow.execution.check import Checked
+from skewbench.workflow.execution.isolation import Lost
+from skewbench.workflow.execution.running import Run
+from skewbench.workflow.freshness.store import Busy, DiskStore
+from skewbench.workflow.planning.job_parts import HEAD_STARTS, Batch, batches, part_of
+
+
+class FitJob:
+    def __init__(self, run: Run, data: Prepared, checked: Checked) -> None:
+        self.run, self.store = run, DiskStore(run.plan)
+        self.fitter = CurveFitter(run.study, run.folder, data, self.store)
+        for trace in checked.traces.values():
+            run.trace |= trace  # what kind of thing a plug-in is decides the cut
+        every = list(batches(run.study, data.name, len(data.folds), set(checked.own), data.card))
+        costs = [batch.cost(data.card.cells) for batch in every]
+        self.batches = part_of(every, costs, run.job.part)
+        self.lost_to_the_machine = ""
+
+    def fits(self) -> Iterator[tuple[Cell, Fit]]:
+        self.store.waits = False
+        # Only the last batches can be head starts for cells of a later job.
+        for_others: list[Batch] = []
+        while self.batches and self.batches[-1].head_start is not None:
+            for_others.insert(0, self.batches.pop())
+        list(self.run.isolated(self._give_head_start, for_others))
+        cells = [cell for b in self.batches if b.head_start is None for cell in _cells(b)]
+        # What another job is at is put off, so that no core waits while there is other work.
+        put_off: list[Cell] = []
+        yield from self._fit(cells, put_off)
+        self.store.waits = True
+        yield from self._fit(put_off, [])
+        # The next attempt asks a cluster for more memory. The last one keeps the failure as a row.
+        if self.lost_to_the_machine and self.run.attempt <= self.run.plan.retries:
+            raise UserError(f"{self.run.job.stem}: a fit was lost. {self.lost_to_the_machine}")
+
+    def _give_head_start(self, batch: Batch) -> None:
+        assert batch.head_start is not None
+        with suppress(Exception):  # the cell's own job will meet it, and make it a result
+            by_cell = [self.fitter.inner_fits(cell) for cell in _cells(batch)]
+            for inner in by_cell:
+                start, stop = (len(inner) * (batch.head_start + n) // HEAD_STARTS for n in (0, 1))
+                for fit in inner[start:stop]:
+                    with suppress(Busy):
+                        fit()
+
+    def _attempt(self, cell: Cell) -> tuple[Fit | None, set[str]]:
+        self.store.used = set()
+        try:
+            return self.fitter.fit(cell), self.store.used
+        except Busy:
+            return None, self.store.used
+
+    def _fit(self, cells: list[Cell], put_off: list[Cell]) -> Iterator[tuple[Cell, Fit]]:
+        for cell, outcome in zip(cells, self.run.isolated(self._attempt, cells), strict=True):
+            if isinstance(outcome, Lost):
+                if not outcome.timed_out:
+                    self.lost_to_the_machine = outcome.reason
+                yield cell, Fit.failed(outcome.reason, retry=True)
+                continue
+            fit, used = outcome
+            self.run.fits |= used
+            if fit is None:
+                put_off.append(cell)
+                continue
+            if fit.facts.retry:
+                self.run.retry, self.lost_to_the_machine = True, fit.facts.reason
+            yield cell, fit
+
+
+def _cells(batch: Batch) -> list[Cell]:
+    return [
+        at_step(Cell(batch.technique, m, batch.fold, seed), batch.step)
+        for seed in batch.seeds
+        for m in batch.models
+    ]

@@ -1,0 +1,1 @@
+"""Telling which outputs are current, and storing fits."""

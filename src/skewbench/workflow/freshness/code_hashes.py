@@ -1,0 +1,115 @@
+"""Fingerprints of our own source. Which files count follows from their imports."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+from skewbench import HOME, PACKAGE
+from skewbench.files import checksum, fingerprint
+
+_IMPORT = re.compile(
+    r"^ *(?:from skewbench([\w.]*) import (\([^)]*\)|.*)|import skewbench([\w.]*))", re.MULTILINE
+)
+# A built-in method's class is imported by name, when it is built.
+_BUILDER, _CATALOGUE = (
+    PACKAGE / "fitting" / "building.py",
+    PACKAGE / "study" / "catalogue" / "methods.py",
+)
+_NAMED_MODULE = re.compile(r'"skewbench\.([\w.]+):')
+# The fitter imports these, but they decide no plain fit. Its rows are in its key already, and
+# the rest works on its predictions. tests/test_fit_code.py checks this against real fits.
+_AROUND_A_FIT = (
+    *("data/card", "data/parsing/readings", "study/catalogue/datasets", "study/schema"),
+    *(
+        "fitting/tuning/tuner",
+        "fitting/tuning/adjusting",
+        "fitting/tuning/choices",
+        "metrics/",
+        "study/catalogue/metrics",
+    ),
+)
+
+
+def script(rule: str) -> Path:
+    return HOME / "scripts" / f"{rule}.py"
+
+
+@cache
+def rule_code(rule: str) -> str:
+    files = imported_by(script(rule))
+    if any('"templates"' in _source(path) for path in files - {Path(__file__)}):
+        files |= {path for path in (HOME / "templates").rglob("[!.]*") if path.is_file()}
+    return _fingerprint(files)
+
+
+@cache
+def plain_fit_code() -> str:
+    return _fingerprint(plain_fit_files())
+
+
+def plain_fit_files() -> set[Path]:
+    files = imported_by(PACKAGE / "fitting" / "fitter.py", _AROUND_A_FIT)
+    return files | {PACKAGE / "workflow" / "freshness" / "store.py"}
+
+
+def imported_by(start: Path, passed_over: tuple[str, ...] = ()) -> set[Path]:
+    """With the data files that lie beside those modules and are named in them, or like them."""
+    found, waiting = {start}, [start]
+    while waiting:
+        for path in _imports(waiting.pop()) - found:
+            if not path.relative_to(PACKAGE).as_posix().startswith(passed_over):
+                found.add(path)
+                waiting.append(path)
+    return found
+
+
+@cache
+def _imports(path: Path) -> set[Path]:
+    if path.suffix != ".py":
+        return set()
+    found = set()
+    for package, names, module in _IMPORT.findall(_source(path)):
+        parts = (package or module).split(".")[1:]
+        for name in ["", *re.findall(r"\w+", names)]:
+            found.update(_modules(*parts, name) if name else _modules(*parts))
+    if path == _BUILDER:
+        for module in _NAMED_MODULE.findall(_source(_CATALOGUE)):
+            found.update(_modules(*module.split(".")))
+    if path.is_relative_to(PACKAGE):
+        found |= {
+            data
+            for data in _data_files(path.parent)
+            if data.stem == path.stem or data.name in _source(path)
+        }
+    return found
+
+
+@cache
+def _modules(*parts: str) -> list[Path]:
+    """The module and the packages above it."""
+
+    def candidates() -> Iterator[Path]:
+        yield PACKAGE.joinpath(*parts[:-1], f"{parts[-1] if parts else '__init__'}.py")
+        for depth in range(len(parts) + 1):
+            yield PACKAGE.joinpath(*parts[:depth], "__init__.py")
+
+    # The top package only lends names to users, and would bring in every module.
+    return [path for path in candidates() if path != PACKAGE / "__init__.py" and path.is_file()]
+
+
+@cache
+def _data_files(folder: Path) -> list[Path]:
+    return [path for path in folder.glob("[!.]*") if path.suffix != ".py" and path.is_file()]
+
+
+@cache
+def _source(path: Path) -> str:
+    return path.read_text(encoding="utf-8") if path.suffix == ".py" else ""
+
+
+_checksum = cache(checksum)
+
+
+def _fingerprint(files: set[Path]) -> str:
+    return fingerprint(sorted((path.name, _checksum(path)) for path in files))

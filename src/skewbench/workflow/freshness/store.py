@@ -1,0 +1,115 @@
+"""Plain fits on disk, addressed by all that decides them, and shared by a folder's studies."""
+
+import fcntl
+import os
+import sys
+import zipfile
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from skewbench.arrays import Array, load_arrays, save_arrays
+from skewbench.files import fingerprint
+from skewbench.fitting.recipe import Recipe
+from skewbench.fitting.records import Fit, FitFacts
+from skewbench.kernels import KERNELS
+from skewbench.metrics.scorer import Predictions
+from skewbench.plugins.sources import NUMERICAL, sources_of, versions
+from skewbench.plugins.watch import tracing
+from skewbench.records import from_json, to_json
+from skewbench.workflow.execution.isolation import Fatal
+from skewbench.workflow.planning.plan import Plan
+
+
+class Busy(BaseException):
+    """Another job is doing this fit. It passes the handlers that turn an error into a result."""
+
+
+class DiskStore:
+    def __init__(self, plan: Plan) -> None:
+        self.plan = plan
+        self.waits = True  # for a fit that another job is doing; otherwise it raises Busy
+        self.used: set[str] = set()
+        kernels = [os.environ.get(name) for name in KERNELS]
+        libraries = versions(*NUMERICAL.values())
+        self._environment = plan.fit_code, libraries, kernels, sys.version_info[:2]
+        self._depth = 0
+        plan.store.mkdir(parents=True, exist_ok=True)
+        self._locks = os.open(plan.store / "locks", os.O_CREAT | os.O_RDWR, 0o666)
+
+    def fetch(self, key: str, recipe: Recipe, compute: Callable[[], Fit]) -> Fit:
+        entries = [recipe.technique, *([recipe.model] if recipe.model else [])]
+        optional = [e.known.target.partition(":")[0] for e in entries if e.known and e.known.extra]
+        named = [sources_of(entry, self.plan.folder) for entry in entries if entry.is_plugin]
+        address = fingerprint(key, self._environment, versions(*optional), named)
+        if fit := self._find(address, bool(named)):
+            return fit
+        with self._alone_with(address):
+            if fit := self._find(address, bool(named)):
+                return fit
+            with tracing.recording(self.plan.folder) as trace:
+                fit = compute()
+            if not fit.facts.retry:
+                self._keep(address, fit, trace if named else None)
+            return fit
+
+    def _file(self, address: str, variant: str = "") -> Path:
+        return self.plan.store / address[:2] / f"{address}{variant}.npz"
+
+    def _find(self, address: str, has_plugin: bool) -> Fit | None:
+        """A plug-in's fit has a variant for each state of the files that it turned out to read."""
+        path = self._file(address)
+        with tracing.unheard():
+            for candidate in path.parent.glob(f"{address}*.npz") if has_plugin else [path]:
+                try:
+                    stored, arrays = load_arrays(candidate)
+                except (FileNotFoundError, zipfile.BadZipFile, EOFError, ValueError, KeyError):
+                    continue
+                is_forced = self.plan.refit and stored["run"] != self.plan.refit
+                if not is_forced and not tracing.changed(stored["trace"], self.plan.folder):
+                    tracing.extend(stored["trace"])
+                    self.used.add(candidate.stem)
+                    return fit_from(from_json(FitFacts, stored["facts"]), arrays)
+        return None
+
+    def _keep(self, address: str, fit: Fit, trace: tracing.Trace | None) -> None:
+        path = self._file(address, f"-{fingerprint(trace)}" if trace else "")
+        stored = {"facts": to_json(fit.facts), "trace": trace or {}, "run": self.plan.refit}
+        try:
+            with tracing.unheard():
+                save_arrays(path, stored, arrays_of(fit))
+        except OSError as error:
+            raise Fatal(
+                f"{error}. Free some space or mend that, then run again: finished fits are kept."
+            ) from None
+        self.used.add(path.stem)
+
+    @contextmanager
+    def _alone_with(self, address: str) -> Iterator[None]:
+        """A lock on one byte of one file. The system drops it when its process ends."""
+        byte = int(address[:15], 16)
+        waits = self.waits or self._depth > 0  # half a fit is not given up
+        try:
+            fcntl.lockf(self._locks, fcntl.LOCK_EX | (0 if waits else fcntl.LOCK_NB), 1, byte)
+        except (BlockingIOError, PermissionError):
+            raise Busy from None
+        self._depth += 1
+        try:
+            yield
+        finally:
+            self._depth -= 1
+            fcntl.lockf(self._locks, fcntl.LOCK_UN, 1, byte)
+
+
+def arrays_of(fit: Fit) -> dict[str, Array]:
+    if (found := fit.predictions) is None:
+        return {}
+    kind = "probabilities" if found.are_probabilities else "margins"
+    return {"classes": found.classes} | ({} if found.scores is None else {kind: found.scores})
+
+
+def fit_from(facts: FitFacts, arrays: Mapping[str, Array]) -> Fit:
+    if not arrays:
+        return Fit(facts)
+    scores = arrays.get("probabilities", arrays.get("margins"))
+    return Fit(facts, Predictions(arrays["classes"], scores, "probabilities" in arrays))

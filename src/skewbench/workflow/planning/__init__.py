@@ -1,0 +1,1 @@
+"""Which jobs there are, and what they ask for."""
