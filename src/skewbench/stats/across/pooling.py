@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import ndtr, ndtri, stdtr, stdtrit
 
 from skewbench.arrays import Array
+from skewbench.stats.verdicts import bonferroni_tail
 
 _HIDDEN_SKEWNESS = 1.5
 
@@ -42,7 +43,7 @@ class Pooled:
 
     def interval(self, comparisons: float = 1) -> tuple[Array, Array]:
         """Sources that happen to agree cannot make it narrower than their test rows allow."""
-        share = 1 - (1 - self.level) / 2 / comparisons
+        share = 1 - bonferroni_tail(self.level, comparisons)
         quantiles = stdtrit(np.arange(1, self.sources.max(initial=0) + 2), share)
         quantile, least = quantiles[self._freedom - 1], ndtri(share) * self.error_of_rows
         return (

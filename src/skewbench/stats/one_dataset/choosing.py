@@ -7,6 +7,7 @@ import numpy as np
 
 from skewbench.stats.one_dataset.differences import Pairs, comparable, difference_of
 from skewbench.stats.one_dataset.intervals import Spread
+from skewbench.stats.verdicts import verdict
 from skewbench.study.catalogue.methods import Key
 from skewbench.study.catalogue.metrics import METRICS
 
@@ -74,7 +75,7 @@ class Chooser:
             return self.is_behind(key, best, metric)
         others = {best, *self.tuned.intersection(among)} - {key}
         gaps = (self.pairs.compare(key, other, metric) for other in others)
-        return any(gap.high < 0 if METRICS[metric].direction > 0 else gap.low > 0 for gap in gaps)
+        return any(verdict(gap.low, gap.high, METRICS[metric].direction) == "worse" for gap in gaps)
 
     def _simplest(self, rivals: Sequence[Key], metric: str) -> Key:
         """The plainest method that scores as well as picking the top score can be expected to."""

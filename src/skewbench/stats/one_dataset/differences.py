@@ -9,6 +9,7 @@ import numpy as np
 from scipy.stats import irwinhall
 
 from skewbench.arrays import Array
+from skewbench.stats import verdicts
 from skewbench.stats.one_dataset.design import Design
 from skewbench.stats.one_dataset.estimates import Evaluation
 from skewbench.stats.one_dataset.intervals import Spread
@@ -18,7 +19,6 @@ from skewbench.study.schema import Study
 
 _HARD_ROWS = 6  # measured: they lie where two methods differ more than they do on most rows
 _NEARLY_NORMAL = 200  # uniform numbers in a sum
-_OPPOSITE = {"better": "worse", "worse": "better"}
 
 
 @dataclass(frozen=True)
@@ -49,15 +49,14 @@ class Comparison:
             difference=0.0 - self.difference,
             low=0.0 - self.high,
             high=0.0 - self.low,
-            verdict=_OPPOSITE.get(self.verdict, self.verdict),
+            verdict=str(verdicts.opposite(self.verdict)),
             adjusted_low=0.0 - self.adjusted_high,
             adjusted_high=0.0 - self.adjusted_low,
         ).with_bound(direction)
 
     def with_bound(self, direction: int) -> "Comparison":
-        """The largest plain end covers the largest true gain, so only a loss needs adjusting."""
-        ends = (self.high, self.adjusted_high) if direction > 0 else (-self.low, -self.adjusted_low)
-        return replace(self, gain_at_most=min(max(ends[0], 0), ends[1]) + 0.0)
+        plain, adjusted = (self.low, self.high), (self.adjusted_low, self.adjusted_high)
+        return replace(self, gain_at_most=float(verdicts.gain_at_most(plain, adjusted, direction)))
 
 
 def comparable(method: Evaluation, metric: str) -> bool:
@@ -129,7 +128,9 @@ def ranks_above_chance(method: Evaluation, design: Design, level: float, family:
     places = min(math.ceil(units.sum() - units.max()), _NEARLY_NORMAL)
     half_a_step = 0.5 / (units.min() * (units.sum() - units.min()))  # an AUC counts pairs
     excess = (method.metrics[metric].mean - half_a_step - 0.5) / spread * math.sqrt(places / 12)
-    return bool(irwinhall.cdf(places / 2 - excess, places) < (1 - level) / 2 / family)
+    return bool(
+        irwinhall.cdf(places / 2 - excess, places) < verdicts.bonferroni_tail(level, family)
+    )
 
 
 def _variance_by_chance(units: Array) -> float:
@@ -153,11 +154,7 @@ def judged(
     direction: int,
 ) -> Comparison:
     """The adjusted interval decides."""
-    adjusted_low, adjusted_high = adjusted
-    if adjusted_low > 0 or adjusted_high < 0:
-        verdict = "better" if difference * direction > 0 else "worse"
-    else:
-        verdict = "equivalent" if max(-adjusted_low, adjusted_high) <= margin else "unclear"
+    verdict = str(verdicts.verdict(*adjusted, direction, margin))
     return Comparison(difference, *plain, verdict, *adjusted, margin).with_bound(direction)
 
 

@@ -10,6 +10,7 @@ from scipy.special import ndtri, stdtrit
 from skewbench.arrays import Array
 from skewbench.stats.one_dataset.design import Design
 from skewbench.stats.one_dataset.estimates import Estimate
+from skewbench.stats.verdicts import bonferroni_tail
 from skewbench.study.catalogue.metrics import Metric
 
 _FEWEST_UNITS = 20
@@ -37,8 +38,8 @@ class Spread:
 
     def interval(self, comparisons: float = 1) -> tuple[float, float]:
         """Widened by Bonferroni's rule when it is one of several."""
-        tail = (1 - self.level) / 2
-        quantile, normal = _quantiles(self._freedom, tail, comparisons)
+        tail = bonferroni_tail(self.level)
+        quantile, normal = _quantiles(self._freedom, tail, bonferroni_tail(self.level, comparisons))
         stretch, bounds = self._widening * quantile / normal, self.metric.bounds
         shifts = _stretched(self.ours, 0, stretch, bounds)
         if self.theirs:
@@ -86,9 +87,9 @@ class Spread:
 
 
 @lru_cache(_REMEMBERED)
-def _quantiles(freedom: float, tail: float, comparisons: float) -> tuple[float, float]:
+def _quantiles(freedom: float, tail: float, adjusted_tail: float) -> tuple[float, float]:
     """Student's with Bonferroni's rule, and the plain normal one."""
-    return float(stdtrit(freedom, 1 - tail / comparisons)), float(ndtri(1 - tail))
+    return float(stdtrit(freedom, 1 - adjusted_tail)), float(ndtri(1 - tail))
 
 
 @lru_cache(_REMEMBERED)
