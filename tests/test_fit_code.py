@@ -59,6 +59,8 @@ def test_the_hash_covers_what_fits_run_and_the_constants_that_they_read(tmp_path
         assert facts.status == "ok", (technique, facts.reason)
     ours = [code for code in store.code if Path(code.co_filename).is_relative_to(PACKAGE)]
     ran = {Path(code.co_filename) for code in ours}
-    assert PACKAGE / "data" / "splits" / "protocols.py" in ran  # for the folds of the target encoding
+    assert (
+        PACKAGE / "data" / "splits" / "protocols.py" in ran
+    )  # for the folds of the target encoding
     read = {file for code in ours for file in files_of_constants(code)}
     assert sorted(map(str, (ran | read) - plain_fit_files())) == []

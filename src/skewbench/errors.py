@@ -14,6 +14,8 @@ def suggest(word: object, choices: Iterable[str]) -> str:
     names = list(choices)
     if close := get_close_matches(str(word), names, n=1):
         return f"Did you mean {close[0]!r}?"
+    if not names:
+        return ""
     more = ", ..." if len(names) > 25 else "."
     return "Choose from: " + ", ".join(name[:40] for name in names[:25]) + more
 

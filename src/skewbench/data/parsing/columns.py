@@ -157,6 +157,7 @@ class ColumnReader:
             reading,
             thousands=reading.decimal is not None and any(other_mark in text for text in texts),
             unit=shared_unit(texts[:_SAMPLE]),
+            currency=next(filter(None, map(numerals.currency_of, texts[:_SAMPLE])), ""),
             seconds=found.share(numerals.CLOCK.fullmatch(text.lower()) for text in texts) > 0.9,
         )
         values = reading.values(texts)

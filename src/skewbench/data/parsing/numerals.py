@@ -116,6 +116,11 @@ def _tidy(text: str) -> str:
     return _CURRENCY_SIGN.sub("", text)
 
 
+def currency_of(text: str) -> str:
+    found = _CURRENCY_SIGN.search(text)
+    return found[0].strip() if found else ""
+
+
 def unit_of(text: str) -> str:
     """The word after a number, in the singular."""
     found = _WITH_UNIT.fullmatch(_tidy(text))

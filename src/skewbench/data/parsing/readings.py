@@ -43,6 +43,7 @@ class Reading:
     date_format: str = ""  # as `strptime` takes it, where the file declared one
     # These only tell whether new rows are written as the study's were. No fit sees them.
     between: str = ""  # what stood between day and month in 01/02/2024
+    currency: str = ""
     whole: bool = False
     size: float = 10.0  # roughly, of a usual number; the default is for models that lack it
 
@@ -109,8 +110,18 @@ def checked_rows(
             f"{where}, {found.first(place)} {_fault(found.texts[place], reading, advice)}"
         )
     if reading.kind == "numeric":
+        _refuse_other_currencies(found, reading, where)
         return checked_numbers(found.spread(values), found.rows, reading, where)
     return found.spread(values)
+
+
+def _refuse_other_currencies(found: Distinct, reading: Reading, where: str) -> None:
+    for place, text in enumerate(found.texts if reading.currency else ()):
+        if numerals.currency_of(text) not in ("", reading.currency):
+            raise UserError(
+                f"{where}, {found.first(place)} is in another currency than the column's "
+                f"{reading.currency}. Convert the amounts to one currency."
+            )
 
 
 def _fault(text: str, reading: Reading, advice: str) -> str:
@@ -120,6 +131,8 @@ def _fault(text: str, reading: Reading, advice: str) -> str:
                 "has a mark that could be for decimals or for thousands. "
                 "Set decimal: ',' or decimal: '.', or write the number without thousands."
             )
+        if reading.unit and numerals.unit_of(text):
+            return f"has another unit than the column's {reading.unit!r}. Convert it to that unit."
         return f"is not a number, but the column holds numbers. {advice}"
     parts = date_parts(text)
     if parts and parts.between and reading.day_first is None:

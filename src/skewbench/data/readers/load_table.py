@@ -13,6 +13,7 @@ from imblearn.datasets import fetch_datasets
 from scipy import sparse
 
 from skewbench.data.parsing.cells import is_verbatim, text_or_floats
+from skewbench.data.parsing.restyling import in_one_style
 from skewbench.data.parsing.table import Table, from_frame
 from skewbench.data.readers.arff import read_arff
 from skewbench.data.readers.delimited import read_grid
@@ -53,6 +54,7 @@ def _from_files(spec: Dataset, folder: Path) -> tuple[Table, str, int]:
                 test.cells[name] = cells.iloc[0]
         matched = test.cells[[test.find(name, "test_path") for name in table.cells]]
         matched = matched.set_axis(table.cells.columns, axis=1)
+        table.cells, matched = in_one_style(table, matched, spec)
         matched.index = [f"{row} of {spec.test_path}" for row in matched.index]
         both = pd.concat([table.cells, matched])
         for name, cells in table.cells.items():
