@@ -1,4 +1,5 @@
-# Every real dataset and every built-in technique. A stopped run resumes where it was.
+# Version 1 of the leaderboard `full`. A technique that is not listed here can join it with
+# `extends: full`. A stopped run resumes where it was.
 name: full
 title: Class imbalance on 139 real datasets
 seeds: 1

@@ -13,7 +13,8 @@ import pytest
 
 from skewbench.data.prepare import prepare
 from skewbench.errors import UserError
-from skewbench.study.load import check_study, load_study
+from skewbench.study.load import check_study
+from skewbench.workflow.study_file import load_study
 
 ROOT = Path(__file__).parents[1]
 COMMAND = [sys.executable, "-m", "skewbench"]

@@ -18,8 +18,8 @@ from skewbench.files import digest
 from skewbench.fitting.fitter import Fitter
 from skewbench.leaderboards.opening import published_manifest
 from skewbench.study.added import methods_to_fit
-from skewbench.study.load import study_from
 from skewbench.tables.combining import table_files
+from skewbench.workflow.study_file import study_from
 
 SETS = ["ecoli4", "glass4", "haberman"]
 TREE = {"name": "tree", "use": "decision_tree", "params": {"max_depth": 3}}

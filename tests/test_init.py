@@ -8,7 +8,7 @@ from leaky_tables import cards, causes, people, plain, timed
 from skewbench.api.init import start_study
 from skewbench.data.prepare import prepare
 from skewbench.errors import UserError
-from skewbench.study.load import load_study
+from skewbench.workflow.study_file import load_study
 
 
 def started(folder, frame, *settings):

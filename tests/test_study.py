@@ -4,8 +4,8 @@ from helpers import ROOT
 from skewbench.errors import UserError
 from skewbench.plugins.sources import require_files
 from skewbench.study.catalogue.datasets import SUITES
-from skewbench.study.catalogue.methods import TECHNIQUES
-from skewbench.study.load import check_study, load_study
+from skewbench.study.load import check_study
+from skewbench.workflow.study_file import load_study
 
 START = "name: s\ndatasets: [blobs]\n"
 BOMB = "".join(f"k{n}: &k{n} [{', '.join([f'*k{n - 1}' if n else '0'] * 9)}]\n" for n in range(9))
@@ -43,9 +43,8 @@ def test_a_mistake_is_named(tmp_path, text):
             require_files(dataset, tmp_path)
 
 
-def test_the_full_study_leaves_nothing_out():
+def test_the_full_study_leaves_no_dataset_out():
     full = load_study(ROOT / "config" / "full.yaml")
-    assert {technique.use for technique in full.techniques} == set(TECHNIQUES)
     assert {dataset.use for dataset in full.datasets} == set(SUITES["suite:all"].names)
 
 

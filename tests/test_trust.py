@@ -14,7 +14,7 @@ from skewbench import load
 from skewbench.api.verify import Subset, verify
 from skewbench.errors import UserError
 from skewbench.plugins.trust import Places, require_own_code
-from skewbench.study.load import load_study
+from skewbench.workflow.study_file import load_study
 
 MINE = """
 from os import makedirs

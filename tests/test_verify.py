@@ -11,8 +11,9 @@ from skewbench.archive.manifest import FORMAT_VERSION, altered_outputs, read_man
 from skewbench.archive.reports import open_report
 from skewbench.errors import UserError
 from skewbench.files import checksum
-from skewbench.study.load import check_study, load_study
+from skewbench.study.load import check_study
 from skewbench.tables.all_tables import TABLES, read_tables
+from skewbench.workflow.study_file import load_study
 
 
 @pytest.fixture(scope="module")

@@ -8,9 +8,9 @@ from skewbench.errors import UserError
 
 if TYPE_CHECKING:
     from skewbench.api.compare import compare
-    from skewbench.api.load import load
     from skewbench.api.models.model_file import load_model
     from skewbench.api.results import Results
+    from skewbench.api.stored_results import load
     from skewbench.fitting.estimator import ImbalancedClassifier
 
 __version__ = "0.4.0"
@@ -25,7 +25,7 @@ _MODULES = {
     "ImbalancedClassifier": "fitting.estimator",
     "Results": "api.results",
     "compare": "api.compare",
-    "load": "api.load",
+    "load": "api.stored_results",
     "load_model": "api.models.model_file",
 }
 

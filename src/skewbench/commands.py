@@ -37,9 +37,10 @@ def add_commands(commands: Any) -> None:
 
 
 def _predictions(options: argparse.Namespace) -> None:
-    from skewbench.api.load import load
     from skewbench.api.outputs import own_table
+    from skewbench.api.stored_results import load
     from skewbench.api.writing import check_output, write_parts
+    from skewbench.leaderboards.notices import on_predictions
 
     results = load(options.report, options.study_folder, trust=options.trust)
     check_output(options.output, *results._files_read())
@@ -47,12 +48,12 @@ def _predictions(options: argparse.Namespace) -> None:
         parts = results.prediction_parts(options.dataset, options.technique, options.model)
         rows = write_parts(parts, options.output)
     print(f"Wrote {rows:,} predictions to {options.output}.")
-    if extends := results.study.extends:
-        print(f"Only added methods and their baselines have any; {extends.report} has the rest.")
+    for notice in on_predictions(results.study):
+        print(notice)
 
 
 def _export(options: argparse.Namespace) -> None:
-    from skewbench.api.load import load
+    from skewbench.api.stored_results import load
 
     results = load(options.report, options.study_folder, trust=options.trust)
     chosen = options.dataset, options.technique, options.model

@@ -29,8 +29,8 @@ def check_if_due(wildcards):
 
 
 def reproduction():
-    """With `extends`, nothing is fitted or joined until the published results are reproduced."""
-    return [f"{RESULTS}/reproduced.json"] if session.extends else []
+    """Nothing is fitted until the published results, if the study takes any, are reproduced."""
+    return [f"{RESULTS}/reproduced.json"] if session.reproduces else []
 
 
 def for_each_dataset(pattern):

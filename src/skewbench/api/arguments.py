@@ -13,8 +13,8 @@ from pydantic_core import PydanticSerializationError
 
 from skewbench.data.frames import as_frame
 from skewbench.errors import UserError
+from skewbench.leaderboards.resolving import with_inherited_keys
 from skewbench.study.entries import Technique
-from skewbench.study.extending import extended
 from skewbench.study.load import check_study
 from skewbench.study.schema import Study
 
@@ -32,7 +32,7 @@ def checked_study(keys: dict[str, Any]) -> Study:
     if isinstance(keys.get("seeds"), range | np.ndarray | np.integer):
         keys["seeds"] = np.asarray(keys["seeds"]).tolist()
     try:
-        keys = extended(keys, Path.cwd(), "compare", check_study)
+        keys = with_inherited_keys(keys, Path.cwd(), "compare")
         study = check_study(keys, "compare")
     except PydanticSerializationError:
         raise UserError(

@@ -59,8 +59,7 @@ def reopen(
     if not trust:
         places = Places.around(folder, study.name, study_folder)
         require_own_code(study, plan.folder, places, with_published)
-    if study.extends:
-        published_manifest(study, plan.folder)
+    published_manifest(study, plan.folder)
     data = {name: plan.results / "data" / f"{slug(name)}.npz" for name in names}
     parts = {
         name: {

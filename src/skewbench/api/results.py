@@ -17,6 +17,7 @@ from skewbench.errors import UserError, located, suggest
 from skewbench.fitting.estimator import ImbalancedClassifier
 from skewbench.fitting.failures import NotApplicable, Unusable
 from skewbench.fitting.records import Fits
+from skewbench.leaderboards.notices import on_not_fitted
 from skewbench.study.added import methods_to_fit
 from skewbench.study.catalogue.methods import OWN_MODEL, Key
 from skewbench.study.schema import Study
@@ -96,8 +97,8 @@ class Results(ABC):
         """A row for each test row of each fit that succeeded, or of those chosen.
 
         The columns are dataset, technique, model, repeat, fold, seed, row (0-based among the
-        file's data rows), label, score (of the minority) and decision (a label). With `extends`,
-        only the added methods and their baselines have any.
+        file's data rows), label, score (of the minority) and decision (a label). Methods
+        whose scores were taken from a leaderboard have none, unless they are baselines.
         """
         parts = list(self.prediction_parts(dataset, technique, model))
         if not parts:
@@ -197,7 +198,7 @@ class Results(ABC):
         return methods
 
     def _with_predictions(self, methods: pd.DataFrame) -> pd.DataFrame:
-        if not (extends := self.study.extends):
+        if not any(map(self.study.is_published, set(methods.dataset))):
             return methods
         runs = self.tables["runs"]
         own = set(runs.technique[runs.model == OWN_MODEL])
@@ -205,12 +206,7 @@ class Results(ABC):
         cells = methods.to_numpy().tolist()
         kept = methods.loc[[(technique, model) in fitted[name] for name, technique, model in cells]]
         if kept.empty:
-            name, technique, model = cells[0]
-            raise UserError(
-                f"{technique} with {model} was not fitted on {name}: only its scores are published "
-                f"in {extends.report}. Ask that report for its predictions, or add {technique} to "
-                "this study's baselines."
-            )
+            raise UserError(on_not_fitted(self.study, *cells[0]))
         return kept
 
     def _choose(

@@ -23,6 +23,7 @@ from skewbench.archive.manifest import (
 from skewbench.archive.publish import REQUIREMENTS
 from skewbench.archive.reports import CARDS, Report, open_report
 from skewbench.errors import UserError, suggest
+from skewbench.leaderboards.notices import on_verifying
 from skewbench.leaderboards.opening import published_manifest
 from skewbench.plugins.trust import Places, plugins_of, require_own_code
 from skewbench.study.load import check_study
@@ -114,8 +115,7 @@ def verify(
     target = "all" if is_whole and has_pages and same_method else "tables"
     places = Places.around(folder, study.name, study_folder)
     study_folder = (study_folder or stored.study_folder).resolve()
-    if study.extends:
-        published_manifest(study, study_folder)
+    published_manifest(study, study_folder)
     use_kept_code, on_code = (
         choose_code(stored, study_folder, use_kept_code, trust)
         if plugins_of(study)
@@ -177,12 +177,7 @@ def verify(
     else:
         said = f"Identical: {scope}."
     notes = [f"Note: {cause}." for cause in causes]
-    if study.extends:
-        notes.append(
-            f"The published scores were compared with {study.extends.report}, and only a sample "
-            "and the baselines were refitted. To refit the rest, verify that report."
-        )
-    return True, [said, *found.not_compared, *notes, *on_code]
+    return True, [said, *found.not_compared, *notes, *on_verifying(study), *on_code]
 
 
 def _recompute(

@@ -10,7 +10,6 @@ from skewbench.errors import UserError
 from skewbench.files import checksum, digest
 from skewbench.plugins.trust import GIVE_TRUST
 from skewbench.plugins.watch.tracing import Trace, files_of
-from skewbench.study.published import SHIPPED
 
 FOLDER = "code/"
 _PARENT = "_parent"  # stands for "..", so that a file above the study's folder stays in the report
@@ -111,8 +110,8 @@ def restore(report: Report, study_folder: Path, empty: Path) -> Path:
     kept, empty = KeptCode.of(report), empty.resolve()
     others = {name for files in report.manifest["sources"].values() for name in files}
     names = [*kept.files, *sorted(others - kept.files.keys())]
-    if (extends := report.study.extends) and extends.report != SHIPPED:
-        names.append(extends.report)
+    if published := report.study.published_folder:
+        names.append(published)
     depth = max(PurePosixPath(name).parts.count("..") for name in names)
     folder = empty.joinpath(*["_study"] * (depth + 1))
     folder.mkdir(parents=True)

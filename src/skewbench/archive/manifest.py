@@ -10,7 +10,6 @@ from skewbench.archive.requirements import library_versions
 from skewbench.data.card import Card
 from skewbench.errors import UserError
 from skewbench.files import checksum, digest, fingerprint
-from skewbench.study.published import SHIPPED
 from skewbench.study.schema import Study
 
 FORMAT_VERSION = 2
@@ -55,14 +54,13 @@ def make_manifest(
 ) -> Manifest:
     """`stored` are the `files` as they will be on disk."""
     relative = Path(os.path.relpath(folder.resolve(), report.resolve())).as_posix()
-    extends_a_folder = study.extends and study.extends.report != SHIPPED
     return {
         "format_version": FORMAT_VERSION,
         "method": METHOD,
         "fingerprint": report_fingerprint(files),
         "from_python": from_python,
         "study": study.resolved(),
-        "study_folder": relative if sources or extends_a_folder else None,
+        "study_folder": relative if sources or study.published_folder else None,
         "sources": {entry: dict(found) for entry, found in sources.items()},
         "data": {name: card.checksums.data for name, card in cards.items()},
         "splits": {name: card.checksums.splits for name, card in cards.items()},

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from skewbench.leaderboards.opening import PAIRED
 from skewbench.study.catalogue.methods import OWN_MODEL
-from skewbench.study.published import PAIRED
 from skewbench.study.schema import Study
 from skewbench.tables.all_tables import TABLES
 
@@ -74,9 +74,8 @@ def _new_rows(study: Study, name: str, table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _is_published(study: Study, table: pd.DataFrame, technique: str, model: str) -> pd.Series:
-    assert study.extends
     cells = zip(table.dataset, table[technique], table[model], strict=True)
-    return pd.Series([study.extends.has(*cell) for cell in cells], table.index, bool)
+    return pd.Series([study.has_published_scores(*cell) for cell in cells], table.index, bool)
 
 
 def _stacked(name: str, parts: list[pd.DataFrame]) -> pd.DataFrame:

@@ -1,31 +1,52 @@
-"""Opening the report that a study extends."""
+"""Finding the report that a study extends, and checking that it is the one that the study took."""
 
 from pathlib import Path
 
+from skewbench import HOME
 from skewbench.archive.manifest import Manifest, altered_outputs, has_todays_scores, read_manifest
 from skewbench.errors import UserError, located
 from skewbench.files import fingerprint
-from skewbench.study.published import PUBLISHED_TABLES, SHIPPED, report_folder
+from skewbench.leaderboards.shipped import SHIPPED
+from skewbench.study.published import Extends
 from skewbench.study.schema import Study
 
-# The fingerprint of each earlier reports/full, and that of its tables that a study joins. While
-# those stay the same, the reports that extend it can still be verified and exported.
-_EARLIER_FULL = {"6d3f6dc4529b636c": "5a001ce5b3931c58"}
+PAIRED = ("comparisons", "beyond_threshold")
+JOINED_TABLES = ("summary", "runs", *PAIRED)
 
 
-def published_manifest(study: Study, folder: Path) -> Manifest:
-    """Raises unless the report is the one that the study took, and its tables are intact."""
-    assert study.extends
-    report, place = study.extends.report, report_folder(study.extends.report, folder)
+def report_folder(report: str, version: int | None, study_folder: Path) -> Path:
+    if version is None:
+        return study_folder / report
+    known = SHIPPED.get(report, {}).get(version)
+    if not known or not known.folder:
+        release = f"release {known.release}" if known else "a later release"
+        raise UserError(
+            f"the study took version {version} of {report}, which this skewbench does not have. "
+            f"Use {release}, or run the study again."
+        )
+    return HOME / known.folder
+
+
+def scores_fingerprint(manifest: Manifest) -> str:
+    """Of the tables that a study joins. It computes the others anew, so they may change."""
+    tables, files = tuple(f"tables/{name}." for name in JOINED_TABLES), manifest["outputs"]
+    return fingerprint({name: found for name, found in files.items() if name.startswith(tables)})
+
+
+def published_manifest(study: Study, folder: Path) -> Manifest | None:
+    """None without `extends`. Raises unless the report has the scores that the study took."""
+    if not (taken := study.extends):
+        return None
     with located("extends"):
+        report, place = taken.report, report_folder(taken.report, taken.version, folder)
         manifest = read_manifest(place)
         if manifest is None:
             raise UserError(f"{report} has no readable manifest.json. Put that report back.")
-        if not _holds_the_scores_of(study.extends.fingerprint, manifest):
-            mend = "Use the release that came with it" if report == SHIPPED else "Put that one back"
+        if not _has_the_scores_of(taken, manifest):
+            mend = "Use the release that came with it" if taken.version else "Put that one back"
             raise UserError(
                 f"{report} has changed: the study took the one with the fingerprint "
-                f"{study.extends.fingerprint}. {mend}, or run the study again."
+                f"{taken.fingerprint}. {mend}, or run the study again."
             )
         if not has_todays_scores(manifest):
             raise UserError(
@@ -39,17 +60,20 @@ def published_manifest(study: Study, folder: Path) -> Manifest:
     return manifest
 
 
-def _holds_the_scores_of(taken: str, manifest: Manifest) -> bool:
-    """`taken` is the fingerprint of the report that a study extended."""
-    tables, files = tuple(f"tables/{name}." for name in PUBLISHED_TABLES), manifest["outputs"]
-    joined = {name: found for name, found in files.items() if name.startswith(tables)}
-    return taken == manifest.get("fingerprint") or _EARLIER_FULL.get(taken) == fingerprint(joined)
+def _has_the_scores_of(taken: Extends, manifest: Manifest) -> bool:
+    if taken.fingerprint == manifest.get("fingerprint"):
+        return True
+    if taken.version is None:
+        return False
+    known = SHIPPED[taken.report][taken.version]
+    return taken.fingerprint in known.fingerprints and known.scores == scores_fingerprint(manifest)
 
 
 def require_other_report(study: Study, folder: Path, report: Path) -> None:
     """`report` is where the study's own will go."""
-    if study.extends and report.resolve() == report_folder(study.extends.report, folder).resolve():
+    taken = study.extends
+    if taken and report.resolve() == report_folder(taken.report, taken.version, folder).resolve():
         raise UserError(
-            f"name: its report would replace {study.extends.report}, which it extends. Give this "
-            "study another name."
+            f"name: its report would replace {taken.report}, which it extends. Give this study "
+            "another name."
         )

@@ -1,4 +1,4 @@
-"""Which methods a study has to fit. With `extends`, that is not all of them."""
+"""Which methods a study has to fit. Those whose scores are published need no fit."""
 
 from collections.abc import Collection
 
@@ -32,9 +32,9 @@ def methods_on(study: Study, dataset: str, own: Collection[str]) -> list[Key]:
 def methods_to_fit(study: Study, dataset: str, own: Collection[str]) -> set[Key]:
     """The added ones, and their baselines: a paired interval needs both sides' predictions."""
     methods = methods_on(study, dataset, own)
-    if not study.extends:
-        return set(methods)
-    added = {key for key in methods if not study.extends.has(dataset, *key)}
+    added = {key for key in methods if not study.has_published_scores(dataset, *key)}
+    if len(added) == len(methods):
+        return added
     techniques = {technique.name: technique for technique in study.technique_variants()}
     models = {study.plain_model(techniques[name]) if m == OWN_MODEL else m for name, m in added}
     partners = {(name, m) for name in study.all_baselines for m in (*models, OWN_MODEL) if added}
@@ -43,7 +43,7 @@ def methods_to_fit(study: Study, dataset: str, own: Collection[str]) -> set[Key]
 
 def techniques_to_fit(study: Study) -> list[Technique]:
     """The others need not even be installed."""
-    if not study.extends:
+    if not all(study.is_published(entry.name) for entry in study.datasets):
         return study.technique_variants()
     own = built_in_with_own_model(study)
     names = {key[0] for entry in study.datasets for key in methods_to_fit(study, entry.name, own)}

@@ -1,4 +1,4 @@
-"""From a study file to a checked study."""
+"""Reading a study file's keys, and checking keys against the schema."""
 
 import os
 import re
@@ -13,13 +13,11 @@ from ruamel.yaml.constructor import DuplicateKeyError
 
 from skewbench import limits
 from skewbench.errors import UserError
-from skewbench.study.extending import extended
 from skewbench.study.schema import Study
 from skewbench.text import decode
 
 
-def load_study(path: Path, overrides: Mapping[str, Any] | None = None) -> Study:
-    """`overrides` take the place of the file's top-level keys."""
+def read_keys(path: Path) -> dict[str, Any]:
     if not path.is_file():
         raise UserError(f"{path}: no such study file. `skewbench init` writes one.")
     if path.stat().st_size > limits.STUDY_BYTES:
@@ -33,12 +31,7 @@ def load_study(path: Path, overrides: Mapping[str, Any] | None = None) -> Study:
         raise UserError(_syntax_message(error, path, text)) from None
     if not isinstance(given, dict):
         raise UserError(f"{path}: a study needs the keys name and datasets, as in `name: claims`.")
-    return study_from(given | dict(overrides or {}), path.resolve().parent, str(path))
-
-
-def study_from(given: Mapping[str, Any], folder: Path, where: str) -> Study:
-    keys = _relative_paths(deepcopy(dict(given)), folder)
-    return check_study(extended(keys, folder, where, check_study, may_fit_any=False), where)
+    return given
 
 
 def typed(value: Any) -> Any:
@@ -116,7 +109,7 @@ def _syntax_message(error: Exception, path: Path, text: str) -> str:
     return f"{path}, line {mark.line + 1}: not valid YAML: {problem}. {mend}"
 
 
-def _relative_paths(given: dict[str, Any], folder: Path) -> dict[str, Any]:
+def with_relative_paths(keys: Mapping[str, Any], folder: Path) -> dict[str, Any]:
     """Rewrite absolute paths, which would tie a manifest to one machine."""
 
     def relative(value: Any) -> Any:
@@ -126,6 +119,7 @@ def _relative_paths(given: dict[str, Any], folder: Path) -> dict[str, Any]:
             return os.path.relpath(path, folder)
         return value
 
+    given = deepcopy(dict(keys))
     for section in ("datasets", "models", "techniques"):
         entries = given.get(section)
         for entry in entries if isinstance(entries, list) else [entries]:

@@ -1,30 +1,29 @@
-"""What a study with `extends` records of the published report."""
+"""What a study with `extends` records of the published report. leaderboards/ fills it in."""
 
 from functools import cached_property
-from pathlib import Path
+from typing import Any
 
-from skewbench import HOME
 from skewbench.study.catalogue.methods import OWN_MODEL
 from skewbench.study.fields import Section
 
-SHIPPED = "full"  # the report that comes with skewbench
 TOLERANCE = 1e-3  # within which a recomputed score is the published one
-PAIRED = ("comparisons", "beyond_threshold")
-PUBLISHED_TABLES = ("summary", "runs", *PAIRED)  # those that a study joins
-
-
-def report_folder(report: str, study_folder: Path) -> Path:
-    return HOME / "reports" / SHIPPED if report == SHIPPED else study_folder / report
 
 
 class Extends(Section):
-    report: str  # as the study gave it
+    report: str  # a shipped leaderboard's name, or else a path from the study's folder
+    version: int | None = None  # of a shipped leaderboard
     name: str  # of the published study
     fingerprint: str
     # All that the report has, with sweeps spelt out. The study may take fewer.
     datasets: list[str]
     techniques: list[str]
     models: list[str]
+
+    @classmethod
+    def expand(cls, given: Any) -> Any:
+        """Manifests up to release 0.4.0 record no version, as there was only one."""
+        is_full = isinstance(given, dict) and given.get("report") == "full"
+        return {"version": 1} | given if is_full else given
 
     def has(self, dataset: str, technique: str, model: str) -> bool:
         """Whether this method's scores on this dataset are published."""

@@ -72,7 +72,7 @@ class Study(Section):
     name: Name
     title: Name | None = None
     authors: Annotated[list[Name], BeforeValidator(listed)] = []
-    extends: Extends | None = None  # a study file gives a name, which study/extending.py looks up
+    extends: Extends | None = None  # a study file gives a name, which leaderboards/ looks up
     seeds: list[Seed] = Field([0, 1, 2, 3, 4], min_length=1, max_length=limits.SEEDS)
     metric: str = "average_precision"
     threshold_metric: str | None = None
@@ -266,6 +266,14 @@ class Study(Section):
     def is_published(self, dataset: str) -> bool:
         """Then only some of its methods are fitted, and the others have scores alone."""
         return self.extends is not None and dataset in self.extends.datasets
+
+    def has_published_scores(self, dataset: str, technique: str, model: str) -> bool:
+        return self.extends is not None and self.extends.has(dataset, technique, model)
+
+    @property
+    def published_folder(self) -> str | None:
+        """Where the published scores are, unless there are none or they come with skewbench."""
+        return self.extends.report if self.extends and not self.extends.version else None
 
     def scored_metrics(self, classes: int) -> list[str]:
         """The metrics of a dataset with so many classes, in the order of the tables."""

@@ -19,7 +19,7 @@ from skewbench.files import read_json, slug
 from skewbench.leaderboards.opening import published_manifest, require_other_report
 from skewbench.plugins.sources import label, named_files, require_files
 from skewbench.study.added import techniques_to_fit
-from skewbench.study.load import check_study, load_study, study_from, typed
+from skewbench.study.load import check_study, typed
 from skewbench.workflow.execution import launch, warm
 from skewbench.workflow.execution.command import FOLDER_VARIABLE, STUDY_VARIABLE
 from skewbench.workflow.freshness import ownership
@@ -27,6 +27,7 @@ from skewbench.workflow.freshness.code_hashes import script
 from skewbench.workflow.freshness.receipts import Freshness
 from skewbench.workflow.planning import resources
 from skewbench.workflow.planning.plan import Job, Plan
+from skewbench.workflow.study_file import load_study, study_from
 from skewbench.workflow.terminal import interruption
 from skewbench.workflow.terminal.display import Terminal, mistakes
 
@@ -55,7 +56,7 @@ class Session:
         self.name = self.plan.study.name
         self._datasets = {slug(entry.name): entry for entry in self.plan.study.datasets}
         self.datasets = list(self._datasets)
-        self.extends = self.plan.study.extends is not None
+        self.reproduces = Job("reproduce") in self.plan.jobs()
 
     def _plan(self, config: Mapping[str, Any]) -> Plan:
         root = Path.cwd()
@@ -75,9 +76,8 @@ class Session:
 
     def _take_charge(self) -> None:
         plan, study = self.plan, self.plan.study
-        if study.extends:
-            require_other_report(study, plan.folder, plan.report)
-            published_manifest(study, plan.folder)
+        require_other_report(study, plan.folder, plan.report)
+        published_manifest(study, plan.folder)
         fitted = {technique.use for technique in techniques_to_fit(study)}
         # Another rule may be about to make a module's data.
         for entry in (

@@ -8,8 +8,9 @@ from pathlib import Path
 from skewbench.archive.manifest import read_manifest
 from skewbench.errors import UserError
 from skewbench.plugins.sources import STUDY_FILE
-from skewbench.study.load import check_study, load_study
+from skewbench.study.load import check_study
 from skewbench.workflow.planning.plan import Plan
+from skewbench.workflow.study_file import load_study
 
 
 def lock(results: Path) -> int | None:

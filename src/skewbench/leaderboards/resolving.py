@@ -1,21 +1,22 @@
 """`extends`: one study from a published one and what is added to it."""
 
 import os
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from skewbench.errors import UserError, located
 from skewbench.files import read_json
+from skewbench.leaderboards.opening import report_folder
+from skewbench.leaderboards.shipped import SHIPPED
 from skewbench.study.catalogue.datasets import REAL, with_suites_listed
 from skewbench.study.catalogue.methods import family_of
 from skewbench.study.entries import Dataset, Entry, Model, Technique
 from skewbench.study.fields import listed
-from skewbench.study.published import SHIPPED, Extends, report_folder
+from skewbench.study.load import check_study
+from skewbench.study.published import Extends
 from skewbench.study.schema import Study
 
 Keys = dict[str, Any]
-Check = Callable[[Keys, str], Study]
 
 _SECTIONS: dict[str, type[Entry]] = {"datasets": Dataset, "models": Model, "techniques": Technique}
 # No published number depends on these. Every other key must be as it was published.
@@ -30,8 +31,8 @@ _NEED_EVERY_FIT = ("lesson", "learning_curve")
 _FREE_IN_AN_ENTRY = {"name", "title", "cite", "path", "test_path"}
 
 
-def extended(given: Keys, folder: Path, where: str, check: Check, may_fit_any: bool = True) -> Keys:
-    """The keys of the whole study. `check` turns keys into a study, or says what is wrong.
+def with_inherited_keys(given: Keys, folder: Path, where: str, may_fit_any: bool = True) -> Keys:
+    """The keys of the whole study. Without `extends`, they are the given ones.
 
     With `may_fit_any`, the caller may go on to fit a technique whose scores are published.
     """
@@ -40,30 +41,33 @@ def extended(given: Keys, folder: Path, where: str, check: Check, may_fit_any: b
     given = {key: value for key, value in given.items() if value is not None}
     with located(where):
         with located("extends"):
-            published, record = _open(given["extends"], folder, check)
+            published, record = _open(given["extends"], folder)
         whole = _merged(given, published) | {"extends": record.model_dump()}
-    study = check(whole, where)
+    study = check_study(whole, where)
     with located(where):
-        _require_same_settings(given, study, published)
-        _require_same_entries(given, study, published)
-        _require_own_code(given, study, folder, may_fit_any)
+        _require_same_settings(given, study, published, record.report)
+        _require_same_entries(given, study, published, record)
+        _require_own_code(given, study, record, folder, may_fit_any)
     return whole
 
 
-def _open(report: Any, folder: Path, check: Check) -> tuple[Study, Extends]:
+def _open(report: Any, folder: Path) -> tuple[Study, Extends]:
     """The published study, with its paths starting at `folder`."""
+    shipped = ", ".join(SHIPPED)
     if not isinstance(report, str | Path):
-        raise UserError(f"give {SHIPPED}, or the folder of one report.")
-    if report != SHIPPED:
+        raise UserError(f"give {shipped}, or the folder of one report.")
+    version = max(SHIPPED[report]) if isinstance(report, str) and report in SHIPPED else None
+    if version is None:
         relative = Path(os.path.relpath(folder / os.path.expanduser(report), folder)).as_posix()
-        report = f"./{relative}" if relative == SHIPPED else relative
-    place = report_folder(report, folder)
+        report = f"./{relative}" if relative in SHIPPED else relative
+    report = str(report)
+    place = report_folder(report, version, folder)
     try:
         manifest = read_json(place / "manifest.json")
         keys, fingerprint = dict(manifest["study"]), str(manifest["fingerprint"])
     except (OSError, ValueError, KeyError, TypeError):
         raise UserError(
-            f"{report} has no readable manifest.json. Give {SHIPPED}, or a report's folder; "
+            f"{report} has no readable manifest.json. Give {shipped}, or a report's folder; "
             "paths start at the study's folder."
         ) from None
     if manifest.get("from_python"):
@@ -72,13 +76,14 @@ def _open(report: Any, folder: Path, check: Check) -> tuple[Study, Extends]:
             "study from a file."
         )
     start = place.resolve() / (manifest.get("study_folder") or ".")
-    keys = check(keys, f"{report}/manifest.json").resolved()
+    keys = check_study(keys, f"{report}/manifest.json").resolved()
     for section in _SECTIONS:
         keys[section] = [_moved(entry, start, folder) for entry in keys[section]]
     keys["detail"] = "overview" if keys["detail"] == "full" else keys["detail"]
-    published = check(keys, f"{report}/manifest.json")
+    published = check_study(keys, f"{report}/manifest.json")
     return published, Extends(
         report=report,
+        version=version,
         name=published.name,
         fingerprint=fingerprint,
         datasets=[entry.name for entry in published.datasets],
@@ -106,7 +111,7 @@ def _merged(given: Keys, published: Study) -> Keys:
     inherited = published.resolved()
     inherited["split"] = published.split.model_dump(exclude_defaults=True)
     if given.get("metric", published.metric) != published.metric:
-        # Left to itself, it may follow the lead metric, away from what was published.
+        # By default it follows the lead metric, but it must stay the published one.
         inherited["threshold_metric"] = published.decision_metric
     dropped = (*_NOT_INHERITED, *_NEED_EVERY_FIT)
     whole = {key: value for key, value in inherited.items() if key not in dropped} | given
@@ -126,7 +131,10 @@ def _merged(given: Keys, published: Study) -> Keys:
 
 
 def _without_their_model(published: Study, models: set[str]) -> set[str]:
-    """The ensembles whose plain model is not taken. Against another they would win as forests."""
+    """The ensembles whose plain model is not taken.
+
+    Set against a weaker model, they would seem to gain from rebalancing by merely being forests.
+    """
     return {
         entry.name
         for entry in published.techniques
@@ -190,7 +198,7 @@ def _limited(entries: list[Any], key: str, kept: set[str], published: list[Keys]
 
 
 def _refuse_second_names(datasets: list[Any], published: Study) -> None:
-    """It would be fitted anew, and then count twice."""
+    """A published dataset under its other name would be fitted anew, and count twice."""
     names = {entry.name for entry in published.datasets}
     for name in (_name(Dataset, entry) for entry in datasets if _only_names(entry)):
         for entry in published.datasets:
@@ -198,9 +206,8 @@ def _refuse_second_names(datasets: list[Any], published: Study) -> None:
                 raise UserError(f"datasets: {name} is published as {entry.name}. Give that name.")
 
 
-def _require_same_settings(given: Keys, study: Study, published: Study) -> None:
-    assert study.extends
-    report, was = study.extends.report, published.resolved()
+def _require_same_settings(given: Keys, study: Study, published: Study, report: str) -> None:
+    was = published.resolved()
     was["threshold_metric"] = published.decision_metric
     now = study.resolved() | {"threshold_metric": study.decision_metric}
     for key in given:
@@ -226,12 +233,11 @@ def _require_same_settings(given: Keys, study: Study, published: Study) -> None:
         )
 
 
-def _require_same_entries(given: Keys, study: Study, published: Study) -> None:
-    assert study.extends
+def _require_same_entries(given: Keys, study: Study, published: Study, record: Extends) -> None:
     for section in _SECTIONS:
         was = {entry.name: entry for entry in getattr(published, section)}
         defined = _defined(given, section)
-        taken = {*getattr(study.extends, section)}
+        taken = {*getattr(record, section)}
         for entry in getattr(study, section):
             if entry.name in was:
                 differing = _differing(entry, was[entry.name]) if entry.name in defined else []
@@ -240,15 +246,16 @@ def _require_same_entries(given: Keys, study: Study, published: Study) -> None:
                 differing = ["name"] if taken & {each.name for each in variants} else []
             if differing:
                 raise UserError(
-                    f"{section}[{entry.name}]: {study.extends.report} has this name for something "
+                    f"{section}[{entry.name}]: {record.report} has this name for something "
                     f"else ({', '.join(differing)}). Give yours another name, or only the name to "
                     "take the published one."
                 )
 
 
-def _require_own_code(given: Keys, study: Study, folder: Path, may_fit_any: bool) -> None:
-    """A plug-in that the study only inherits is named by a manifest, and not by the user."""
-    assert study.extends
+def _require_own_code(
+    given: Keys, study: Study, record: Extends, folder: Path, may_fit_any: bool
+) -> None:
+    """An inherited plug-in was chosen by the report's author, so it needs the user's trust."""
     uses = set(study.own_metrics) - {*listed(given.get("metrics", [])), given.get("metric")}
     for section in _SECTIONS:
         defined = _defined(given, section)
@@ -258,8 +265,8 @@ def _require_own_code(given: Keys, study: Study, folder: Path, may_fit_any: bool
     from skewbench.plugins.trust import Places, objections, plugins_of  # it loads NumPy
 
     inherited = [named for named in plugins_of(study, may_fit_any) if named[1] in uses]
-    report = study.extends.report
-    places = Places.around(report_folder(report, folder), study.extends.name, folder)
+    report = record.report
+    places = Places.around(report_folder(report, record.version, folder), record.name, folder)
     if reason := next(objections(inherited, plugins_of(study), folder, places), None):
         raise UserError(
             f"extends: {report} would run {reason}. If you trust whoever made that report, "

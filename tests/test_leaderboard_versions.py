@@ -1,0 +1,85 @@
+"""The shipped leaderboards: what shipped.toml says of them, and studies of an earlier version."""
+
+import shutil
+import tomllib
+from dataclasses import replace
+
+import pytest
+from helpers import ROOT
+
+from skewbench.archive.manifest import read_manifest
+from skewbench.errors import UserError
+from skewbench.leaderboards.opening import published_manifest, scores_fingerprint
+from skewbench.leaderboards.shipped import SHIPPED, Version
+from skewbench.study.added import methods_to_fit
+from skewbench.study.catalogue.methods import TECHNIQUES
+from skewbench.study.entries import Technique
+from skewbench.study.load import check_study
+from skewbench.workflow.study_file import study_from
+
+FEW = {"datasets": ["glass4"], "models": ["knn"]}
+
+
+def joining(name, **keys):
+    return study_from({"name": "s", "extends": name} | keys, ROOT, "s.yaml")
+
+
+def version_in(folder, number):
+    manifest = read_manifest(folder)
+    scores, fingerprints = scores_fingerprint(manifest), [manifest["fingerprint"]]
+    return Version(number, scores, fingerprints, "9.0", str(folder))
+
+
+@pytest.mark.parametrize("name", SHIPPED)
+def test_each_version_is_listed_as_it_is_and_packaged(name):
+    targets = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["hatch"]["build"]
+    assert SHIPPED[name][max(SHIPPED[name])].folder
+    for listed in (each for each in SHIPPED[name].values() if each.folder):
+        manifest = read_manifest(ROOT / listed.folder)
+        assert scores_fingerprint(manifest) == listed.scores, "other scores need a new version"
+        assert manifest["fingerprint"] in listed.fingerprints
+        for target in ("wheel", "sdist"):
+            packaged = targets["targets"][target]["force-include"].keys()
+            assert {f"{listed.folder}/manifest.json", f"{listed.folder}/tables"} <= packaged
+
+
+@pytest.mark.parametrize("fingerprint", ["6d3f6dc4529b636c", "6efec561fcc6d72e"])
+def test_the_studies_of_releases_without_versions_took_the_first(fingerprint):
+    keys = joining("full", **FEW).resolved()
+    del keys["extends"]["version"]
+    keys["extends"]["fingerprint"] = fingerprint
+    study = check_study(keys, "manifest.json")
+    assert (study.extends.version, study.published_folder) == (1, None)
+    assert published_manifest(study, ROOT)["study"]["name"] == "full"
+
+
+def test_a_second_leaderboard_and_its_next_version_are_only_data(monkeypatch, tmp_path):
+    first, second = (
+        version_in(shutil.copytree(ROOT / "reports" / name, tmp_path / name), number)
+        for number, name in ((1, "quick"), (2, "default"))
+    )
+    monkeypatch.setitem(SHIPPED, "other", {1: first})
+    old = joining("other")
+    SHIPPED["other"][2] = second
+    new = joining("other")
+    assert [study.resolved()["extends"]["version"] for study in (old, new)] == [1, 2]
+    taken = [published_manifest(study, ROOT)["study"]["name"] for study in (old, new)]
+    assert taken == ["quick", "default"]
+
+    SHIPPED["other"][1] = replace(first, folder=second.folder)
+    with pytest.raises(UserError, match="other has changed"):
+        published_manifest(old, ROOT)
+    SHIPPED["other"][1] = replace(first, folder="")
+    with pytest.raises(UserError, match=r"version 1 of other.*Use release 9\.0"):
+        published_manifest(old, ROOT)
+    del SHIPPED["other"][2]
+    with pytest.raises(UserError, match=r"version 2 of other.*Use a later release"):
+        published_manifest(new, ROOT)
+
+
+def test_a_new_built_in_technique_joins_without_a_new_full_study(monkeypatch):
+    monkeypatch.setitem(TECHNIQUES, "newer", TECHNIQUES["smote"])
+    monkeypatch.setattr(Technique, "built_in", [*Technique.built_in, "newer"])
+    study = joining("full", **FEW, techniques=["newer"])
+    assert published_manifest(study, ROOT)
+    assert methods_to_fit(study, "glass4", ()) == {("newer", "knn"), ("none", "knn")}
