@@ -11,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 
 import skewbench
 from skewbench import comparison
-from skewbench.api import load
+from skewbench.api import stored_results
 from skewbench.api.results import Results
 from skewbench.commands import add_commands
 
@@ -40,7 +40,7 @@ def results(tmp_path, monkeypatch):
     (tmp_path / "mine.py").write_text(PLUGIN)
     found = skewbench.compare("train.csv", techniques=["mine.py:Mine"], detail="overview", **SMALL)
     found.export("m.model")
-    monkeypatch.setattr(load, "load", lambda *arguments, trust: found)
+    monkeypatch.setattr(stored_results, "load", lambda *arguments, trust: found)
     return found
 
 
