@@ -13,9 +13,9 @@ from scipy.special import ndtri
 
 from skewbench.arrays import Array
 from skewbench.study.schema import Study
-from skewbench.tables.across.across_tables import EffectRow
-from skewbench.tables.across.effects import Effects
-from skewbench.tables.across.ranks import Ranking
+from skewbench.tables.across.effects import EffectRow, effects_on_metric
+from skewbench.tables.across.method_ranks import MethodRanks
+from skewbench.tables.across.pooled_pairs import PooledPairs
 from skewbench.tables.across.score_grid import ScoreGrid
 
 STUDIES = 1000  # for false verdicts; coverage takes half as many, with an interval for each method
@@ -78,7 +78,7 @@ def drawn_grid(world: World, sources: int, equal: bool, rng: np.random.Generator
     errors = NOISE * rng.lognormal(0, 0.5, (sources, 1))[source] * np.ones(len(KEYS))
     noise = rng.normal(size=merits.shape)[source] + rng.normal(size=errors.shape)
     scores = 0.5 + merits[source] + errors * noise / 2
-    doubts = ndtri(0.975) * errors
+    half_widths = ndtri(0.975) * errors
     return ScoreGrid(
         "average_precision",
         [f"d{n}" for n in range(len(scores))],
@@ -87,8 +87,9 @@ def drawn_grid(world: World, sources: int, equal: bool, rng: np.random.Generator
         np.cumsum(sizes) - sizes,
         scores,
         np.zeros(scores.shape, dtype=bool),
-        doubts / 2**0.5,
-        {"none": doubts},
+        half_widths / 2**0.5,
+        {"none": half_widths},
+        np.zeros(len(scores), dtype=bool),
     )
 
 
@@ -97,13 +98,13 @@ def measure(world: World, sources: int, rng: np.random.Generator) -> tuple[float
     rows: list[EffectRow] = []
     false_verdicts = 0
     for _ in range(STUDIES // 2):
-        rows += Effects(STUDY, drawn_grid(world, sources, False, rng), []).rows()
+        rows += effects_on_metric(PooledPairs(STUDY, drawn_grid(world, sources, False, rng), []))
     for _ in range(STUDIES):
         grid = drawn_grid(world, sources, True, rng)
-        rankings = Ranking.of_each_model(grid)
-        verdicts = Effects(STUDY, grid, rankings).verdicts_among(rankings[0])
+        rankings = MethodRanks.of_each_model(grid)
+        verdicts = PooledPairs(STUDY, grid, rankings).verdicts_among(rankings[0])
         false_verdicts += bool((verdicts == "better").any())
-    means, low, high = np.array([[row["difference"], row["low"], row["high"]] for row in rows]).T
+    means, low, high = np.array([[row.difference, row.low, row.high] for row in rows]).T
     truth = SPREAD * world.mean
     ideal = np.ptp(np.quantile(means, [0.025, 0.975]))  # for one who knows the sampling spread
     covered = (low <= truth) & (truth <= high)

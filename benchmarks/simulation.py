@@ -35,9 +35,10 @@ from skewbench.study.catalogue.methods import OWN_MODEL, Key
 from skewbench.study.catalogue.metrics import METRICS, leading
 from skewbench.study.entries import Split
 from skewbench.study.load import check_study
+from skewbench.study.pairing import baseline_pairs
 from skewbench.study.schema import Study
-from skewbench.tables.one_dataset.method_rows import interval_of
-from skewbench.tables.one_dataset.scoring import baseline_pairs, pairs_of
+from skewbench.tables.one_dataset.scored_dataset import pairs_of
+from skewbench.tables.one_dataset.scored_method import interval_of
 from skewbench.tables.one_dataset.standings import Standings
 
 CELLS = [
@@ -150,7 +151,7 @@ def false_verdicts(
     planned = baseline_pairs(study, equal, "none")
     for metric in metrics:
         verdicts = {pairs.compare(*pair, metric).verdict for pair in planned}
-        verdicts |= {row["standing"] for row in Standings(study, pairs).rows(metric)}
+        verdicts |= set(Standings(study, pairs).on(metric)[1].values())
         hit = bool(verdicts & {"better", "worse", "behind"})
         yield {"what": "false verdict", "metric": metric, "hit": hit}
 

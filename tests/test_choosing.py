@@ -13,7 +13,7 @@ from skewbench.stats.one_dataset.design import Design
 from skewbench.stats.one_dataset.differences import ranks_above_chance
 from skewbench.stats.one_dataset.estimates import evaluate
 from skewbench.study.catalogue.metrics import leading
-from skewbench.tables.one_dataset.scoring import pairs_of
+from skewbench.tables.one_dataset.scored_dataset import pairs_of
 from skewbench.tables.one_dataset.standings import Standings
 
 Y = np.repeat([1, 0], [100, 1500])

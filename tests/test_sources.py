@@ -12,7 +12,7 @@ from skewbench.tables.across.sources import source_rows
 def sources_of(folder, datasets):
     specs = study_of(datasets=datasets).datasets
     rows = source_rows(specs, {spec.name: prepare(spec, folder).card.signature for spec in specs})
-    return {row["dataset"]: row["source"] for row in rows}
+    return {row.dataset: row.source for row in rows}
 
 
 def saved(folder, name, frame, **keys):

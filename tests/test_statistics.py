@@ -11,7 +11,7 @@ from skewbench.stats.one_dataset.design import Design
 from skewbench.stats.one_dataset.differences import Rules, compare
 from skewbench.stats.one_dataset.estimates import evaluate
 from skewbench.stats.one_dataset.intervals import seed_interval
-from skewbench.tables.one_dataset.method_rows import interval_of
+from skewbench.tables.one_dataset.scored_method import interval_of
 
 
 def labels(minority, majority):

@@ -13,7 +13,7 @@ from skewbench.fitting.fitter import Fitter
 from skewbench.fitting.records import Seconds
 from skewbench.fitting.tuning import adjusting
 from skewbench.tables.combining import table_files
-from skewbench.tables.one_dataset.timings import timing_rows
+from skewbench.tables.one_dataset.timings import median_times
 from skewbench.workflow.freshness.store import DiskStore
 from skewbench.workflow.planning.plan import Plan
 
@@ -119,7 +119,7 @@ def test_a_slow_start_of_a_job_counts_against_no_method():
         ("later", "raw"): [Seconds(0, 0, 2)] * 3,
         ("failed", "m"): [],
     }
-    assert [row["total"] for row in timing_rows(times)] == [3, 3, 2]
+    assert [row.total for row in median_times("d", times)] == [3, 3, 2]
 
 
 def test_the_times_are_on_the_pages_and_not_in_the_fingerprint(made):

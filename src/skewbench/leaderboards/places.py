@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 import pandas as pd
 
+from skewbench.table_rows import Difference
 from skewbench.tables.all_tables import TABLES
-from skewbench.tables.one_dataset.dataset_tables import Difference
 from skewbench.tables.titles import UNTREATED
 
 _KEYS = ["technique", "model", "metric"]

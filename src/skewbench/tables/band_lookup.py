@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 from skewbench.study.catalogue.methods import OWN_MODEL
-from skewbench.tables.across.band_limits import ALL, BANDS, REBALANCING, Band
-from skewbench.tables.lookup import Results, Row
-from skewbench.tables.titles import UNTREATED
+from skewbench.study.pairing import UNTREATED
+from skewbench.tables.across.band_limits import ALL, LIMITS, REBALANCING, Band
+from skewbench.tables.across.bands import BANDS, BandRow
+from skewbench.tables.lookup import Results
 
 
 @dataclass(frozen=True)
@@ -14,33 +15,33 @@ class Part:
 
     by: str  # a column of datasets.csv, or "all", or "model"
     title: str
-    row: Row
+    row: BandRow
 
     @property
     def is_known(self) -> bool:
-        return bool(self.row.verdict != "too_few")
+        return self.row.verdict != "too_few"
 
 
 class BandLookup:
     def __init__(self, results: Results) -> None:
         self._rows = {
             (row.metric, row.baseline, row.by, row.band, row.model, row.group, row.technique): row
-            for row in results.rows["bands"]
+            for row in results.of(BANDS)
         }
-        filled = {(row.by, row.band) for row in results.rows["bands"]}
-        self.bands = [band for band in BANDS if (band.by, band.name) in filled]
+        filled = {(row.by, row.band) for row in results.of(BANDS)}
+        self.bands = [band for band in LIMITS if (band.by, band.name) in filled]
         self.models = {name: results.titles.models[name] for name in results.design.models}
         self.models[OWN_MODEL] = "techniques with their own model"
 
     def row(
         self,
         metric: str,
-        band: Band = BANDS[0],
+        band: Band = LIMITS[0],
         baseline: str = UNTREATED,
         model: str = "",
         group: str = REBALANCING,
         technique: str = "",
-    ) -> Row | None:
+    ) -> BandRow | None:
         key = metric, baseline, band.by, band.name, model, "" if technique else group, technique
         return self._rows.get(key)
 
@@ -49,7 +50,11 @@ class BandLookup:
         whole = self.row(metric, baseline=baseline)
         if not whole or whole.verdict == "too_few":
             return []
-        parts = [Part(band.by, band.title, self.row(metric, band, baseline)) for band in self.bands]
+        parts = [
+            Part(band.by, band.title, row)
+            for band in self.bands
+            if (row := self.row(metric, band, baseline))
+        ]
         parts += [
             Part("model", title, row)
             for name, title in self.models.items()

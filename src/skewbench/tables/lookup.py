@@ -1,10 +1,10 @@
 """The finished rows of a study and of each dataset, as figures and pages look them up."""
 
 import math
-from collections import Counter, defaultdict, namedtuple
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, partial
 from statistics import fmean
 from typing import Any
 
@@ -15,14 +15,31 @@ from skewbench.data.card import Card
 from skewbench.stats.across.cliques import members
 from skewbench.study.catalogue.methods import OWN_MODEL, TECHNIQUES, Key, family_of
 from skewbench.study.catalogue.metrics import METRICS, leading
+from skewbench.study.pairing import UNTREATED, compared_on
 from skewbench.study.schema import Study
-from skewbench.tables.titles import UNTREATED, Titles
+from skewbench.table_rows import key_of
+from skewbench.tables import table_format
+from skewbench.tables.across.bands import OVERALL, OverallRow
+from skewbench.tables.across.effects import EFFECTS, EffectRow
+from skewbench.tables.across.ranks import RANKS, RankRow
+from skewbench.tables.across.rivals import RIVALS, RivalRow
+from skewbench.tables.all_tables import TABLES
+from skewbench.tables.one_dataset.classes import CONFUSION
+from skewbench.tables.one_dataset.comparisons import COMPARISONS, ComparisonRow
+from skewbench.tables.one_dataset.scores import RUNS, SUMMARY, RunRow, SummaryRow
+from skewbench.tables.one_dataset.standings import BEST, RECOMMENDATION, BestRow, RecommendationRow
+from skewbench.tables.titles import Titles
 
-Row = Any  # a named tuple with its table's columns
+Row = Any  # only for the parts of report/ that do not name their rows' types yet
+_RANKING_DECIMALS = 7  # scores that agree this far are tied, whether computed or read from a file
 
 
-def key_of(row: Row) -> Key:
-    return row.technique, row.model
+class TypedRows:
+    rows: Mapping[str, list[Any]]  # by the table's name
+
+    def of(self, table: table_format.Table[table_format.Row]) -> list[table_format.Row]:
+        """The rows of any table, sorted by its key columns."""
+        return self.rows[table.name]
 
 
 @dataclass(frozen=True)
@@ -49,7 +66,8 @@ class Methods:
         self.techniques = {entry.name: entry for entry in ordered}
         self.families = {entry.name: family_of(entry.use) for entry in ordered}
         self.models = [model.name for model in study.model_variants()]
-        self._plain_models = {entry.name: study.plain_model(entry) for entry in ordered}
+        # The model that a method is shown with.
+        self.among = cache(partial(compared_on, study))
         # With costs the cheapest method is recommended, so a page on one dataset opens on cost.
         is_priced = study.costs and len(study.datasets) == 1
         self.opening_metric = "cost" if is_priced else study.metric
@@ -61,10 +79,6 @@ class Methods:
             "probabilities": study.metric if kind == "probability" else "brier",
         }
 
-    def among(self, key: Key) -> str:
-        """The model that a method is shown with."""
-        return self._plain_models[key[0]] if key[1] == OWN_MODEL else key[1]
-
     def in_order(self, keys: Iterable[Key]) -> list[Key]:
         techniques, models = list(self.techniques), [*self.models, OWN_MODEL]
         return sorted(set(keys), key=lambda key: (models.index(key[1]), techniques.index(key[0])))
@@ -73,10 +87,10 @@ class Methods:
         return self.families[technique] != "baseline"
 
 
-class Lookup:
+class Lookup(TypedRows):
     """One dataset."""
 
-    def __init__(self, design: Methods, name: str, card: Card, rows: Mapping[str, list[Row]]):
+    def __init__(self, design: Methods, name: str, card: Card, rows: Mapping[str, list[Any]]):
         self.design, self.study, self.titles = design, design.study, design.titles
         self.name, self.card, self.rows = name, card, rows
         self.entry = next(entry for entry in self.study.datasets if entry.name == name)
@@ -85,11 +99,11 @@ class Lookup:
         self.decision = self.metric(self.study.decision_metric)
         self.models = [model.name for model in self.study.models_on(name)]
         self._scores = {
-            (*key_of(r), r.metric): r for r in rows["summary"] if not math.isnan(r.mean)
+            (*key_of(r), r.metric): r for r in self.of(SUMMARY) if not math.isnan(r.mean)
         }
         self._gaps = {
             (*key_of(r), r.metric, r.baseline): r
-            for r in rows["comparisons"]
+            for r in self.of(COMPARISONS)
             if not math.isnan(r.difference)
         }
 
@@ -100,7 +114,7 @@ class Lookup:
     @cached_property
     def methods(self) -> list[Key]:
         """Those that apply to this dataset."""
-        runs = self.rows["runs"]
+        runs = self.of(RUNS)
         return self.design.in_order(key_of(run) for run in runs if run.status != "not_applicable")
 
     @property
@@ -111,8 +125,8 @@ class Lookup:
         return [key for key in self.methods if self.design.among(key) == model]
 
     @cached_property
-    def recommendation(self) -> Row | None:
-        return next((row for row in self.rows["recommendation"] if row.technique), None)
+    def recommendation(self) -> RecommendationRow | None:
+        return next((row for row in self.of(RECOMMENDATION) if row.technique), None)
 
     @property
     def recommended(self) -> Key | None:
@@ -124,20 +138,20 @@ class Lookup:
         scored = Counter(self.design.among(k) for k in self.methods if self.score(k, "flagged"))
         return max(self.models, key=lambda model: scored[model])
 
-    def score(self, key: Key, metric: str) -> Row | None:
+    def score(self, key: Key, metric: str) -> SummaryRow | None:
         return self._scores.get((*key, metric))
 
-    def gap(self, key: Key, metric: str, baseline: str = UNTREATED) -> Row | None:
+    def gap(self, key: Key, metric: str, baseline: str = UNTREATED) -> ComparisonRow | None:
         """None where no verdict could be given."""
         return self._gaps.get((*key, metric, baseline))
 
-    def gaps(self, metric: str) -> list[Row]:
+    def gaps(self, metric: str) -> list[ComparisonRow]:
         return [gap for key in self.methods if (gap := self.gap(key, metric))]
 
     def ranked(self, keys: Iterable[Key], metric: str) -> list[Key]:
         """The methods whose fits all succeeded, best first."""
         merits = {
-            key: round(row.mean, 7) * METRICS[metric].direction
+            key: round(row.mean, _RANKING_DECIMALS) * METRICS[metric].direction
             for key in keys
             if (row := self.score(key, metric)) and row.runs_ok == row.runs
         }
@@ -146,8 +160,8 @@ class Lookup:
     def top(self, keys: Iterable[Key], metric: str) -> Key | None:
         return next(iter(self.ranked(keys, metric)), None)
 
-    def standings(self, metric: str) -> dict[Key, Row]:
-        return {key_of(row): row for row in self.rows["best"] if row.metric == metric}
+    def standings(self, metric: str) -> dict[Key, BestRow]:
+        return {key_of(row): row for row in self.of(BEST) if row.metric == metric}
 
     @cached_property
     def over_capacity(self) -> set[Key]:
@@ -164,16 +178,16 @@ class Lookup:
     def counts(self) -> dict[Key, Counts]:
         minority = self.card.minority_label
         cells: dict[Key, list[float]] = defaultdict(lambda: [0.0] * 4)
-        for row in self.rows["confusion"]:
+        for row in self.of(CONFUSION):
             position = 2 * (row.label != minority) + (row.predicted != minority)
             cells[key_of(row)][position] += row.rows
         return {key: Counts(*four) for key, four in cells.items()}
 
     @cached_property
-    def runs(self) -> dict[Key, list[Row]]:
+    def runs(self) -> dict[Key, list[RunRow]]:
         """Each method's fits, the first repeat, fold and seed first."""
         found = defaultdict(list)
-        for run in self.rows["runs"]:
+        for run in self.of(RUNS):
             found[key_of(run)].append(run)
         return found
 
@@ -188,17 +202,7 @@ class Lookup:
         return fmean(r.train_minority for r in runs), fmean(r.train_majority for r in runs)
 
 
-def _rows(frame: pd.DataFrame) -> Iterable[Row]:
-    """As `itertuples`, but equal cells are one object: a large study has ten million of them."""
-    columns = []
-    for _, values in frame.items():
-        codes, distinct = pd.factorize(values, use_na_sentinel=False)
-        columns.append(distinct.to_numpy(dtype=object)[codes].tolist())
-    row: Any = namedtuple("row", list(frame), rename=True)  # type: ignore[misc]
-    return map(row._make, zip(*columns, strict=True))
-
-
-class Results:
+class Results(TypedRows):
     """A whole study."""
 
     def __init__(
@@ -206,38 +210,37 @@ class Results:
     ) -> None:
         self.study, self.design = study, Methods(study)
         self.titles = self.design.titles
-        self.rows: dict[str, list[Row]] = defaultdict(list)  # of the tables that span datasets
-        own: dict[str, dict[str, list[Row]]] = defaultdict(lambda: defaultdict(list))
-        for table, frame in tables.items():
-            has_datasets = "dataset" in frame
-            for row in _rows(frame):
-                (own[row.dataset] if has_datasets else self.rows)[table].append(row)
+        self.rows = defaultdict(list, {n: TABLES[n].rows(frame) for n, frame in tables.items()})
+        own: dict[str, dict[str, list[Any]]] = defaultdict(lambda: defaultdict(list))
+        for name in (name for name, frame in tables.items() if "dataset" in frame):
+            for row in self.rows[name]:
+                own[row.dataset][name].append(row)
         self.datasets = [Lookup(self.design, name, cards[name], own[name]) for name in cards]
 
-    def effects(self, metric: str, baseline: str = UNTREATED) -> list[Row]:
+    def effects(self, metric: str, baseline: str = UNTREATED) -> list[EffectRow]:
         """Those that have an interval, which takes two sources."""
         found = {
             key_of(row): row
-            for row in self.rows["effects"]
+            for row in self.of(EFFECTS)
             if (row.metric, row.baseline) == (metric, baseline) and not math.isnan(row.low)
         }
         return [found[key] for key in self.design.in_order(found)]
 
-    def overall(self, metric: str, baseline: str = UNTREATED) -> Row | None:
+    def overall(self, metric: str, baseline: str = UNTREATED) -> OverallRow | None:
         """The mean effect of all the methods that rebalance."""
-        rows = (row for row in self.rows["overall"] if not math.isnan(row.low))
+        rows = (row for row in self.of(OVERALL) if not math.isnan(row.low))
         return next((r for r in rows if (r.metric, r.baseline) == (metric, baseline)), None)
 
-    def rivals(self, metric: str, model: str) -> list[Row]:
+    def rivals(self, metric: str, model: str) -> list[RivalRow]:
         """The focus's comparisons on one model. That in which it does worst comes first."""
-        rows = [row for row in self.rows["rivals"] if row.metric == metric]
+        rows = [row for row in self.of(RIVALS) if row.metric == metric]
         rows = [row for row in rows if self.design.among(key_of(row)) == model]
         gains = [METRICS[metric].direction * row.difference for row in rows]
         return [rows[n] for n in np.argsort(gains, kind="stable")]
 
-    def ranks(self, metric: str, model: str) -> list[Row]:
+    def ranks(self, metric: str, model: str) -> list[RankRow]:
         """Best first."""
-        rows = [row for row in self.rows["ranks"] if (row.metric, row.among) == (metric, model)]
+        rows = [row for row in self.of(RANKS) if (row.metric, row.among) == (metric, model)]
         return sorted(rows, key=lambda row: row.mean_rank)
 
     def rank_groups(self, metric: str, model: str) -> list[list[int]] | None:

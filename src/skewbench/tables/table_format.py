@@ -3,40 +3,34 @@
 import io
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
-from typing import Annotated, Any, get_args, get_type_hints
+from typing import Any, Generic, TypeVar, get_args, get_type_hints
 
 import numpy as np
 import pandas as pd
 
 from skewbench.study.catalogue.metrics import METRICS
 
-# The types of a row's fields. A plain `str` is text, and a plain `int` or `float` a number.
-KeyText = Annotated[str, "key"]
-KeyNumber = Annotated[float, "key"]
-Verdict = Annotated[str, "verdict"]
-# These allow for the number of methods compared, so they change with the study's techniques.
-AdjustedVerdict = Annotated[str, "verdict", "adjusted"]
-AdjustedNumber = Annotated[float, "adjusted"]
-# A mapping from metric to value, which becomes a column for each metric that some row has.
-ByMetric = Annotated[dict[str, float], "by metric"]
-# The same for parameters, whose columns hold text and start with the prefix.
-ByParameter = Annotated[dict[str, str], "by parameter"]
-PARAMETER_PREFIX = "param_"
+Row = TypeVar("Row")
+JsonRows = list[dict[str, Any]]  # as they pass from one job to the next
+
+PARAMETER_PREFIX = "param_"  # of the columns that a `ByParameter` field becomes
 # Text that a spreadsheet would run, which a leading apostrophe stops. A signed number or a dash is
 # none. Both `re` and Arrow read this pattern.
 FORMULA = r"(?s)^([=@\t\r].|[+-]\s*[eE]|[+-].*([A-DF-Za-df-z(|!]|\d *[-+*/^&]))"
 
 
 @dataclass(frozen=True)
-class Table:
-    """One file in tables/. Its columns are the fields of `row`, a TypedDict; any may be blank."""
+class Table(Generic[Row]):
+    """One file in tables/. Its columns are the fields of `row`: see table_rows.py."""
 
     name: str
-    row: type
-    needs_all_techniques: bool = False  # leaving out a technique changes the others' rows
+    row: type[Row]
+    _: KW_ONLY
+    # Whether leaving out a technique, or a dataset, changes the rows of the others.
+    needs_all_techniques: bool = False
     needs_all_datasets: bool = False
     written_when_empty: bool = False
     decimals: int | None = None  # that a compact report keeps of a long table
@@ -85,6 +79,24 @@ class Table:
             columns[at : at + 1] = sorted(names)
         frame = self._typed(pd.DataFrame(records, columns=columns))
         return frame.sort_values(self.keys, ignore_index=True)
+
+    def rows(self, frame: pd.DataFrame) -> list[Row]:
+        """The typed rows of a frame that has every column."""
+        further = {
+            name.removeprefix(PARAMETER_PREFIX) if self._marked("by parameter") else name: _cells(
+                column
+            )
+            for name, column in frame.items()
+            if name not in self._fields
+        }
+        mappings = [*self._marked("by metric"), *self._marked("by parameter")]
+        columns = [
+            (_RowView(further, n) for n in range(len(frame)))
+            if name in mappings
+            else _cells(frame[name])
+            for name in self._fields
+        ]
+        return list(map(self.row, *columns))
 
     def write(self, frame: pd.DataFrame) -> bytes:
         cells = {}
@@ -141,6 +153,30 @@ class Table:
     def _typed(self, frame: pd.DataFrame) -> pd.DataFrame:
         frame = frame.astype({column: "str" if self.is_text(column) else float for column in frame})
         return frame.fillna(dict.fromkeys(filter(self.is_text, frame), ""))
+
+
+def _cells(column: pd.Series) -> list[Any]:
+    """Equal cells are one object, to save memory: a large study has ten million cells."""
+    codes, distinct = pd.factorize(column, use_na_sentinel=False)
+    cells: list[Any] = distinct.to_numpy(dtype=object)[codes].tolist()
+    return cells
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class _RowView(Mapping[str, Any]):
+    """One row of some columns. A dict for each of 100,000 fits would take 100 MB."""
+
+    columns: Mapping[str, list[Any]]
+    row: int
+
+    def __getitem__(self, name: str) -> Any:
+        return self.columns[name][self.row]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.columns)
+
+    def __len__(self) -> int:
+        return len(self.columns)
 
 
 def _rounded(value: float, decimals: int) -> float:

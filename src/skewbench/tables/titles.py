@@ -6,9 +6,8 @@ from collections.abc import Sequence
 from skewbench.study.catalogue.methods import OWN_MODEL, Key, family_of
 from skewbench.study.catalogue.metrics import METRICS
 from skewbench.study.entries import Estimator, Technique
+from skewbench.study.pairing import UNTREATED
 from skewbench.study.schema import Study
-
-UNTREATED = "none"  # the one technique that every study has
 
 
 def entry_title(entry: Estimator) -> str:

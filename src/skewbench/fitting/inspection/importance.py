@@ -11,6 +11,7 @@ from skewbench.arrays import Array
 from skewbench.data.prepared import Prepared
 from skewbench.data.splits.protocols import Fold
 from skewbench.fitting.fitter import Fitter, MemoryStore
+from skewbench.fitting.inspection.importance_row import ImportanceRow
 from skewbench.fitting.predicting import predict
 from skewbench.fitting.recipe import Recipe
 from skewbench.fitting.records import Fits
@@ -29,7 +30,6 @@ _MOST_ROWS_A_CLASS = 10_000
 _MOST_SHUFFLES = 5
 _ROWS_SHUFFLED = 5000  # fewer test rows are shuffled several times, to steady the mean
 _CELLS_AT_ONCE = 5_000_000
-Row = dict[str, Any]
 Model = Callable[[Array], Predictions]
 
 
@@ -38,8 +38,8 @@ def importance_rows(
     folder: Path,
     data: Prepared,
     fits: Mapping[Key, Fits],
-    rows: Mapping[str, list[Row]],
-) -> list[Row]:
+    rows: Mapping[str, list[dict[str, Any]]],
+) -> list[dict[str, Any]]:
     """`rows` are the dataset's other tables. The first repeat and seed are fitted again."""
     chosen = next((row for row in rows["recommendation"] if row.get("technique")), None)
     if not chosen or study.detail != "full":
@@ -80,12 +80,9 @@ def importance_rows(
         without = evaluate([shuffled[position * shuffles :][:shuffles]], design, [metric])
         pair = (whole, without) if direction > 0 else (without, whole)
         drop, score = compare(*pair, metric, design, Rules.of(study), 1), whole.metrics[metric].mean
-        found.append(
-            {"dataset": data.name, "technique": key[0], "model": key[1], "column": names[column]}
-            | {"metric": metric, "drop": drop.difference, "low": drop.low, "high": drop.high}
-            | {"share": drop.difference / score if direction > 0 and score > 0 else np.nan}
-            | {"carried": carried.get(column, np.nan)}
-        )
+        share = drop.difference / score if direction > 0 and score > 0 else np.nan
+        values = drop.difference, drop.low, drop.high, share, carried.get(column, np.nan)
+        found.append(vars(ImportanceRow(data.name, *key, names[column], metric, *values)))
     return found
 
 

@@ -17,7 +17,7 @@ from skewbench.fitting.recipe import Recipe
 from skewbench.fitting.records import Fit
 from skewbench.fitting.samplers.resampling import Sample
 from skewbench.fitting.training import Training
-from skewbench.tables.titles import UNTREATED
+from skewbench.study.pairing import UNTREATED
 
 Sketch = dict[str, Array]  # its size does not grow with the rows
 _GRID = 160

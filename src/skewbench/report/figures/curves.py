@@ -36,7 +36,7 @@ class NamedCurve:
 
 
 @dataclass(frozen=True)
-class Band:
+class NamedBand:
     name: str
     x: Array
     y: Array
@@ -75,7 +75,7 @@ def ranking_curves(title: str, methods: Sequence[NamedCurve], prevalence: float)
     return figure
 
 
-def _draw_bands(axes: Axes, bands: Sequence[Band], **marks: Any) -> list[tuple[str, Any]]:
+def _draw_bands(axes: Axes, bands: Sequence[NamedBand], **marks: Any) -> list[tuple[str, Any]]:
     legend = []
     for band, style in zip(bands, _BAND_STYLES, strict=False):
         axes.fill_between(band.x, band.low, band.high, color=style["color"], alpha=0.15, lw=0)
@@ -84,7 +84,7 @@ def _draw_bands(axes: Axes, bands: Sequence[Band], **marks: Any) -> list[tuple[s
     return legend
 
 
-def calibration(title: str, band: Band) -> Figure:
+def calibration(title: str, band: NamedBand) -> Figure:
     figure = new_figure(title, 2.3)
     axes = figure.add_subplot(xlabel="predicted risk", ylabel="observed share of cases")
     top = 1.04 * max(band.x.max(), band.high.max())
@@ -95,7 +95,7 @@ def calibration(title: str, band: Band) -> Figure:
     return figure
 
 
-def decision_curve(title: str, bands: Sequence[Band], flag_all: Array) -> Figure:
+def decision_curve(title: str, bands: Sequence[NamedBand], flag_all: Array) -> Figure:
     figure = new_figure(title, 2.3)
     axes = figure.add_subplot(xlabel="risk at which one would act", ylabel="net benefit")
     nobody: dict[str, Any] = {"color": "black", "lw": 0.6}

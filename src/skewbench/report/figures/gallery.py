@@ -24,7 +24,7 @@ from skewbench.study.entries import Estimator
 from skewbench.study.schema import Study
 from skewbench.study.search import combinations
 from skewbench.tables.lookup import Lookup, Results, key_of
-from skewbench.tables.one_dataset.method_rows import pooled_runs
+from skewbench.tables.one_dataset.scored_method import pooled_runs
 from skewbench.tables.titles import UNTREATED, entry_title
 
 _MOST_ROWS = 12  # of a figure that lists methods or columns
@@ -152,14 +152,14 @@ def _risk_curves(output: FigureFiles, results: Lookup, chosen: Key) -> None:
     titles, design = results.titles, results.design
     bins = _columns(results, "calibration", chosen, "predicted", "observed", "low", "high")
     if len(bins):
-        band = curves.Band(titles.method(chosen), *bins.T)
+        band = curves.NamedBand(titles.method(chosen), *bins.T)
         output.add("calibration", curves.calibration(f"{results.name}: calibration", band))
     # The recommended method is set beside the best that differs from it in rebalancing or not.
     others = results.methods_among(design.among(chosen))
     others = [key for key in others if design.rebalances(key[0]) != design.rebalances(chosen[0])]
     names = ("threshold", "net_benefit", "low", "high")
     bands = [
-        curves.Band(titles.method(key), *rows.T)
+        curves.NamedBand(titles.method(key), *rows.T)
         for key in filter(None, [chosen, results.top(others, results.lead)])
         if len(rows := _columns(results, "decision_curve", key, *names))
     ]

@@ -93,10 +93,10 @@ def _effects(output: FigureFiles, results: Results) -> None:
         )
     }
     if gaps:
-        rows = technique_rows(design, (row for each in gaps.values() for row in each))
+        labels = technique_rows(design, (row for each in gaps.values() for row in each))
         title = f"Against no rebalancing, across {len(results.datasets)} datasets"
         figure = verdicts.intervals(
-            title, rows, gap_intervals(design, gaps), focus=[focus_row(design)]
+            title, labels, gap_intervals(design, gaps), focus=[focus_row(design)]
         )
         output.add("effects", figure)
 

@@ -1,7 +1,12 @@
-"""The kinds of data that effects are pooled within. They are fixed, and no result moves them."""
+"""The kinds of data that effects are pooled within. The limits are fixed in advance."""
 
 from dataclasses import dataclass
 from math import inf
+
+import numpy as np
+import pandas as pd
+
+from skewbench.arrays import Array
 
 ALL = "all"
 REBALANCING = "rebalancing"  # the group of methods that rebalance, and do nothing after the fit
@@ -16,8 +21,14 @@ class Band:
     start: float = 0
     end: float = inf  # not included
 
+    def holds(self, datasets: pd.DataFrame) -> Array:
+        """For each row of datasets.csv, whether it is in this band."""
+        if self.by == ALL:
+            return np.ones(len(datasets), dtype=bool)
+        return datasets[self.by].between(self.start, self.end, "left").to_numpy()
 
-BANDS = (
+
+LIMITS = (
     Band(ALL, ALL, "all datasets"),
     Band("imbalance_ratio", "under 3", "a ratio under 3", 0, 3),
     Band("imbalance_ratio", "3 to 10", "a ratio of 3 to 10", 3, 10),

@@ -1,8 +1,8 @@
-"""The focus against each rival: the rows of rivals.csv. All come from the finished tables."""
+"""rivals.csv: the study's `focus` against each other technique."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, fields
-from typing import Any, cast
+from dataclasses import asdict, dataclass, fields
+from math import isnan, nan
 
 import numpy as np
 import pandas as pd
@@ -10,55 +10,76 @@ from scipy.special import ndtri
 
 from skewbench.stats.across import bayesian, rank_tests
 from skewbench.stats.one_dataset.differences import Comparison, judged
+from skewbench.stats.verdicts import bonferroni_tail
 from skewbench.study.catalogue.methods import Key
 from skewbench.study.catalogue.metrics import METRICS, leading
+from skewbench.study.pairing import UNTREATED, rival_pairs
 from skewbench.study.schema import Study
-from skewbench.tables.across.across_tables import RivalRow
-from skewbench.tables.across.effects import Effects
-from skewbench.tables.across.focus import rival_pairs
+from skewbench.table_rows import AdjustedNumber, Difference, KeyText, key_of
+from skewbench.tables.across.pooled_pairs import PooledPairs, SourceCounts, by_row
 from skewbench.tables.across.score_grid import score_grids
-from skewbench.tables.lookup import Row, key_of
+from skewbench.tables.across.scored_study import ScoredStudy, StudyTable
+from skewbench.tables.one_dataset.comparisons import BEYOND_THRESHOLD, COMPARISONS, ComparisonRow
+from skewbench.tables.one_dataset.scores import SUMMARY, SummaryRow
+from skewbench.tables.one_dataset.standings import BEST, BestRow
 
 
-def _named(ours: Key, theirs: Key, metric: str, found: Mapping[str, Any]) -> RivalRow:
-    names = zip(("technique", "model", "rival", "rival_model"), (*ours, *theirs), strict=True)
-    return cast(RivalRow, {**dict(names), "metric": metric, **found})
+@dataclass
+class _RivalKeys:
+    technique: KeyText
+    model: KeyText
+    rival: KeyText
+    rival_model: KeyText
+    metric: KeyText
 
 
-def pooled_rival_rows(effects: Effects) -> list[RivalRow]:
-    """Across sources. The verdicts are those of effects.csv and of the groups in ranks.csv."""
-    grid, pairs = effects.grid, effects.with_rivals
-    if not len(pairs):
-        return []
-    differences = grid.scores[:, pairs[:, 0]] - grid.scores[:, pairs[:, 1]]
-    all_gains = grid.by_source(differences).round(12) * effects.metric.direction
-    columns = {name: values.tolist() for name, values in effects.against_rivals.items()}
-    rows = []
-    for n, (ours, theirs) in enumerate(pairs):
-        found = {name: values[n] for name, values in columns.items()} | {"basis": "pooled"}
-        gains = all_gains[~np.isnan(all_gains[:, n]), n]
+@dataclass
+class RivalRow(SourceCounts, Difference, _RivalKeys):
+    basis: str = ""
+    p_value: AdjustedNumber = nan
+    wilcoxon_p: float = nan
+    holm_p: AdjustedNumber = nan
+    p_better: float = nan
+    p_equivalent: float = nan
+    p_worse: float = nan
+
+
+def rival_rows(scored: ScoredStudy) -> Iterator[RivalRow]:
+    for pairs in scored.by_metric:
+        yield from _across_sources(pairs)
+    if scored.study.focus and len(scored.study.datasets) == 1:
+        yield from _on_one_dataset(scored.study, scored.frames)
+
+
+def _across_sources(pairs: PooledPairs) -> list[RivalRow]:
+    """The verdicts are those of effects.csv and of the groups in ranks.csv."""
+    grid, places, rows = pairs.grid, pairs.with_rivals, []
+    columns = {name: each for name, each in pairs.against_rivals.items() if "relative" not in name}
+    all_gains = pairs.gains(pairs.differences(*places.T)[0]).T
+    for (ours, theirs), gains, found in zip(places, all_gains, by_row(columns), strict=True):
+        gains = gains[~np.isnan(gains)]
         if len(gains) >= rank_tests.FEWEST_DATASETS:
             found["wilcoxon_p"] = rank_tests.wilcoxon(gains[:, None])[0].p_value
-            found |= asdict(bayesian.signed_rank(gains, columns["margin"][n]))
-        rows.append(_named(grid.methods[ours], grid.methods[theirs], grid.metric, found))
-    for model in {row["model"] for row in rows}:
-        tested = [row for row in rows if row["model"] == model and "wilcoxon_p" in row]
-        adjusted = rank_tests.holm(np.array([row["wilcoxon_p"] for row in tested]))
+            found |= asdict(bayesian.signed_rank(gains, found["margin"]))
+        names = *grid.methods[int(ours)], *grid.methods[int(theirs)], grid.metric
+        rows.append(RivalRow(*names, basis="pooled", **found))
+    for model in {row.model for row in rows}:
+        tested = [r for r in rows if r.model == model and r.sources >= rank_tests.FEWEST_DATASETS]
+        adjusted = rank_tests.holm(np.array([row.wilcoxon_p for row in tested]))
         for row, p_value in zip(tested, adjusted, strict=True):
-            row["holm_p"] = p_value
+            row.holm_p = p_value
     return rows
 
 
-def one_dataset_rival_rows(study: Study, frames: Mapping[str, pd.DataFrame]) -> Iterator[RivalRow]:
+def _on_one_dataset(study: Study, frames: Mapping[str, pd.DataFrame]) -> Iterator[RivalRow]:
     """A pair that another table compares keeps that comparison, so that it has one verdict."""
     name, classes = study.datasets[0].name, int(frames["datasets"].classes.iloc[0])
-    scores = {(key_of(row), row.metric): row for row in frames["summary"].itertuples()}
+    scores = {(key_of(row), row.metric): row for row in SUMMARY.rows(frames["summary"])}
     paired = dict(_paired_comparisons(frames))
     for grid in score_grids(study, frames, {name: name}):
-        metric, place = leading(grid.metric, classes), grid.methods.index
+        metric, pairs = leading(grid.metric, classes), rival_pairs(study, grid.methods)
         every_pair = len(grid.methods) * (len(grid.methods) - 1) // 2
-        for ours, theirs in rival_pairs(study, grid.methods):
-            sides = [place(ours), place(theirs)]
+        for (ours, theirs), sides in zip(pairs, grid.places(pairs), strict=True):
             if not grid.tried[0, sides].all():
                 continue
             if grid.failed[0, sides].any():
@@ -70,43 +91,42 @@ def one_dataset_rival_rows(study: Study, frames: Mapping[str, pd.DataFrame]) -> 
                 found, basis = paired[theirs, ours, metric].reversed(direction), "paired"
             else:
                 both = scores[ours, metric], scores[theirs, metric]
-                plain = ("none", grid.among[sides[0]])
+                plain = (UNTREATED, grid.among[sides[0]])
                 gaps = [
                     paired[k] for key in (ours, theirs) if (k := (key, plain, metric)) in paired
                 ]
                 found = _indirect(study, both, gaps if len(gaps) == 2 else (), every_pair)
                 basis = "indirect"
-            counts = dict.fromkeys(("datasets", "sources"), int(bool(basis)))
-            counts["failed"] = int(not basis)
-            yield _named(ours, theirs, grid.metric, asdict(found) | counts | {"basis": basis})
+            row = RivalRow(*ours, *theirs, grid.metric, basis=basis, **asdict(found))
+            row.datasets, row.sources, row.failed = (1, 1, 0) if basis else (0, 0, 1)
+            yield row
 
 
 def _paired_comparisons(
     frames: Mapping[str, pd.DataFrame],
 ) -> Iterator[tuple[tuple[Key, Key, str], Comparison]]:
-    standings = list(frames["best"].itertuples())
+    standings = BEST.rows(frames[BEST.name])
     best = {row.metric: key_of(row) for row in standings if row.standing == "best"}
+    rows: list[tuple[BestRow | ComparisonRow, Key]]
     rows = [(row, best[row.metric]) for row in standings if row.metric in best]
-    for table in ("comparisons", "beyond_threshold"):
-        rows += [(row, (row.baseline, row.baseline_model)) for row in frames[table].itertuples()]
+    for table in (COMPARISONS, BEYOND_THRESHOLD):
+        rows += [(r, (r.baseline, r.baseline_model)) for r in table.rows(frames[table.name])]
     for row, other in rows:
-        if not np.isnan(row.difference):
-            found = Comparison(
-                **{each.name: getattr(row, each.name) for each in fields(Comparison)}
-            )
-            yield (key_of(row), other, row.metric), found
+        if not isnan(row.difference):
+            found = {each.name: getattr(row, each.name) for each in fields(Difference)}
+            yield (key_of(row), other, row.metric), Comparison(**found)
 
 
 def _indirect(
-    study: Study, scores: tuple[Row, Row], from_none: Sequence[Comparison], family: int
+    study: Study, scores: Sequence[SummaryRow], from_none: Sequence[Comparison], family: int
 ) -> Comparison:
-    """For a pair that no table compares. Of two cautious intervals, the narrower is taken.
+    """For a pair that no table compares: the narrower of two conservative intervals.
 
-    One joins the scores' own intervals as if the methods had met different test rows. The other
-    adds those of their differences from `none`, which holds however these are correlated.
+    One combines the scores' own intervals as if the methods had independent test rows. The other
+    adds the intervals of their differences from `none`, which holds under any correlation.
     """
     ours, theirs = scores
-    about, tail = METRICS[ours.metric], (1 - study.level) / 2
+    about = METRICS[ours.metric]
     difference, widest = ours.mean - theirs.mean, about.bounds[1] - about.bounds[0]
     down = np.hypot(ours.mean - ours.low, theirs.high - theirs.mean)
     up = np.hypot(ours.high - ours.mean, theirs.mean - theirs.low)
@@ -114,9 +134,13 @@ def _indirect(
         low, high = from_none[0].low - from_none[1].high, from_none[0].high - from_none[1].low
         if high - low < down + up:
             down, up = difference - low, high - difference
+    widening = ndtri(bonferroni_tail(study.level, family)) / ndtri(bonferroni_tail(study.level))
     plain, adjusted = (
         (max(difference - stretch * down, -widest), min(difference + stretch * up, widest))
-        for stretch in (1, ndtri(tail / family) / ndtri(tail))
+        for stretch in (1, widening)
     )
     margin = study.relative_margin * abs(theirs.mean) if about.has_relative_margin else study.margin
     return judged(difference, plain, adjusted, margin, about.direction)
+
+
+RIVALS = StudyTable("rivals", RivalRow, rival_rows)

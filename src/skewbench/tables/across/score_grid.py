@@ -1,6 +1,6 @@
 """One metric's scores as arrays of datasets by methods, from the datasets' finished tables."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,10 +8,12 @@ import numpy as np
 import pandas as pd
 
 from skewbench.arrays import Array
-from skewbench.study.catalogue.methods import OWN_MODEL, Key
+from skewbench.study.catalogue.methods import Key
 from skewbench.study.catalogue.metrics import METRICS
+from skewbench.study.pairing import compared_on
 from skewbench.study.schema import Study
 
+TIE_DECIMALS = 12  # scores that agree this far differ only by floating-point error
 _CELL = ["dataset", "technique", "model"]
 
 
@@ -24,14 +26,18 @@ class ScoreGrid:
     first_rows: Array  # of each source, whose datasets are in consecutive rows
     scores: Array  # NaN unless every fit succeeded
     failed: Array  # as opposed to not being run there, or not giving this metric
-    # A doubt is half the width of an interval on one dataset.
-    score_doubts: Array
-    doubts_against: dict[str, Array]  # by baseline, of the paired differences that were measured
-    left_out: Array | None = None  # the datasets on which `max_cells` left some technique out
+    half_widths: Array  # of the scores' intervals
+    half_widths_against: dict[str, Array]  # by baseline, of the paired differences' intervals
+    left_out: Array  # for each dataset, whether `max_cells` left some technique out
 
     @cached_property
     def tried(self) -> Array:
         return ~np.isnan(self.scores) | self.failed
+
+    def places(self, pairs: Iterable[tuple[Key, Key]]) -> Array:
+        """Pairs x 2: the columns of the two methods."""
+        column = {key: n for n, key in enumerate(self.methods)}
+        return np.array([[column[key] for key in pair] for pair in pairs], dtype=int).reshape(-1, 2)
 
     def by_source(self, values: Array) -> Array:
         """The mean of each source's values that are not NaN."""
@@ -49,15 +55,14 @@ def score_grids(
     first_rows = np.flatnonzero(~datasets.map(sources).duplicated())
     summary = _applicable(frames["summary"], frames["runs"])
     methods = pd.MultiIndex.from_frame(summary[["technique", "model"]].drop_duplicates())
-    plain = {each.name: study.plain_model(each) for each in study.technique_variants()}
-    among = [plain[technique] if model == OWN_MODEL else model for technique, model in methods]
+    among = [compared_on(study, key) for key in methods]
 
     def placed(table: pd.DataFrame) -> pd.DataFrame:
         keys = pd.MultiIndex.from_frame(table[["technique", "model"]])
         table = table.assign(
             row=datasets.get_indexer(table.dataset),
             column=methods.get_indexer(keys),
-            doubt=(table.high - table.low) / 2,
+            half_width=(table.high - table.low) / 2,
         )
         return _with_macro_leading(table[table.column >= 0])
 
@@ -82,8 +87,8 @@ def score_grids(
                 first_rows,
                 grid_of(cells, cells["mean"].where(complete & np.isfinite(cells["mean"]))),
                 grid_of(cells, ~complete) == 1,
-                grid_of(cells, cells.doubt),
-                {baseline: grid_of(rows, rows.doubt) for baseline, rows in against},
+                grid_of(cells, cells.half_width),
+                {baseline: grid_of(rows, rows.half_width) for baseline, rows in against},
                 left_out,
             )
 

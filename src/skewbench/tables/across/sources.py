@@ -1,6 +1,7 @@
-"""Which datasets count as one: the rows of sources.csv."""
+"""Which datasets count as one source, because they are not independent of each other."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import combinations
 
 from scipy.cluster.hierarchy import DisjointSet
@@ -8,11 +9,18 @@ from scipy.cluster.hierarchy import DisjointSet
 from skewbench.data.signature import samples_in
 from skewbench.study.catalogue.datasets import GENERATED, REAL
 from skewbench.study.entries import Dataset
-from skewbench.tables.across.across_tables import SourceRow
+from skewbench.table_rows import KeyText
+
+
+@dataclass
+class SourceRow:
+    dataset: KeyText
+    source: str
+    reason: str
 
 
 def source_rows(datasets: Sequence[Dataset], signatures: Mapping[str, str]) -> list[SourceRow]:
-    """Two sources that the study names are never joined, so that `source` can undo any finding."""
+    """Datasets that the study gives different sources are never joined, whatever links them."""
     joined = DisjointSet(dataset.name for dataset in datasets)
     stated = {dataset.name: dataset.source for dataset in datasets if dataset.source}
     reasons = dict.fromkeys(stated, "stated")
@@ -33,10 +41,7 @@ def source_rows(datasets: Sequence[Dataset], signatures: Mapping[str, str]) -> l
             while source in taken:
                 source += "*"
             taken.add(source)
-        rows += [
-            {"dataset": name, "source": source, "reason": reasons.get(name, "own")}
-            for name in members
-        ]
+        rows += [SourceRow(name, source, reasons.get(name, "own")) for name in members]
     return rows
 
 

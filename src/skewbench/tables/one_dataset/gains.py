@@ -1,43 +1,56 @@
-"""How much of a technique's gain a moved threshold would have given as well."""
+"""gains.csv: how much of a technique's gain a moved threshold would have given as well."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
 from skewbench.metrics.scorer import Predictions
-from skewbench.stats.one_dataset.differences import Pairs, comparable, compare
+from skewbench.stats.one_dataset.differences import comparable, compare
 from skewbench.stats.one_dataset.estimates import Runs, evaluate
 from skewbench.study.catalogue.methods import Key
-from skewbench.tables.one_dataset.dataset_tables import GainRow
+from skewbench.study.pairing import UNTREATED, baseline_pairs
+from skewbench.table_rows import AdjustedVerdict, MetricRow
+from skewbench.tables.one_dataset.scored_dataset import DatasetTable, ScoredDataset
+
+_DECIMALS = 11  # so that two equal gains differ by exactly 0
 
 
-def gain_rows(
-    pairs: Pairs, key: Key, runs: Runs, plain: Key, plain_runs: Runs, decision: str
-) -> Iterator[GainRow]:
-    metrics, minority = (
-        sorted({"recall", "precision", "f1", decision}),
-        pairs.design.scoring.minority,
-    )
+@dataclass
+class GainRow(MetricRow):
+    gain: float
+    from_threshold: float
+    from_ranking: float  # against the untreated model when it flags equally many rows
+    ranking_low: float
+    ranking_high: float
+    ranking_verdict: AdjustedVerdict
+
+
+def gain_rows(scored: ScoredDataset) -> Iterator[GainRow]:
+    if scored.data.layout.classes == 2 and scored.study.detail != "compact":
+        pairs = baseline_pairs(scored.study, scored.methods, UNTREATED)
+        for plain in sorted({plain for _, plain in pairs}):
+            plain_runs = scored.runs(plain)
+            for key in (key for key, other in pairs if other == plain):
+                yield from _of_method(scored, key, plain, plain_runs)
+
+
+def _of_method(scored: ScoredDataset, key: Key, plain: Key, plain_runs: Runs) -> Iterator[GainRow]:
+    pairs, design, minority = scored.pairs, scored.design, scored.data.layout.minority
+    metrics = sorted({"recall", "precision", "f1", scored.decision_metric})
     matched = [
         [_at_same_alerts(ours, theirs, minority) for ours, theirs in zip(*by_seed, strict=True)]
-        for by_seed in zip(runs, plain_runs, strict=True)
+        for by_seed in zip(scored.runs(key), plain_runs, strict=True)
     ]
-    method, moved = pairs.methods[key], evaluate(matched, pairs.design, metrics)
+    method, moved = pairs.methods[key], evaluate(matched, design, metrics)
     for metric in metrics:
         if comparable(moved, metric):
-            ranking = compare(
-                method, moved, metric, pairs.design, pairs.rules, pairs.planned_family
-            )
+            ranking = compare(method, moved, metric, design, pairs.rules, pairs.planned_family)
             gain = pairs.compare(key, plain, metric).difference
-            yield {
-                "metric": metric,
-                "gain": gain,
-                "from_threshold": round(gain - ranking.difference, 11) + 0.0,
-                "from_ranking": ranking.difference,
-                "ranking_low": ranking.low,
-                "ranking_high": ranking.high,
-                "ranking_verdict": ranking.verdict,
-            }
+            from_threshold = round(gain - ranking.difference, _DECIMALS) + 0.0  # never -0.0
+            found = gain, from_threshold, ranking.difference, ranking.low, ranking.high
+            cells = scored.data.name, *key, metric, *found
+            yield GainRow(*cells, ranking.verdict)
 
 
 def _at_same_alerts(
@@ -54,3 +67,6 @@ def _at_same_alerts(
         classes[above] = minority
         classes[np.random.default_rng(0).permutation(tied)[: alerts - len(above)]] = minority
     return Predictions(classes)
+
+
+GAINS = DatasetTable("gains", GainRow, gain_rows)

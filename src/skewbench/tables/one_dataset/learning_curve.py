@@ -1,127 +1,139 @@
-"""Scores and gains on fewer training rows: the rows of learning_curve.csv."""
+"""learning_curve.csv: scores and gains when the models get fewer training rows."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
-from typing import Any
+from dataclasses import dataclass, replace
+from math import isnan, nan
 
 import numpy as np
 
-from skewbench.data.prepared import Prepared
+from skewbench.data.imbalance import imbalance_ratio
 from skewbench.fitting.records import Fits
-from skewbench.stats.one_dataset.differences import Comparison, Pairs, compare
+from skewbench.stats.one_dataset.differences import Comparison, compare
 from skewbench.stats.one_dataset.estimates import Evaluation, evaluate
 from skewbench.study.catalogue.methods import Key
-from skewbench.study.catalogue.metrics import METRICS
-from skewbench.study.schema import Study
-from skewbench.tables.one_dataset.method_rows import interval_of, pooled_runs
-from skewbench.tables.titles import UNTREATED
+from skewbench.study.pairing import UNTREATED, baseline_pairs
+from skewbench.table_rows import (
+    AdjustedNumber,
+    AdjustedVerdict,
+    KeyNumber,
+    MetricRow,
+    Verdict,
+    key_of,
+)
+from skewbench.tables.one_dataset.scored_dataset import DatasetTable, ScoredDataset
+from skewbench.tables.one_dataset.scored_method import interval_of, pooled_runs
 
-Row = dict[str, Any]
-Thinned = Mapping[float, Mapping[Key, Fits]]  # by step
+
+@dataclass
+class LearningCurveRow(MetricRow):
+    step: KeyNumber  # blank for all rows
+    train_rows: float
+    minority_rows: float
+    imbalance_ratio: float
+    status: str
+    reason: str
+    runs_ok: float
+    runs: float
+    mean: float = nan
+    low: float = nan
+    high: float = nan
+    difference: float = nan  # from the untreated model at the same step
+    difference_low: float = nan
+    difference_high: float = nan
+    adjusted_low: AdjustedNumber = nan
+    adjusted_high: AdjustedNumber = nan
+    verdict: AdjustedVerdict = ""
+    to_all_rows: float = nan  # the change from this step to all rows
+    to_all_rows_low: float = nan
+    to_all_rows_high: float = nan
+    to_all_rows_verdict: Verdict = ""
 
 
-class CurveRows:
-    """`pairs` holds the methods on all rows, and `baselines` each one's untreated partner."""
+def learning_curve_rows(scored: ScoredDataset) -> Iterator[LearningCurveRow]:
+    if not scored.curve_fits:
+        return
+    untreated = dict(baseline_pairs(scored.study, scored.methods, UNTREATED))
+    for row in _score_rows(scored, nan, scored.fits, scored.methods):
+        if plain := untreated.get(key_of(row)):
+            _set_difference(row, scored.pairs.compare(key_of(row), plain, row.metric))
+        yield row
 
-    def __init__(
-        self, study: Study, data: Prepared, pairs: Pairs, baselines: Mapping[Key, Key]
-    ) -> None:
-        self.study, self.data, self.pairs, self.baselines = study, data, pairs, baselines
-        scored = study.scored_metrics(data.layout.classes)
-        self.metrics = [name for name in scored if METRICS[name].direction]
-        # Models of a few rows differ in scale even across stratified folds. That lowers their
-        # pooled ranking, and intervals allow for it where folds are not taken to be alike.
-        self.design = pairs.design
-        if data.card.folds > 1:
-            self.design = replace(pairs.design, stratified=False)
+    # Models fitted on few rows score on different scales, even in stratified folds, which lowers
+    # a pooled ranking metric. The intervals for unstratified folds allow for that.
+    design = (
+        replace(scored.design, stratified=False) if scored.data.card.folds > 1 else scored.design
+    )
 
-    def rows(self, fits: Mapping[Key, Fits], thinned: Thinned) -> Iterator[Row]:
-        for key, metric, row in self._scores(fits, self.pairs.methods):
-            if key in self.baselines:
-                row |= _as_gain(self.pairs.compare(key, self.baselines[key], metric))
+    def evaluated(fits: Mapping[Key, Fits]) -> dict[Key, Evaluation]:
+        metrics = scored.compared_metrics
+        return {
+            k: evaluate(pooled_runs(scored.data, fits[k]), design, metrics) for k in scored.methods
+        }
+
+    on_all_rows, rules = evaluated(scored.fits), scored.pairs.rules
+    family = len(untreated) * len(scored.curve_fits)
+    for step, fits in scored.curve_fits.items():
+        found = {key: _with_whole_seed_variance(each) for key, each in evaluated(fits).items()}
+        for row in _score_rows(scored, step, fits, found):
+            key, metric = key_of(row), row.metric
+            if plain := untreated.get(key):
+                _set_difference(
+                    row, compare(found[key], found[plain], metric, design, rules, family)
+                )
+            rise = compare(on_all_rows[key], found[key], metric, design, rules, 1)
+            if not isnan(rise.difference):
+                row.to_all_rows, row.to_all_rows_verdict = rise.difference, rise.verdict
+                row.to_all_rows_low, row.to_all_rows_high = rise.low, rise.high
             yield row
-        on_all, design, rules = self._evaluated(fits), self.design, self.pairs.rules
-        family = len(self.baselines) * len(thinned)
-        for step, of_step in thinned.items():
-            found = {key: _whole_seed_spread(e) for key, e in self._evaluated(of_step).items()}
-            for key, metric, row in self._scores(of_step, found):
-                if plain := self.baselines.get(key):
-                    row |= _as_gain(
-                        compare(found[key], found[plain], metric, design, rules, family)
-                    )
-                rise = compare(on_all[key], found[key], metric, design, rules, 1)
-                yield row | {"step": step} | _as_rise(rise)
-
-    def _evaluated(self, fits: Mapping[Key, Fits]) -> dict[Key, Evaluation]:
-        return {
-            key: evaluate(pooled_runs(self.data, fits[key]), self.design, self.metrics)
-            for key in self.pairs.methods
-        }
-
-    def _scores(
-        self, fits: Mapping[Key, Fits], found: Mapping[Key, Evaluation]
-    ) -> Iterator[tuple[Key, str, Row]]:
-        """A method with a failed fit has no score, as the draws that it survived could flatter."""
-        sizes = self._sizes(fits)
-        for key, evaluation in found.items():
-            named = {"technique": key[0], "model": key[1]} | sizes | _status(fits[key])
-            for metric in self.metrics:
-                row = named | {"metric": metric}
-                if evaluation.complete:
-                    row |= interval_of(evaluation, metric, self.pairs.design, self.study.level)
-                yield key, metric, row
-
-    def _sizes(self, fits: Mapping[Key, Fits]) -> Row:
-        """What the untreated models were given, averaged over folds and seeds."""
-        untreated = (fit for key in fits if key[0] == UNTREATED for f in fits[key] for fit in f)
-        given = [fit.facts.class_rows for fit in untreated if fit.predictions]
-        if not given:
-            return {}
-        counts, minority = np.mean(given, axis=0), self.data.layout.minority
-        return {
-            "train_rows": float(counts.sum()),
-            "minority_rows": float(counts[minority]),
-            "imbalance_ratio": float(np.delete(counts, minority).max() / counts[minority]),
-        }
 
 
-def _whole_seed_spread(found: Evaluation) -> Evaluation:
-    """Intervals take the test rows' part out of the spread of seeds, once for each method.
+def _score_rows(
+    scored: ScoredDataset, step: float, fits: Mapping[Key, Fits], found: Mapping[Key, Evaluation]
+) -> Iterator[LearningCurveRow]:
+    """A method with a failed fit has no score, as its other fits alone could look too good."""
+    sizes = _training_sizes(fits, scored.data.layout.minority)
+    for key, evaluation in found.items():
+        status = _status(fits[key])
+        for metric in scored.compared_metrics:
+            cells = scored.data.name, *key, metric, step, *sizes, *status
+            score = interval_of(evaluation, metric, scored.design, scored.study.level)
+            yield LearningCurveRow(*cells, **score if evaluation.complete else {})
 
-    Methods share a seed's draw and so much of that part, and too little would be left of the
-    spread of their difference. benchmarks/learning_curve.py measures this.
+
+def _training_sizes(fits: Mapping[Key, Fits], minority: int) -> tuple[float, float, float]:
+    """The untreated models' rows, minority rows and imbalance ratio, over folds and seeds."""
+    untreated = (fit for key in fits if key[0] == UNTREATED for f in fits[key] for fit in f)
+    given = [fit.facts.class_rows for fit in untreated if fit.predictions]
+    if not given:
+        return nan, nan, nan
+    counts = np.mean(given, axis=0)
+    return float(counts.sum()), float(counts[minority]), imbalance_ratio(counts, minority)
+
+
+def _status(fits: Fits) -> tuple[str, str, int, int]:
+    """The most common trouble and its reason, and how many of how many fits succeeded."""
+    every = [fit.facts for by_seed in fits for fit in by_seed]
+    troubles = Counter((facts.status, facts.reason) for facts in every if facts.status != "ok")
+    status, reason = troubles.most_common(1)[0][0] if troubles else ("ok", "")
+    return status, reason, len(every) - troubles.total(), len(every)
+
+
+def _with_whole_seed_variance(found: Evaluation) -> Evaluation:
+    """Turns off the subtraction of test-set noise from each method's variance between seeds.
+
+    On a curve, methods with the same seed share their training rows, and so much of that noise.
+    Subtracting it for both would leave the interval of their difference too narrow, as
+    benchmarks/learning_curve.py measures.
     """
     return replace(found, metrics={n: replace(e, seed_noise=0) for n, e in found.metrics.items()})
 
 
-def _status(fits: Fits) -> Row:
-    every = [fit.facts for by_seed in fits for fit in by_seed]
-    troubles = Counter((facts.status, facts.reason) for facts in every if facts.status != "ok")
-    status, reason = troubles.most_common(1)[0][0] if troubles else ("ok", "")
-    succeeded = len(every) - troubles.total()
-    return {"status": status, "reason": reason, "runs_ok": succeeded, "runs": len(every)}
+def _set_difference(row: LearningCurveRow, found: Comparison) -> None:
+    if not isnan(found.difference):
+        row.difference, row.verdict = found.difference, found.verdict
+        row.difference_low, row.difference_high = found.low, found.high
+        row.adjusted_low, row.adjusted_high = found.adjusted_low, found.adjusted_high
 
 
-def _as_gain(found: Comparison) -> Row:
-    if np.isnan(found.difference):
-        return {}
-    return {
-        "difference": found.difference,
-        "difference_low": found.low,
-        "difference_high": found.high,
-        "adjusted_low": found.adjusted_low,
-        "adjusted_high": found.adjusted_high,
-        "verdict": found.verdict,
-    }
-
-
-def _as_rise(found: Comparison) -> Row:
-    if np.isnan(found.difference):
-        return {}
-    return {
-        "to_all_rows": found.difference,
-        "to_all_rows_low": found.low,
-        "to_all_rows_high": found.high,
-        "to_all_rows_verdict": found.verdict,
-    }
+LEARNING_CURVE = DatasetTable("learning_curve", LearningCurveRow, learning_curve_rows, decimals=4)

@@ -1,48 +1,49 @@
-"""The calibration curve and the decision curve, over all folds, with their bands."""
+"""calibration.csv and decision_curve.csv: curves over all folds, with their intervals."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
 from skewbench.arrays import Array
 from skewbench.metrics.scorer import Predictions
 from skewbench.stats.one_dataset.design import Design
-from skewbench.stats.one_dataset.estimates import Runs, estimate
+from skewbench.stats.one_dataset.estimates import estimate
 from skewbench.stats.one_dataset.intervals import Spread
 from skewbench.study.catalogue.metrics import METRICS
-from skewbench.tables.one_dataset.dataset_tables import CalibrationRow, DecisionCurveRow
+from skewbench.table_rows import KeyNumber, MethodRow
+from skewbench.tables.one_dataset.scored_method import MethodTable, ScoredMethod
 
 _FEWEST_BINS, _MOST_BINS, _MINORITY_ROWS_A_BIN = 4, 12, 5
+_LEAST_MASS = 1e-12  # of a row, so that bins exist even if every risk is 0
 _THRESHOLDS = (
-    0.001,
-    0.002,
-    0.005,
-    0.01,
-    0.02,
-    0.03,
-    0.05,
-    0.075,
-    0.1,
-    0.15,
-    0.2,
-    0.25,
-    0.3,
-    0.4,
-    0.5,
-    0.6,
-    0.7,
-    0.8,
+    *(0.001, 0.002, 0.005, 0.01, 0.02, 0.03, 0.05, 0.075),
+    *(0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8),
 )
+_FAR_BELOW_PREVALENCE = 10  # times; at a lower threshold, a model flags nearly every row
 
 
-def calibration_curve(runs: Runs, design: Design, level: float) -> Iterator[CalibrationRow]:
+@dataclass
+class CalibrationRow(MethodRow):
+    bin: KeyNumber
+    predicted: float
+    observed: float
+    low: float
+    high: float
+    rows: float
+
+
+def calibration_rows(method: ScoredMethod) -> Iterator[CalibrationRow]:
+    if not _has_curves(method):
+        return
+    runs, design, level = method.runs, method.design, method.study.level
     minority, done = design.scoring.minority, [run for by_seed in runs for run in by_seed if run]
     events = int((design.y[design.tests[0]] == minority).sum())
     edges = _edges(_risk(done[0], design), events)
 
     def observed_shares(run: Predictions, repeat: int) -> Array:
         others, found = _weight_between(edges, run, design, repeat)
-        # Each bin has an imagined row of either kind, as in Jeffreys' interval.
+        # Each bin has a pseudo-observation of either class, as in Jeffreys' interval.
         of_minority, of_others = (
             side[minority] for side in design.weights(repeat).right_and_wrong()
         )
@@ -55,20 +56,26 @@ def calibration_curve(runs: Runs, design: Design, level: float) -> Iterator[Cali
     rows, expected = np.bincount(bins), np.bincount(bins, risks)
     for number, found in estimate(runs, observed_shares).items():
         low, high = Spread(METRICS["precision"], design, level, found).interval()
-        yield {
-            "bin": number,
-            "predicted": float(expected[number] / rows[number]),
-            "observed": found.mean,
-            "low": low,
-            "high": high,
-            "rows": float(rows[number] / len(done)),
-        }
+        predicted, size = float(expected[number] / rows[number]), float(rows[number] / len(done))
+        yield CalibrationRow(*method.names, number, predicted, found.mean, low, high, size)
 
 
-def decision_curve(runs: Runs, design: Design, level: float) -> Iterator[DecisionCurveRow]:
+@dataclass
+class DecisionCurveRow(MethodRow):
+    threshold: KeyNumber
+    net_benefit: float
+    low: float
+    high: float
+    flag_all: float  # the net benefit of flagging every row
+
+
+def decision_curve_rows(method: ScoredMethod) -> Iterator[DecisionCurveRow]:
+    if not _has_curves(method):
+        return
+    runs, design, level = method.runs, method.design, method.study.level
     minority, metric = design.scoring.minority, METRICS["net_benefit"]
     share = float(np.mean([(design.y[rows] == minority).mean() for rows in design.tests]))
-    useful = {threshold for threshold in _THRESHOLDS if threshold >= share / 10}
+    useful = {each for each in _THRESHOLDS if each >= share / _FAR_BELOW_PREVALENCE}
     thresholds = np.array(sorted(useful | {design.scoring.settings[metric.setting]}))
     harms = thresholds / (1 - thresholds)
 
@@ -82,13 +89,13 @@ def decision_curve(runs: Runs, design: Design, level: float) -> Iterator[Decisio
 
     for number, found in estimate(runs, net_benefits).items():
         low, high = Spread(metric, design, level, found).interval()
-        yield {
-            "threshold": float(thresholds[number]),
-            "net_benefit": found.mean,
-            "low": low,
-            "high": high,
-            "flag_all": float(share - (1 - share) * harms[number]),
-        }
+        threshold, flag_all = float(thresholds[number]), float(share - (1 - share) * harms[number])
+        yield DecisionCurveRow(*method.names, threshold, found.mean, low, high, flag_all)
+
+
+def _has_curves(method: ScoredMethod) -> bool:
+    """Only a method that gives probabilities has a mean predicted risk."""
+    return method.study.detail == "full" and "mean_predicted" in method.evaluation.metrics
 
 
 def _risk(run: Predictions, design: Design) -> Array:
@@ -97,15 +104,19 @@ def _risk(run: Predictions, design: Design) -> Array:
 
 
 def _edges(risk: Array, events: int) -> Array:
-    """Bins of equal rows would all lie near zero, so rows and expected events count alike."""
+    """Quantile bins would all lie near zero, so bins share rows and expected events equally."""
     bins = np.clip(events // _MINORITY_ROWS_A_BIN, _FEWEST_BINS, _MOST_BINS)
     ordered = np.sort(risk)
-    mass = np.cumsum(np.maximum(ordered, 0) + max(ordered.mean(), 1e-12))
+    mass = np.cumsum(np.maximum(ordered, 0) + max(ordered.mean(), _LEAST_MASS))
     return np.unique(ordered[np.searchsorted(mass, mass[-1] * np.arange(1, bins) / bins)])
 
 
 def _weight_between(edges: Array, run: Predictions, design: Design, repeat: int) -> Array:
-    """Of the other rows and of the minority: 2 x bins x draws. A bin starts at its edge."""
+    """Bootstrap weights of the other rows and of the minority: 2 x bins x draws."""
     is_minority, count = design.y[design.tests[repeat]] == design.scoring.minority, len(edges) + 1
     bins = np.searchsorted(edges, _risk(run, design), side="right") + count * is_minority
     return design.weights(repeat).by_bin(bins, 2 * count).reshape(2, count, -1)
+
+
+CALIBRATION = MethodTable("calibration", CalibrationRow, calibration_rows)
+DECISION_CURVE = MethodTable("decision_curve", DecisionCurveRow, decision_curve_rows)

@@ -1,37 +1,49 @@
-"""Scores within each level of a column."""
+"""slices.csv: scores within each level of a column."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
+from dataclasses import dataclass
+from math import nan
 
 import numpy as np
 
 from skewbench.data.prepared import Slice
-from skewbench.stats.one_dataset.design import Design
-from skewbench.stats.one_dataset.estimates import Runs, evaluate
-from skewbench.study.catalogue.methods import Key
-from skewbench.tables.one_dataset.dataset_tables import SliceRow
-from skewbench.tables.one_dataset.method_rows import interval_of
+from skewbench.stats.one_dataset.estimates import evaluate
+from skewbench.table_rows import KeyText, MethodRow
+from skewbench.tables.one_dataset.scored_dataset import DatasetTable, ScoredDataset
+from skewbench.tables.one_dataset.scored_method import interval_of
 
 MISSING_LEVEL = "(missing)"
-_LEVELS_AT_ONCE = 8  # each holds its weights, and each batch reads the predictions again
+# Each level holds its bootstrap weights in memory, and each batch reads the predictions again.
+_LEVELS_AT_ONCE = 8
 
 
-def slice_rows(
-    column: Slice,
-    methods: Sequence[Key],
-    runs_of: Callable[[Key], Runs],
-    design: Design,
-    metrics: list[str],
-    level: float,
-) -> Iterator[SliceRow]:
-    names = [*column.levels, MISSING_LEVEL]
+@dataclass
+class SliceRow(MethodRow):
+    column: KeyText
+    level: KeyText
+    metric: KeyText
+    mean: float = nan
+    low: float = nan
+    high: float = nan
+    rows: float = nan
+    minority_rows: float = nan
+
+
+def slice_rows(scored: ScoredDataset) -> Iterator[SliceRow]:
+    for name, column in scored.data.slices.items():
+        yield from _of_column(scored, name, column)
+
+
+def _of_column(scored: ScoredDataset, name: str, column: Slice) -> Iterator[SliceRow]:
+    design, metrics, levels = scored.design, scored.metrics, [*column.levels, MISSING_LEVEL]
     codes = np.nan_to_num(column.codes, nan=len(column.levels)).astype(int)
     present = np.unique(codes[design.tested])
     for start in range(0, len(present), _LEVELS_AT_ONCE):
         parts = {
             code: design.within(codes == code) for code in present[start : start + _LEVELS_AT_ONCE]
         }
-        for key in methods:
-            runs = runs_of(key)
+        for key in (key for key, found in scored.methods.items() if found.metrics):
+            runs = scored.runs(key)
             for code, part in parts.items():
                 inside = [
                     [run and run.take(chosen) for run in by_seed]
@@ -39,13 +51,11 @@ def slice_rows(
                     if (chosen := codes[rows] == code).any()
                 ]
                 found, y = evaluate(inside, part, metrics), design.y[part.tested]
-                for name in metrics:
-                    yield {
-                        "technique": key[0],
-                        "model": key[1],
-                        "level": names[code],
-                        "metric": name,
-                        **interval_of(found, name, part, level),
-                        "rows": len(y),
-                        "minority_rows": int((y == design.scoring.minority).sum()),
-                    }
+                for metric in metrics:
+                    score = interval_of(found, metric, part, scored.study.level)
+                    row = SliceRow(scored.data.name, *key, name, levels[code], metric, **score)
+                    row.rows, row.minority_rows = len(y), int((y == design.scoring.minority).sum())
+                    yield row
+
+
+SLICES = DatasetTable("slices", SliceRow, slice_rows, decimals=4)

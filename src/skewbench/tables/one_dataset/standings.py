@@ -1,26 +1,70 @@
-"""Where each method stands against the best, and the recommendation."""
+"""best.csv and recommendation.csv: each method against the best, and the one to use."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from functools import cached_property
+from math import nan
 from statistics import median, median_low
-from typing import cast
 
 import numpy as np
 
 from skewbench.fitting.records import Fits
 from skewbench.stats.one_dataset.choosing import Advice, Chooser
 from skewbench.stats.one_dataset.differences import Pairs, ranks_above_chance
-from skewbench.study.catalogue.methods import OWN_MODEL, Key, family_of
+from skewbench.study.catalogue.methods import Key, family_of
 from skewbench.study.catalogue.metrics import METRICS, leading
 from skewbench.study.entries import Technique
+from skewbench.study.pairing import UNTREATED, compared_on
 from skewbench.study.schema import Study
-from skewbench.tables.one_dataset.dataset_tables import BestRow, RecommendationRow
-from skewbench.tables.one_dataset.method_rows import interval_of
+from skewbench.table_rows import Difference, KeyText, MetricRow, Verdict
+from skewbench.tables.one_dataset.scored_dataset import DatasetTable, ScoredDataset
+from skewbench.tables.one_dataset.scored_method import interval_of
 
 # From what is easiest to put to use: weights need no new rows, and ensembles a new model.
 _PLAINEST_FIRST = ("baseline", "costs", "undersampling", "oversampling", "both", "ensemble")
-_IN_PRACTICE = ("recall", "precision", "flagged", "saving")
+_AT_THE_CUT = 1e-6  # rounding may put a score this near a threshold on either side
+
+
+@dataclass
+class _Standing(MetricRow):
+    standing: Verdict
+
+
+@dataclass
+class BestRow(Difference, _Standing):
+    pass
+
+
+@dataclass
+class RecommendationRow:
+    dataset: KeyText
+    technique: Verdict
+    model: Verdict
+    metric: str
+    threshold: float
+    mean: float
+    low: float
+    high: float
+    regret_high: float
+    observed: float
+    reason: str
+    top_technique: str
+    top_model: str
+    decision_metric: str
+    decision_standing: str
+    recall: float = nan
+    recall_low: float = nan
+    recall_high: float = nan
+    precision: float = nan
+    precision_low: float = nan
+    precision_high: float = nan
+    flagged: float = nan
+    flagged_low: float = nan
+    flagged_high: float = nan
+    saving: float = nan
+    saving_low: float = nan
+    saving_high: float = nan
+    untreated_recall: float = nan
 
 
 def _simplicity(technique: Technique) -> tuple[int, ...]:
@@ -32,7 +76,7 @@ def _simplicity(technique: Technique) -> tuple[int, ...]:
         + technique.calibrate
         + bool(technique.tune)
     )
-    return rank, steps, technique.name != "none"
+    return rank, steps, technique.name != UNTREATED
 
 
 @dataclass(frozen=True)
@@ -48,15 +92,11 @@ class Standings:
     def decision(self) -> str:
         return leading(self.study.decision_metric, self.pairs.design.scoring.classes)
 
-    def rows(self, metric: str) -> Iterator[BestRow]:
+    def on(self, metric: str) -> tuple[Key | None, dict[Key, str]]:
+        """The best method, and each method's standing."""
         rivals = self._rivals(metric)
         best = self._chooser.top(rivals, metric) if rivals else None
-        for key in self.pairs.methods:
-            row: BestRow = {"technique": key[0], "model": key[1], "metric": metric}
-            row["standing"] = self._standing(key, best, rivals, metric)
-            if best and key in rivals and key != best:
-                row |= cast(BestRow, asdict(self.pairs.compare(key, best, metric)))
-            yield row
+        return best, {key: self._standing(key, best, rivals, metric) for key in self.pairs.methods}
 
     def advice(self) -> Advice | None:
         chooser = self._chooser
@@ -74,36 +114,6 @@ class Standings:
                 )
                 return chooser.of(fewest, rivals, metric, "over_capacity")
         return None
-
-    def recommendation(self, fits: Mapping[Key, Fits]) -> Iterator[RecommendationRow]:
-        if not (advice := self.advice()):
-            return
-        key, design, rivals = advice.method, self.pairs.design, self._rivals(self.decision)
-        found, best = self.pairs.methods[key], self._chooser.top(rivals or [key], self.decision)
-        row: RecommendationRow = {
-            "technique": key[0],
-            "model": key[1],
-            "metric": advice.metric,
-            "threshold": _threshold(fits[key], design.scoring.minority),
-            "mean": advice.mean,
-            "low": advice.low,
-            "high": advice.high,
-            "regret_high": advice.regret_high,
-            "observed": found.metrics[advice.metric].mean,
-            "reason": advice.reason,
-            "top_technique": advice.top[0],
-            "top_model": advice.top[1],
-            "decision_metric": self.decision,
-            "decision_standing": self._standing(key, best, rivals, self.decision),
-        }
-        for name in _IN_PRACTICE:
-            if interval := interval_of(found, name, design, self.study.level):
-                columns = name, f"{name}_low", f"{name}_high"
-                row |= cast(RecommendationRow, dict(zip(columns, interval.values(), strict=True)))
-        model = self.study.plain_model(self._techniques[key[0]]) if key[1] == OWN_MODEL else key[1]
-        if (plain := self.pairs.methods.get(("none", model))) and "recall" in plain.metrics:
-            row["untreated_recall"] = plain.metrics["recall"].mean
-        yield row
 
     @cached_property
     def _techniques(self) -> dict[str, Technique]:
@@ -149,6 +159,44 @@ class Standings:
         return (share["low"] if is_tuned else share["mean"]) <= self.study.capacity
 
 
+def best_rows(scored: ScoredDataset) -> Iterator[BestRow]:
+    if scored.is_partial:  # the best of the few that were fitted is not the best of all
+        return
+    standings = Standings(scored.study, scored.pairs)
+    for metric in sorted({standings.lead, standings.decision}):
+        best, of_method = standings.on(metric)
+        for key, standing in of_method.items():
+            is_compared = standing in ("tied", "behind")
+            found = asdict(scored.pairs.compare(key, best, metric)) if best and is_compared else {}
+            yield BestRow(scored.data.name, *key, metric, standing, **found)
+
+
+def recommendation_rows(scored: ScoredDataset) -> Iterator[RecommendationRow]:
+    standings = Standings(scored.study, scored.pairs)
+    if scored.is_partial or not (advice := standings.advice()):
+        return
+    key, found = advice.method, scored.methods[advice.method]
+    row = RecommendationRow(
+        scored.data.name,
+        *key,
+        advice.metric,
+        _threshold(scored.fits[key], scored.data.layout.minority),
+        *(advice.mean, advice.low, advice.high, advice.regret_high),
+        found.metrics[advice.metric].mean,
+        advice.reason,
+        *advice.top,
+        standings.decision,
+        standings.on(standings.decision)[1][key],
+    )
+    for name in ("recall", "precision", "flagged", "saving"):
+        for end, value in interval_of(found, name, scored.design, scored.study.level).items():
+            setattr(row, name if end == "mean" else f"{name}_{end}", value)
+    plain = scored.methods.get((UNTREATED, compared_on(scored.study, key)))
+    if plain and "recall" in plain.metrics:
+        row.untreated_recall = plain.metrics["recall"].mean
+    yield row
+
+
 def _threshold(fits: Fits, minority: int) -> float:
     """The median of the tuned thresholds, or else the model's own, if its decisions have one."""
     cuts = []
@@ -161,8 +209,18 @@ def _threshold(fits: Fits, minority: int) -> float:
             cuts.append(tuned.value)
             continue
         cut, risk = 0.5 if fit.predictions.are_probabilities else 0.0, scores[:, minority]
-        if ((risk > cut) != flagged)[np.abs(risk - cut) > 1e-6].any():
+        if ((risk > cut) != flagged)[np.abs(risk - cut) > _AT_THE_CUT].any():
             return np.nan
         cuts.append(cut)
-    # A fit that flags nothing has an infinite cut, and no point lies halfway to that.
+    # A fit that flags nothing has an infinite threshold, which cannot be averaged with another.
     return middle if np.isfinite(middle := median(cuts)) else median_low(cuts)
+
+
+BEST = DatasetTable("best", BestRow, best_rows, needs_all_techniques=True, decimals=3)
+RECOMMENDATION = DatasetTable(
+    "recommendation",
+    RecommendationRow,
+    recommendation_rows,
+    needs_all_techniques=True,
+    written_when_empty=True,
+)

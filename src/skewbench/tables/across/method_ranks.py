@@ -1,0 +1,69 @@
+"""The techniques of one model, ranked within each source."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from skewbench.arrays import Array
+from skewbench.stats.across import rank_tests
+from skewbench.study.catalogue.metrics import METRICS
+from skewbench.study.pairing import UNTREATED
+from skewbench.tables.across.score_grid import TIE_DECIMALS, ScoreGrid
+
+_BELOW_WORST = 1e-10  # a failure scores this much below the worst method, enough not to tie
+_SMALLEST_WIN = 1e-13  # less than any real gain, once those are rounded to TIE_DECIMALS
+
+
+@dataclass(frozen=True)
+class MethodRanks:
+    """The methods that were tried on every dataset of one model, with `none` first."""
+
+    grid: ScoreGrid
+    model: str
+    columns: Array  # their places in the grid
+    datasets: Array  # a mask of the grid's rows
+
+    @classmethod
+    def of_each_model(cls, grid: ScoreGrid) -> list[Self]:
+        scored = ~np.isnan(grid.scores)
+        tried, among, rankings = grid.tried, np.array(grid.among), []
+        for untreated, (technique, model) in enumerate(grid.methods):
+            if technique == UNTREATED and scored[:, untreated].any():
+                datasets = tried[:, untreated]
+                # Rank on the datasets where `max_cells` skipped nothing, so that all take part.
+                if (datasets & ~grid.left_out).any():
+                    datasets = datasets & ~grid.left_out
+                rivals = np.flatnonzero((among == model) & tried[datasets].all(axis=0))
+                columns = np.array([untreated, *rivals[rivals != untreated]])
+                if len(columns) > 1:
+                    rankings.append(cls(grid, model, columns, datasets))
+        return rankings
+
+    @cached_property
+    def mean_ranks(self) -> Array:
+        return self.ranks.mean(axis=0)
+
+    @cached_property
+    def _merits(self) -> Array:
+        """Sources x methods, higher is better; NaN where a method failed on a whole source."""
+        grid = self.grid
+        merits = grid.scores[:, self.columns] * METRICS[grid.metric].direction
+        merits[~self.datasets] = np.nan
+        # So that failing on the hard datasets of a source cannot raise a method's mean there.
+        worst = np.fmin.reduce(merits, axis=1, keepdims=True) - _BELOW_WORST
+        means = grid.by_source(np.where(np.isnan(merits), worst, merits)).round(TIE_DECIMALS)
+        means[np.isnan(grid.by_source(merits))] = np.nan
+        return means[grid.by_source(self.datasets) > 0]
+
+    @cached_property
+    def ranks(self) -> Array:
+        return rank_tests.ranks_of(self._merits)
+
+    @cached_property
+    def gains(self) -> Array:
+        """Over `none`. A failure is the largest loss; if only `none` fails, the smallest win."""
+        gains = (self._merits - self._merits[:, :1]).round(TIE_DECIMALS)
+        gains = np.nan_to_num(gains, nan=_SMALLEST_WIN)
+        return np.where(np.isnan(self._merits), -np.inf, gains)

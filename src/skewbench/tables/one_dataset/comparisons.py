@@ -1,0 +1,45 @@
+"""comparisons.csv and beyond_threshold.csv: methods against baselines, on the same test rows."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from skewbench.study.pairing import baseline_pairs, threshold_baseline
+from skewbench.table_rows import Difference, KeyText, MetricRow
+from skewbench.tables.one_dataset.scored_dataset import DatasetTable, ScoredDataset
+
+
+@dataclass
+class _ComparisonKeys(MetricRow):
+    baseline: KeyText
+
+
+@dataclass
+class ComparisonRow(Difference, _ComparisonKeys):
+    baseline_model: str = ""
+
+
+def _against(
+    scored: ScoredDataset, baselines: list[str], metrics: list[str]
+) -> Iterator[ComparisonRow]:
+    pairs = baseline_pairs(scored.study, scored.methods, *baselines)
+    for metric in metrics:  # the outer loop, as a metric's bootstrap draws are cached
+        for key, other in pairs:
+            found = vars(scored.pairs.compare(key, other, metric))
+            names = scored.data.name, *key, metric
+            yield ComparisonRow(*names, baseline=other[0], baseline_model=other[1], **found)
+
+
+def comparison_rows(scored: ScoredDataset) -> Iterator[ComparisonRow]:
+    return _against(scored, scored.study.all_baselines, scored.compared_metrics)
+
+
+def beyond_threshold_rows(scored: ScoredDataset) -> Iterator[ComparisonRow]:
+    return _against(scored, threshold_baseline(scored.study), [scored.decision_metric])
+
+
+COMPARISONS = DatasetTable(
+    "comparisons", ComparisonRow, comparison_rows, written_when_empty=True, decimals=3
+)
+BEYOND_THRESHOLD = DatasetTable(
+    "beyond_threshold", ComparisonRow, beyond_threshold_rows, needs_all_techniques=True, decimals=3
+)

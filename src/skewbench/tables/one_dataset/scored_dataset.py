@@ -1,0 +1,73 @@
+"""All the methods on one dataset, from which a `DatasetTable` builds its rows."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from skewbench.data.prepared import Prepared
+from skewbench.fitting.records import Fits
+from skewbench.stats.one_dataset.design import Design
+from skewbench.stats.one_dataset.differences import Pairs, Rules
+from skewbench.stats.one_dataset.estimates import Evaluation, Runs
+from skewbench.study.added import built_in_with_own_model, methods_on
+from skewbench.study.catalogue.methods import OWN_MODEL, Key
+from skewbench.study.catalogue.metrics import METRICS, leading
+from skewbench.study.pairing import baseline_pairs, threshold_baseline
+from skewbench.study.schema import Study
+from skewbench.tables.one_dataset.scored_method import pooled_runs
+from skewbench.tables.table_format import Row, Table
+
+FitsByStep = Mapping[float, Mapping[Key, Fits]]  # of the learning curve
+
+
+def pairs_of(
+    study: Study, methods: Mapping[Key, Evaluation], design: Design, unfitted: Sequence[Key] = ()
+) -> Pairs:
+    """`unfitted` methods have published scores, and count towards the multiple comparisons."""
+    baselines = [*study.all_baselines, *threshold_baseline(study)]
+    planned = baseline_pairs(study, [*methods, *unfitted], *baselines)
+    return Pairs(methods, planned, design, Rules.of(study), len(unfitted))
+
+
+@dataclass(frozen=True)
+class ScoredDataset:
+    study: Study
+    data: Prepared
+    design: Design
+    fits: Mapping[Key, Fits]  # may read a method's files each time that it is asked
+    curve_fits: FitsByStep
+    methods: Mapping[Key, Evaluation]  # those that apply to this dataset
+    is_partial: bool  # some methods were not fitted, as their scores are published
+
+    @property
+    def metrics(self) -> list[str]:
+        return self.study.scored_metrics(self.data.layout.classes)
+
+    @property
+    def compared_metrics(self) -> list[str]:
+        """Those on which one method can be better than another."""
+        return [name for name in self.metrics if METRICS[name].direction]
+
+    @property
+    def decision_metric(self) -> str:
+        return leading(self.study.decision_metric, self.data.layout.classes)
+
+    @cached_property
+    def pairs(self) -> Pairs:
+        unfitted = []
+        if self.is_partial:
+            # Some of these may not apply here. Counting them can only widen an interval.
+            own = built_in_with_own_model(self.study) | {t for t, m in self.fits if m == OWN_MODEL}
+            every = methods_on(self.study, self.data.name, own)
+            unfitted = [key for key in every if key not in self.fits]
+        return pairs_of(self.study, self.methods, self.design, unfitted)
+
+    def runs(self, key: Key) -> Runs:
+        return pooled_runs(self.data, self.fits[key])
+
+
+@dataclass(frozen=True)
+class DatasetTable(Table[Row]):
+    """Its `build` is called for each dataset."""
+
+    build: Callable[[ScoredDataset], Iterable[Row]]
