@@ -10,9 +10,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from skewbench.arrays import Array
-from skewbench.comparison import run_comparison
 from skewbench.data.prepare import prepare
 from skewbench.study.schema import Study
+from skewbench.workflow.in_memory import run_in_memory
 
 STUDIES, STEP, RATIO, COLUMNS = 150, 15, 9, 5
 METRICS = ("average_precision", "balanced_accuracy")
@@ -63,7 +63,7 @@ def main() -> None:
         held = {(key, metric): 0 for key in truths for metric in METRICS}
         for _ in range(STUDIES):
             given = {"d": replace(data, X=features(data.y))}
-            table = run_comparison(study_of(seeds), Path(), given).tables["learning_curve"]
+            table = run_in_memory(study_of(seeds), Path(), given).tables["learning_curve"]
             rows = table[table.step == STEP].set_index(["technique", "metric"])
             for key, metric in held:
                 low, high = rows.loc[(key[0], metric), [f"{key[1]}_low", f"{key[1]}_high"]]

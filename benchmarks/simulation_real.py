@@ -12,8 +12,8 @@ os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import pandas as pd
 
-from skewbench.comparison import Comparison, run_comparison
 from skewbench.study.load import check_study
+from skewbench.workflow.in_memory import ComputedStudy, run_in_memory
 
 DATASETS = """abalone_19 ecoli_imu flare_f german_credit glass_6 haberman hypothyroid libras_move
 new_thyroid page_blocks_5 pc1 pima spectf vehicle_van yeast_me2"""
@@ -27,7 +27,7 @@ DESIGNS: dict[str, dict[str, Any]] = {
 }
 
 
-def run(design: dict[str, Any]) -> Comparison:
+def run(design: dict[str, Any]) -> ComputedStudy:
     study = {
         "name": "real",
         "detail": "overview",
@@ -35,7 +35,7 @@ def run(design: dict[str, Any]) -> Comparison:
         "models": ["logistic_regression", "xgboost"],
         "techniques": TECHNIQUES.split(),
     }
-    return run_comparison(check_study(study | design, "the benchmark"), Path.cwd())
+    return run_in_memory(check_study(study | design, "the benchmark"), Path.cwd())
 
 
 def by_dataset(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:

@@ -2,7 +2,7 @@
 
 from skewbench.files import write_json
 from skewbench.records import to_json
-from skewbench.workflow.execution.check import check_methods
+from skewbench.workflow.execution.check_job import check_methods
 from skewbench.workflow.execution.running import running
 
 with running() as run:

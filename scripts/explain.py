@@ -3,8 +3,8 @@
 from skewbench.data.prepared import Prepared
 from skewbench.files import read_json, write_json
 from skewbench.fitting.inspection.importance import importance_rows
-from skewbench.workflow.execution.predictions import StoredFits
 from skewbench.workflow.execution.running import running
+from skewbench.workflow.execution.stored_fits import StoredFits
 
 with running("data", "predictions", "scores") as run:
     data, fits = Prepared.load(run.input("data")), StoredFits(run.inputs["predictions"])

@@ -2,10 +2,10 @@
 
 from skewbench.data.prepared import Prepared
 from skewbench.files import read_json
-from skewbench.workflow.execution.check import Checked
-from skewbench.workflow.execution.fits import FitJob
-from skewbench.workflow.execution.predictions import save_predictions
+from skewbench.workflow.execution.check_job import Checked
+from skewbench.workflow.execution.fit_job import FitJob
 from skewbench.workflow.execution.running import running
+from skewbench.workflow.execution.stored_fits import save_predictions
 
 with running("data") as run:
     job = FitJob(run, Prepared.load(run.input("data")), Checked(**read_json(run.plan.checked)))

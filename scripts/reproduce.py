@@ -12,6 +12,7 @@ with running("data", "checked") as run:
     files = dict(zip((d.name for d in run.study.datasets), run.inputs["data"], strict=True))
     cards = {name: from_json(Card, read_facts(path)["card"]) for name, path in files.items()}
     published = read_published(run.study, run.folder)
+    assert published
     with run.watching():
         rows = refit_sample(
             run.study, run.folder, published, cards, lambda name: Prepared.load(files[name])

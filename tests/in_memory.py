@@ -2,9 +2,9 @@
 
 from helpers import ROOT
 
-from skewbench.comparison import run_comparison
 from skewbench.fitting.fitter import Fitter, MemoryStore
 from skewbench.study.schema import Study
+from skewbench.workflow.in_memory import run_in_memory
 
 DEFAULTS = {"name": "s", "seeds": 1, "models": ["logistic_regression"], "techniques": []}
 
@@ -14,7 +14,7 @@ def study_of(**keys):
 
 
 def compared(folder=ROOT, **keys):
-    return run_comparison(study_of(**keys), folder)
+    return run_in_memory(study_of(**keys), folder)
 
 
 def fitter_and_cell(data, technique="none", model="logistic_regression", folder=ROOT, **keys):

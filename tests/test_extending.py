@@ -264,7 +264,7 @@ def test_it_stops_before_any_new_fit_unless_the_report_is_reproduced(
 
 
 def test_a_baseline_that_differs_outside_the_sample_stops_it_too(folder, monkeypatch, tmp_path):
-    monkeypatch.setattr("skewbench.comparison.refit_sample", lambda *given: [])
+    monkeypatch.setattr("skewbench.workflow.in_memory.refit_sample", lambda *given: [])
     report = altered(
         folder, tmp_path, lambda m: m["study"]["models"][1]["params"].update(max_depth=1)
     )

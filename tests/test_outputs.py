@@ -10,10 +10,10 @@ from helpers import ROOT, claims, contents
 from sklearn.linear_model import LogisticRegression
 
 import skewbench
-from skewbench import comparison
 from skewbench.api import stored_results
 from skewbench.api.results import Results
 from skewbench.commands import add_commands
+from skewbench.fitting import in_turn
 
 SMALL = {"target": "label", "seeds": 1, "models": "logistic_regression", "progress": False}
 PLUGIN = "from imblearn.over_sampling import SMOTE as Mine\n"
@@ -175,7 +175,7 @@ def test_and_when_the_learning_curve_fails(tmp_path, monkeypatch):
             raise MemoryError
         return cell
 
-    monkeypatch.setattr(comparison, "at_step", without_memory)
+    monkeypatch.setattr(in_turn, "at_step", without_memory)
     keys = {"techniques": ["smote"], "seeds": 2, "learning_curve": {"minority_rows": [10]}}
     with pytest.warns(UserWarning, match="learning curve.*left out"):
         found = skewbench.compare(claims(), **SMALL | keys, detail="overview")

@@ -14,7 +14,6 @@ from tqdm.auto import tqdm
 from skewbench.api.arguments import checked_study, table_of
 from skewbench.api.results import Results
 from skewbench.arrays import Array
-from skewbench.comparison import Comparison, run_comparison
 from skewbench.data.frames import typed_labels
 from skewbench.data.leaks.findings import UndecidedColumnsError
 from skewbench.data.parsing.table import from_frame
@@ -28,24 +27,25 @@ from skewbench.study.catalogue.methods import Key
 from skewbench.study.entries import IN_MEMORY, Dataset
 from skewbench.study.schema import Study
 from skewbench.tables.combining import table_files
+from skewbench.workflow.in_memory import ComputedStudy, run_in_memory
 
 _DATASET_KEYS = Dataset.model_fields.keys() - Study.model_fields.keys()
 
 
 class ComputedResults(Results):
-    def __init__(self, comparison: Comparison, log: str, labels: Mapping[str, Array]) -> None:
-        self._comparison, self.study, self.cards = comparison, comparison.study, comparison.cards
-        self.study_folder = comparison.folder
-        self.tables = {name: table.copy() for name, table in comparison.tables.items()}
+    def __init__(self, made: ComputedStudy, log: str, labels: Mapping[str, Array]) -> None:
+        self._made, self.study, self.cards = made, made.study, made.cards
+        self.study_folder = made.folder
+        self.tables = {name: table.copy() for name, table in made.tables.items()}
         self.log = log  # the libraries' warnings, and the tracebacks of failed fits
         self._given_labels = labels
 
     def __repr__(self) -> str:
-        return "\n".join([super().__repr__(), *self._comparison.left_out])
+        return "\n".join([super().__repr__(), *self._made.left_out])
 
     @cached_property
     def _files(self) -> dict[str, bytes]:
-        return table_files(self.study, self._comparison.tables)
+        return table_files(self.study, self._made.tables)
 
     @property
     def fingerprint(self) -> str:
@@ -57,15 +57,15 @@ class ComputedResults(Results):
         return self._given_labels.get(data.name, super()._labels(data))
 
     def _prepared(self, dataset: str) -> Prepared:
-        return self._comparison.data[dataset]
+        return self._made.data[dataset]
 
     def _fitted(self, datasets: list[str]) -> Iterator[tuple[Prepared, Mapping[Key, Fits]]]:
-        return ((self._comparison.data[name], self._comparison.fits[name]) for name in datasets)
+        return ((self._made.data[name], self._made.fits[name]) for name in datasets)
 
     def write(self, folder: str | Path) -> Path:
         from skewbench.api.write_report import write_report  # this loads matplotlib
 
-        write_report(self._comparison, self._files, Path(folder))
+        write_report(self._made, self._files, Path(folder))
         return Path(folder) / "index.html"
 
 
@@ -116,15 +116,15 @@ def compare(data: Any = None, y: Any = None, *, progress: bool = True, **keys: A
         contextlib.closing(_Bar(progress)) as bar,
         contextlib.redirect_stderr(io.StringIO()) as log,
     ):
-        comparison = run_comparison(study, Path.cwd(), given, bar.over)
-    for sentence in comparison.left_out:
+        made = run_in_memory(study, Path.cwd(), given, bar.over)
+    for sentence in made.left_out:
         warnings.warn(sentence, stacklevel=2)
     labels = {}
     if frame is not None:
         ((name, rows),) = given.items()
         target = next(column.column for column in rows.card.columns if column.kind == "target")
         labels[name] = typed_labels(rows.layout, frame[target].iloc[rows.positions])
-    return ComputedResults(comparison, log.getvalue(), labels)
+    return ComputedResults(made, log.getvalue(), labels)
 
 
 @confined()

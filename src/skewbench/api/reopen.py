@@ -19,7 +19,7 @@ from skewbench.plugins.watch.tracing import changed
 from skewbench.study.catalogue.methods import Key
 from skewbench.study.schema import Study
 from skewbench.workflow.execution.command import run_resolved
-from skewbench.workflow.execution.predictions import StoredFits
+from skewbench.workflow.execution.stored_fits import StoredFits
 from skewbench.workflow.freshness.receipts import Freshness
 from skewbench.workflow.planning.plan import Job, Plan
 

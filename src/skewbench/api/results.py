@@ -21,6 +21,7 @@ from skewbench.leaderboards.notices import on_not_fitted
 from skewbench.study.added import methods_to_fit
 from skewbench.study.catalogue.methods import OWN_MODEL, Key
 from skewbench.study.schema import Study
+from skewbench.workflow.terminal.outcome import failure_lines
 
 if TYPE_CHECKING:
     from skewbench.api.models.model_file import Description
@@ -84,7 +85,8 @@ class Results(ABC):
 
         if not self.cards:
             return f"The tables of {self.study.name}: {', '.join(self.tables)}."
-        return "\n".join(answer_lines(self.study, self.cards, self.tables))
+        answer = answer_lines(self.study, self.cards, self.tables)
+        return "\n".join([*answer, *failure_lines(self.tables["runs"])])
 
     def _repr_html_(self) -> str | None:
         from skewbench.report.notebook import answer_html

@@ -2,47 +2,48 @@
 
 import contextlib
 import io
-from collections.abc import Mapping
+import warnings
 from pathlib import Path
 
-from skewbench.archive.manifest import report_fingerprint
 from skewbench.archive.publish import publish, require_place_for_report
-from skewbench.comparison import Comparison
-from skewbench.fitting.fitter import Cell
-from skewbench.fitting.inspection.sketch import Sketch, Sketcher
+from skewbench.fitting.inspection.sketch import Sketch
 from skewbench.fitting.process_state import confined
 from skewbench.leaderboards.opening import require_other_report
-from skewbench.report.figures.gallery import dataset_figures
 from skewbench.report.figures.overview import overview_figures
-from skewbench.report.pages import render_pages
 from skewbench.study.catalogue.methods import Key
 from skewbench.tables.all_tables import read_tables
-from skewbench.workflow.execution.bundles import merge_figure_bundles
+from skewbench.workflow.execution.bundles import Files, merge_figure_bundles
+from skewbench.workflow.in_memory import ComputedStudy, optional
+from skewbench.workflow.steps.draw import draw
+from skewbench.workflow.steps.render import render
+from skewbench.workflow.steps.sketch import sketching
 
 
-def write_report(made: Comparison, table_files: Mapping[str, bytes], folder: Path) -> None:
-    study, bundles = made.study, []
+def write_report(made: ComputedStudy, tables: Files, folder: Path) -> None:
+    study, cards = made.study, made.cards
     require_place_for_report(folder)
     require_other_report(study, made.folder, folder)
-    for name, data in made.data.items():
-        tables = {key: t[t.dataset == name] for key, t in made.tables.items() if "dataset" in t}
-        bundles.append(dataset_figures(study, data, tables, made.fits[name], _sketches(made, name)))
-    bundles.append(overview_figures(study, made.cards, read_tables(table_files)))
-    files, figures = merge_figure_bundles(bundles)
-    files |= table_files
-    files |= render_pages(study, made.cards, figures, files, report_fingerprint(table_files))
-    for remark in publish(folder, study, made.folder, made.cards, files, from_python=True):
+    drawn = [
+        draw(study, data, made.rows[name], made.fits[name], _sketches(made, name))
+        for name, data in made.data.items()
+    ]
+    drawn.append(overview_figures(study, cards, read_tables(tables)))
+    files = {**tables, **merge_figure_bundles(drawn)[0], **render(study, cards, tables, drawn)}
+    for remark in publish(folder, study, made.folder, cards, files, from_python=True):
         print(remark)
 
 
-def _sketches(made: Comparison, dataset: str) -> dict[Key, Sketch]:
-    study = made.study
-    if study.detail != "full":
+def _sketches(made: ComputedStudy, dataset: str) -> dict[Key, Sketch]:
+    if made.study.detail != "full":
         return {}
-    sketcher = Sketcher(made.data[dataset], made.folder)
+    sketch = sketching(made.study, made.folder, made.data[dataset], made.fits[dataset])
+    sketches = {}
+    left_out: list[str] = []
     # The libraries' warnings are in the results' log already.
     with confined(made.folder), contextlib.redirect_stderr(io.StringIO()):
-        return {
-            key: sketcher.sketch(Cell(*study.method(*key), 0, study.seeds[0]), fits[0][0])
-            for key, fits in made.fits[dataset].items()
-        }
+        for key in made.fits[dataset]:
+            with optional(f"The picture of {' with '.join(key)} on {dataset}", left_out):
+                sketches[key] = sketch(key)
+    for sentence in left_out:
+        warnings.warn(sentence, stacklevel=2)
+    return sketches

@@ -1,19 +1,37 @@
 """Reading the tables of the report that a study extends."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
+
+import pandas as pd
 
 from skewbench.archive.manifest import redefined_metrics
 from skewbench.archive.reports import open_report
-from skewbench.leaderboards.joining import Published, taken_rows
 from skewbench.leaderboards.opening import JOINED_TABLES, published_manifest, report_folder
 from skewbench.plugins.sources import NUMERICAL, versions
+from skewbench.study.catalogue.methods import OWN_MODEL
 from skewbench.study.schema import Study
 from skewbench.tables.all_tables import TABLES, read_tables
 
+CELL = ["dataset", "technique", "model"]
 
-def read_published(study: Study, folder: Path) -> Published:
+
+@dataclass(frozen=True)
+class Published:
+    """What the study takes of a published report."""
+
+    report: str  # as the study names it
+    tables: Mapping[str, pd.DataFrame]
+    checksums: Mapping[str, Mapping[str, object]]  # of "data" and "splits", by dataset
+    other_versions: list[str]  # how the libraries here differ from those that made it
+
+
+def read_published(study: Study, folder: Path) -> Published | None:
+    """None without `extends`."""
     taken, manifest = study.extends, published_manifest(study, folder)
-    assert taken and manifest
+    if not taken or not manifest:
+        return None
     files = open_report(report_folder(taken.report, taken.version, folder)).files
     wanted = {TABLES[name].path for name in JOINED_TABLES}
     tables = read_tables({path: files[path] for path in wanted & files.keys()})
@@ -21,7 +39,8 @@ def read_published(study: Study, folder: Path) -> Published:
     tables = {name: TABLES[name].without(redefined, tables[name]) for name in JOINED_TABLES}
     was, now = manifest["versions"], versions(*NUMERICAL.values())
     return Published(
-        {name: taken_rows(study, table) for name, table in tables.items()},
+        taken.report,
+        {name: _taken_rows(study, table) for name, table in tables.items()},
         {kind: manifest[kind] for kind in ("data", "splits")},
         [
             f"{name} {was[name]} (here {now[name]})"
@@ -29,3 +48,22 @@ def read_published(study: Study, folder: Path) -> Published:
             if was.get(name, now[name]) != now[name]
         ],
     )
+
+
+def _taken_rows(study: Study, table: pd.DataFrame) -> pd.DataFrame:
+    """Those of a published table that belong to the study's entries and metrics."""
+    techniques = {each.name: study.plain_model(each) for each in study.technique_variants()}
+    taken = {
+        "dataset": [entry.name for entry in study.datasets],
+        "technique": list(techniques),
+        "baseline": list(techniques),
+        "model": [OWN_MODEL, *(entry.name for entry in study.model_variants())],
+        "metric": study.scored_metrics(classes=3),  # which include those of two classes
+    }
+    for column in taken.keys() & set(table.columns):
+        table = table[table[column].isin(taken[column])]
+    if "baseline_model" in table:
+        # With other models, a technique that brings its own may be set against another one.
+        partner = table.model.mask(table.model == OWN_MODEL, table.technique.map(techniques))
+        table = table[(table.baseline_model == partner) | (table.baseline_model == OWN_MODEL)]
+    return table

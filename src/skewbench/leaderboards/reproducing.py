@@ -11,10 +11,9 @@ from skewbench.data.card import Card
 from skewbench.data.prepared import Prepared
 from skewbench.errors import UserError
 from skewbench.files import fingerprint
-from skewbench.fitting.fitter import Cell, Fitter, MemoryStore
-from skewbench.fitting.records import Fits
+from skewbench.fitting.in_turn import fit_methods
 from skewbench.kernels import unset_kernels
-from skewbench.leaderboards.joining import CELL, Published
+from skewbench.leaderboards.published_tables import CELL, Published
 from skewbench.study.catalogue.methods import OWN_MODEL, Key
 from skewbench.study.catalogue.metrics import METRICS
 from skewbench.study.published import TOLERANCE
@@ -23,7 +22,7 @@ from skewbench.tables.all_tables import TABLES
 from skewbench.tables.one_dataset.scoring import dataset_tables
 
 _SAMPLE = 6  # methods, or one for each model where that is more
-_DATASETS = 3
+_DATASETS = 3  # the smallest ones, on which the sample is refitted
 Row = dict[str, Any]
 
 
@@ -35,18 +34,11 @@ def refit_sample(
     load: Callable[[str], Prepared],
 ) -> list[Row]:
     """The sample's rows of summary.csv. Raises if they, the data or the splits differ."""
-    _require_same_rows(study, published, cards)
+    _require_same_rows(published, cards)
     sample, rows = _sample(study, published, cards), []
     for dataset in sorted(sample):
         data = load(dataset)
-        fitter = Fitter(study, folder, data, MemoryStore())
-        fits: dict[Key, Fits] = {
-            key: [
-                [fitter.fit(Cell(*study.method(*key), fold, seed)) for seed in study.seeds]
-                for fold in range(len(data.folds))
-            ]
-            for key in sample[dataset]
-        }
+        fits = fit_methods(study, folder, data, sample[dataset])
         rows += dataset_tables(study, folder, data, fits)["summary"]
     reproduced(study, published, TABLES["summary"].frame(rows))
     return rows
@@ -57,7 +49,6 @@ def reproduced(study: Study, published: Published, summary: pd.DataFrame) -> pd.
 
     Raises if a score differs, on any metric that gets verdicts.
     """
-    assert study.extends
     keys, old = [*CELL, "metric"], published.tables["summary"]
     old = old[(old.runs_ok == old.runs) & old["mean"].notna()]
     both = old[keys].assign(published=old["mean"])
@@ -73,7 +64,7 @@ def reproduced(study: Study, published: Published, summary: pd.DataFrame) -> pd.
         elif kernels := " ".join(map("=".join, unset_kernels().items())):
             mend = f"Start Python with {kernels}, as the workflow does. Or else leave out"
         raise UserError(
-            f"extends: this machine does not reproduce {study.extends.report}, so new scores could "
+            f"extends: this machine does not reproduce {published.report}, so new scores could "
             f"not be compared with its own. On {row.dataset}, {row.technique} with {row.model} has "
             f"a published {row.metric} of {row.published:.4g}, and here {here}; "
             f"{len(differing[CELL].drop_duplicates())} of the {len(both[CELL].drop_duplicates())} "
@@ -82,13 +73,12 @@ def reproduced(study: Study, published: Published, summary: pd.DataFrame) -> pd.
     return TABLES["reproduced"].frame(both[both.metric == study.metric].to_dict("records"))
 
 
-def _require_same_rows(study: Study, published: Published, cards: Mapping[str, Card]) -> None:
-    assert study.extends
+def _require_same_rows(published: Published, cards: Mapping[str, Card]) -> None:
     for name, card in cards.items():
         for kind, expected in published.checksums.items():
             if name in expected and getattr(card.checksums, kind) != expected[name]:
                 raise UserError(
-                    f"extends: the {kind} of {name} are not those that {study.extends.report} "
+                    f"extends: the {kind} of {name} are not those that {published.report} "
                     "scored, so new scores could not be compared with its own. Put back the file "
                     "and the versions in its manifest.json, or leave this dataset out."
                 )

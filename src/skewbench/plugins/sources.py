@@ -62,7 +62,10 @@ def project_of(report: Path) -> Path | None:
     return above.parent if above.name == "reports" else None
 
 
-def label(entry: Entry) -> str:
+def label(entry: Entry | str) -> str:
+    """Its place in the study. A metric's entry is its name."""
+    if isinstance(entry, str):
+        return f"metrics[{entry}]"
     return f"{type(entry).__name__.lower()}s[{entry.name}]"
 
 
@@ -79,13 +82,15 @@ def named_files(entry: Entry) -> dict[str, str]:
 
 def require_files(entry: Entry, folder: Path) -> None:
     for name, key in named_files(entry).items():
-        path = folder / name
+        path, where = folder / name, f"{label(entry)}: {key}"
         if not os.path.isfile(path):
-            raise UserError(f"{key}: there is no file {name!r}. Paths start at the study's folder.")
+            raise UserError(
+                f"{where}: there is no file {name!r}. Paths start at the study's folder."
+            )
         if not os.access(path, os.R_OK):
-            raise UserError(f"{key}: {name!r} cannot be read. Check its permissions.")
+            raise UserError(f"{where}: {name!r} cannot be read. Check its permissions.")
         if path.stat().st_size > limits.FILE_BYTES:
-            raise UserError(f"{key}: {name} is past the limit of 4 GB. Use a sample of its rows.")
+            raise UserError(f"{where}: {name} is past the limit of 4 GB. Use a sample of its rows.")
 
 
 def sources_of(entry: Entry, folder: Path) -> dict[str, str]:

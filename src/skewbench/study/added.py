@@ -30,8 +30,11 @@ def methods_on(study: Study, dataset: str, own: Collection[str]) -> list[Key]:
 
 
 def methods_to_fit(study: Study, dataset: str, own: Collection[str]) -> set[Key]:
-    """The added ones, and their baselines: a paired interval needs both sides' predictions."""
-    methods = methods_on(study, dataset, own)
+    """The added ones, and their baselines: a paired interval needs both sides' predictions.
+
+    `own` comes from the check step, which builds only the techniques that are to be fitted.
+    """
+    methods = methods_on(study, dataset, {*own, *built_in_with_own_model(study)})
     added = {key for key in methods if not study.has_published_scores(dataset, *key)}
     if len(added) == len(methods):
         return added
@@ -45,6 +48,5 @@ def techniques_to_fit(study: Study) -> list[Technique]:
     """The others need not even be installed."""
     if not all(study.is_published(entry.name) for entry in study.datasets):
         return study.technique_variants()
-    own = built_in_with_own_model(study)
-    names = {key[0] for entry in study.datasets for key in methods_to_fit(study, entry.name, own)}
+    names = {key[0] for entry in study.datasets for key in methods_to_fit(study, entry.name, ())}
     return [technique for technique in study.technique_variants() if technique.name in names]

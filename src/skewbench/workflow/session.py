@@ -17,7 +17,7 @@ from skewbench import HOME
 from skewbench.errors import UserError, located
 from skewbench.files import read_json, slug
 from skewbench.leaderboards.opening import published_manifest, require_other_report
-from skewbench.plugins.sources import label, named_files, require_files
+from skewbench.plugins.sources import named_files, require_files
 from skewbench.study.added import techniques_to_fit
 from skewbench.study.load import check_study, typed
 from skewbench.workflow.execution import launch, warm
@@ -85,8 +85,7 @@ class Session:
             *(technique for technique in study.techniques if technique.use in fitted),
             *study.models,
         ):
-            with located(label(entry)):
-                require_files(entry, plan.folder)
+            require_files(entry, plan.folder)
         if self.file:
             ownership.require_own_report(plan, self.file)
         if ownership.lock(plan.results) is None:

@@ -9,6 +9,8 @@ from skewbench.data.card import Card
 from skewbench.files import read_bundle
 from skewbench.records import from_json
 
+Files = Mapping[str, bytes]  # by their paths in the report
+
 
 def read_tables_bundle(path: Path) -> tuple[dict[str, bytes], dict[str, Card]]:
     files = read_bundle(path)
@@ -16,13 +18,7 @@ def read_tables_bundle(path: Path) -> tuple[dict[str, bytes], dict[str, Card]]:
     return files, {name: from_json(Card, card) for name, card in cards.items()}
 
 
-def read_figure_bundles(paths: Iterable[Path]) -> tuple[dict[str, bytes], list[Any]]:
-    return merge_figure_bundles(map(read_bundle, paths))
-
-
-def merge_figure_bundles(
-    bundles: Iterable[Mapping[str, bytes]],
-) -> tuple[dict[str, bytes], list[Any]]:
+def merge_figure_bundles(bundles: Iterable[Files]) -> tuple[dict[str, bytes], list[Any]]:
     """The files, and what a page needs to show them."""
     files: dict[str, bytes] = {}
     listed = []

@@ -8,7 +8,7 @@ from skewbench.errors import UserError
 from skewbench.fitting.fitter import Cell
 from skewbench.fitting.records import Fit
 from skewbench.fitting.thinned import CurveFitter, at_step
-from skewbench.workflow.execution.check import Checked
+from skewbench.workflow.execution.check_job import Checked
 from skewbench.workflow.execution.isolation import Lost
 from skewbench.workflow.execution.running import Run
 from skewbench.workflow.freshness.store import Busy, DiskStore
