@@ -7,12 +7,12 @@ import numpy as np
 
 from skewbench.arrays import Array
 from skewbench.metrics.costs import RowCosts
-from skewbench.metrics.weights import Weights, ratio, typical
+from skewbench.metrics.weights import Weights, ratio, size_biased_mean
 
 
 @dataclass(frozen=True)
 class Outcomes:
-    """What came of the decisions, side by side for many draws or many thresholds."""
+    """Confusion matrices and costs, side by side for many draws or many thresholds."""
 
     confusion: Array  # true class x predicted class x draws
     positive: int
@@ -28,7 +28,7 @@ class Outcomes:
         return self.confusion.sum(axis=1)
 
     @cached_property
-    def called(self) -> Array:
+    def predicted(self) -> Array:
         return self.confusion.sum(axis=0)
 
     @cached_property
@@ -39,12 +39,12 @@ class Outcomes:
         if positive == self.positive:
             return self
         other = Outcomes(self.confusion, positive, self.spent, self.spent_unflagged)
-        vars(other).update(hits=self.hits, actual=self.actual, called=self.called)  # summed once
+        vars(other).update(hits=self.hits, actual=self.actual, predicted=self.predicted)  # cached
         return other
 
     def counts(self) -> dict[str, Array]:
         tp = self.hits[self.positive]
-        fp, fn = self.called[self.positive] - tp, self.actual[self.positive] - tp
+        fp, fn = self.predicted[self.positive] - tp, self.actual[self.positive] - tp
         return {"tp": tp, "fp": fp, "fn": fn, "tn": self.total - tp - fp - fn}
 
 
@@ -57,7 +57,7 @@ def balanced_accuracy(o: Outcomes) -> Array:
 
 
 def precision(o: Outcomes) -> Array:
-    return _if_present(o, ratio(o.hits[o.positive], o.called[o.positive]))
+    return _if_present(o, ratio(o.hits[o.positive], o.predicted[o.positive]))
 
 
 def recall(o: Outcomes) -> Array:
@@ -65,12 +65,11 @@ def recall(o: Outcomes) -> Array:
 
 
 def specificity(o: Outcomes) -> Array:
-    counts = o.counts()
-    return counts["tn"] / (o.total - o.actual[o.positive])
+    return o.counts()["tn"] / (o.total - o.actual[o.positive])
 
 
 def f1(o: Outcomes) -> Array:
-    return _if_present(o, 2 * o.hits[o.positive] / (o.actual[o.positive] + o.called[o.positive]))
+    return _if_present(o, 2 * o.hits[o.positive] / (o.actual[o.positive] + o.predicted[o.positive]))
 
 
 def g_mean(o: Outcomes) -> Array:
@@ -78,13 +77,13 @@ def g_mean(o: Outcomes) -> Array:
 
 
 def mcc(o: Outcomes) -> Array:
-    of_calls, of_truth = ((side * (o.total - side)).sum(axis=0) for side in (o.called, o.actual))
-    covariance = o.hits.sum(axis=0) * o.total - (o.actual * o.called).sum(axis=0)
-    return np.where(of_calls > 0, covariance / np.sqrt(of_calls), 0) / np.sqrt(of_truth)
+    of_decided, of_truth = ((n * (o.total - n)).sum(axis=0) for n in (o.predicted, o.actual))
+    covariance = o.hits.sum(axis=0) * o.total - (o.actual * o.predicted).sum(axis=0)
+    return np.where(of_decided > 0, covariance / np.sqrt(of_decided), 0) / np.sqrt(of_truth)
 
 
 def flagged(o: Outcomes) -> Array:
-    return o.called[o.positive] / o.total
+    return o.predicted[o.positive] / o.total
 
 
 def cost(o: Outcomes) -> Array:
@@ -106,34 +105,32 @@ class Decisions:
         self.errors = np.flatnonzero(y != decided)
 
     def outcomes(self, weights: Weights) -> list[Outcomes]:
-        """As a method meets the imagined rows and, if there are any, as a baseline does."""
+        """With the pseudo-rows of a method and, if there are any, with those of a baseline."""
         classes, errors = len(weights.totals), self.errors
         cells = self.y[errors].astype(np.intp) * classes + self.decided[errors]
         seen = weights.by_bin(cells, classes**2, errors).reshape(classes, classes, -1)
         each = np.arange(classes)
         seen[each, each] = np.maximum(weights.totals - seen.sum(axis=1), 0)
-        imagined = weights.imagined_confusions()
+        pseudo = weights.pseudo_confusions()
         return [
             Outcomes(seen + added, self.minority, *spent)
-            for added, spent in zip(imagined, self._spent(weights, imagined), strict=True)
+            for added, spent in zip(pseudo, self._spent(weights, pseudo), strict=True)
         ]
 
-    def _spent(self, weights: Weights, imagined: list[Array]) -> list[tuple[Array, ...]]:
+    def _spent(self, weights: Weights, pseudo: list[Array]) -> list[tuple[Array, ...]]:
         if not self.costs:
-            return [() for _ in imagined]
+            return [() for _ in pseudo]
         costs, minority, is_minority = self.costs, self.minority, self.y == self.minority
         spent = weights.sum(np.where(self.decided == minority, costs.flagged, costs.unflagged))
         unflagged = weights.sum(costs.unflagged)
-        missed = typical(costs.unflagged[is_minority])
-        prices = np.zeros(imagined[0].shape[:2])
-        prices[minority], prices[:, minority] = missed, typical(costs.flagged[~is_minority])
-        prices[minority, minority] = typical(costs.flagged[is_minority])
+        missed = size_biased_mean(costs.unflagged[is_minority])
+        prices = np.zeros(pseudo[0].shape[:2])
+        prices[minority] = missed
+        prices[:, minority] = size_biased_mean(costs.flagged[~is_minority])
+        prices[minority, minority] = size_biased_mean(costs.flagged[is_minority])
         return [
-            (
-                spent + np.einsum("ap,apd->d", prices, rows),
-                unflagged + missed * rows[minority].sum(0),
-            )
-            for rows in imagined
+            (spent + np.einsum("ap,apd->d", prices, c), unflagged + missed * c[minority].sum(0))
+            for c in pseudo
         ]
 
 

@@ -13,6 +13,7 @@ from skewbench.errors import UserError, describe
 from skewbench.metrics.weights import Weights
 from skewbench.plugins import loading
 
+# A user's function is slow, so it gets fewer draws than the bootstrap has, and fewer on more rows.
 _MOST_CALLS, _FEWEST_CALLS = 200, 60
 _ROWS_IN_ALL_CALLS = 10_000_000
 
@@ -44,14 +45,14 @@ class OwnMetric:
         return np.column_stack([[observed] * 2, _as_many_as(weights.draws - 1, drawn)])
 
     def _drawn(self, rows: tuple[Array, ...], weights: Weights, minority: int, calls: int) -> Array:
-        """The function takes no weights, so each row is repeated about as often as it weighs."""
+        """The function takes no weights, so rows are repeated, by systematic resampling."""
         y, score, _ = rows
-        order = np.argsort(weights.line, kind="stable")
-        lines, copies = weights.line[order], np.empty(len(y) + 4, dtype=np.intp)
-        # The imagined rows: a minority row found and one missed, another left alone and one not.
+        order = np.argsort(weights.cell, kind="stable")
+        cells, copies = weights.cell[order], np.empty(len(y) + 4, dtype=np.intp)
+        # The four pseudo-rows: a true positive, false negative, true negative and false positive.
         high, low = np.median(score[y == 1]), np.median(score[y == 0])
-        imagined = [1, 1, 0, 0], [high, low, low, high], [1, 0, 0, 1]
-        columns = [np.append(*pair) for pair in zip(rows, imagined, strict=True)]
+        pseudo_rows = [1, 1, 0, 0], [high, low, low, high], [1, 0, 0, 1]
+        columns = [np.append(*pair) for pair in zip(rows, pseudo_rows, strict=True)]
         others = np.arange(len(weights.totals)) != minority
         sides = [
             np.array(
@@ -61,7 +62,7 @@ class OwnMetric:
         ]
         drawn = np.empty((2, calls))
         for draw, start in enumerate(np.arange(calls) / calls):
-            running = np.cumsum(weights.values[lines, draw + 1])
+            running = np.cumsum(weights.values[cells, draw + 1])
             copies[order] = np.diff(np.floor(running + start), prepend=0)
             for side, extra in enumerate(sides):
                 copies[-4:] = np.round(extra[:, draw + 1])
@@ -86,10 +87,11 @@ class OwnMetric:
 
 
 def _as_many_as(draws: int, drawn: Array) -> Array:
+    """Extends the few replicates in `drawn` to `draws`, with the same mean and covariance."""
     calls = drawn.shape[1]
     if calls == _MOST_CALLS:
         return drawn[:, np.arange(draws) % calls]
-    # So many rows make the draws normal, and mixtures of a few of them are as good as new ones.
+    # On so many rows replicates are normal, so random linear combinations serve as new ones.
     mixing = np.random.default_rng(0).normal(size=(calls, draws)) / np.sqrt(calls - 1)
     mean = drawn.mean(axis=1, keepdims=True)
     return mean + (drawn - mean) @ mixing

@@ -8,7 +8,7 @@ from scipy.special import expit, logit
 
 from skewbench.arrays import Array
 from skewbench.metrics.calibration import Coefficient, last_coefficient
-from skewbench.metrics.weights import Weights, ratio, typical
+from skewbench.metrics.weights import Weights, ratio, size_biased_mean
 
 _EPSILON = float(np.finfo(float).eps)  # where scikit-learn's log loss clips
 
@@ -39,8 +39,10 @@ class Risks:
 
 @dataclass(frozen=True)
 class RowMean:
+    """A metric that is the mean of one value for each row."""
+
     rows: Array
-    # For each class, the values of an imagined row that the model gets right and gets wrong.
+    # For each class, the values of a pseudo-row that the model gets right and gets wrong.
     right: Array
     wrong: Array
 
@@ -64,7 +66,7 @@ def mean_predicted(risks: Risks) -> RowMean:
 
 
 def net_benefit(risks: Risks, threshold: float) -> RowMean:
-    """Vickers and Elkin's: a false alarm counts against a found row by the threshold's odds."""
+    """Vickers and Elkin's: true positives less false ones, weighted by the threshold's odds."""
     harm = threshold / (1 - threshold)
     worth = np.where(risks.y == risks.minority, 1, -harm)
     flagged = risks.of_minority >= threshold
@@ -95,6 +97,8 @@ def _mean_loss(losses: Array, y: Array) -> RowMean:
     """`losses` holds what each row would lose, for every class that it might belong to."""
     own = np.maximum(losses[np.arange(len(y)), y], 0)
     sums, counts = (np.bincount(y, weight, losses.shape[1]) for weight in (own, None))
-    # An imagined miss is scored as the model scores the other classes' rows.
-    missed = [typical(np.maximum(column[y != label], 0)) for label, column in enumerate(losses.T)]
+    # A misclassified pseudo-row has the probabilities that the model gives other classes' rows.
+    missed = [
+        size_biased_mean(np.maximum(column[y != label], 0)) for label, column in enumerate(losses.T)
+    ]
     return RowMean(own, ratio(sums, counts), np.array(missed))

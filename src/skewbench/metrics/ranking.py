@@ -8,35 +8,35 @@ import numpy as np
 from skewbench.arrays import Array
 from skewbench.metrics.weights import Weights, ratio
 
-_ROUNDING = 1e-12
-_LEVELS_KEPT_APART = 60
+_ROUNDING = 1e-12  # so that floating-point error cannot fail a target that is met exactly
+_LEVELS_KEPT_APART = 60  # with more score levels than this, bootstrap draws bin them for speed
 
 
 @dataclass(frozen=True)
 class Curve:
-    """Levels x draws, from the highest score down."""
+    """Weighted counts as levels x draws. A level is a distinct score, from the highest down."""
 
-    positive: Array
+    positive: Array  # positive rows with the level's score
     tied: Array  # other rows with the level's score
-    found: Array  # positive rows down to this level
-    false: Array  # other rows down to this level
+    true_positives: Array  # positive rows down to this level
+    false_positives: Array  # other rows down to this level
 
     @cached_property
     def flagged(self) -> Array:
-        return self.found + self.false
+        return self.true_positives + self.false_positives
 
     @cached_property
     def precision(self) -> Array:
-        return ratio(self.found, self.flagged)
+        return ratio(self.true_positives, self.flagged)
 
-    def as_recall(self, found: Array) -> Array:
-        """There is no order to judge without rows of both kinds."""
-        return np.where(self.false[-1] > 0, found / self.found[-1], np.nan)
+    def as_recall(self, count: Array) -> Array:
+        """As a share of all positive rows; NaN unless there are rows of both kinds."""
+        return np.where(self.false_positives[-1] > 0, count / self.true_positives[-1], np.nan)
 
 
 def roc_auc(c: Curve) -> Array:
-    outranked = _dot(c.positive, c.false) - _dot(c.positive, c.tied) / 2
-    return 1 - c.as_recall(outranked / c.false[-1])
+    outranked = _dot(c.positive, c.false_positives) - _dot(c.positive, c.tied) / 2
+    return 1 - c.as_recall(outranked / c.false_positives[-1])
 
 
 def average_precision(c: Curve) -> Array:
@@ -44,12 +44,12 @@ def average_precision(c: Curve) -> Array:
 
 
 def recall_at_precision(c: Curve, precision: float) -> Array:
-    return c.as_recall((c.found * (c.precision >= precision - _ROUNDING)).max(axis=0))
+    return c.as_recall((c.true_positives * (c.precision >= precision - _ROUNDING)).max(axis=0))
 
 
 def recall_at_specificity(c: Curve, specificity: float) -> Array:
-    allowed = (1 - specificity + _ROUNDING) * c.false[-1]
-    return c.as_recall((c.found * (c.false <= allowed)).max(axis=0))
+    allowed = (1 - specificity + _ROUNDING) * c.false_positives[-1]
+    return c.as_recall((c.true_positives * (c.false_positives <= allowed)).max(axis=0))
 
 
 def recall_at_budget(c: Curve, budget: float) -> Array:
@@ -58,7 +58,7 @@ def recall_at_budget(c: Curve, budget: float) -> Array:
     # A tie that straddles the budget counts in proportion, as if broken at random.
     block = c.positive[at] + c.tied[at]
     left_out = ratio(np.minimum(c.flagged[at] - alerts, block), block)
-    return c.as_recall(c.found[at] - left_out * c.positive[at])
+    return c.as_recall(c.true_positives[at] - left_out * c.positive[at])
 
 
 def _dot(first: Array, second: Array) -> Array:
@@ -76,18 +76,18 @@ class Ranking:
         self.label, self.is_positive = label, y == label
         depth = -scores
         others = depth[~self.is_positive]
-        # The imagined row that is missed lies in the middle of the other rows.
+        # The false negative pseudo-row has the median score of the negative rows.
         middle = np.partition(others, len(others) // 2)[len(others) // 2] if len(others) else 0.0
         levels = np.unique(np.append(depth[self.is_positive], middle))
         level = np.searchsorted(levels, depth)
         self.is_tied = levels[np.minimum(level, len(levels) - 1)] == depth
-        # One level above all is for the imagined row that is found; one below, for the last gap.
+        # One level above all is for the true positive pseudo-row; one below, for the last gap.
         self.level, self.levels = level + 1, len(levels) + 2
         self.missed_at = int(np.searchsorted(levels, middle)) + 1
         self.is_constant = bool(len(levels) == 1 and self.is_tied.all())
 
     def curve(self, weights: Weights) -> Curve:
-        if weights.draws == 1 and not weights.has_imagined:
+        if weights.draws == 1 and not weights.has_pseudo_rows:
             return _summed(*self._binned(weights, self.level, self.is_tied, self.levels))
         sizes = np.bincount(self.level[self.is_positive], minlength=self.levels)
         merged = _merged(sizes) if weights.draws > 1 else np.arange(self.levels)
@@ -104,7 +104,7 @@ class Ranking:
             tied[1] += rest
         else:
             positive[0] += right[self.label]
-            # The imagined false alarm outranks nine tenths of the positive rows.
+            # The false positive pseudo-row outranks nine tenths of the positive rows.
             above[merged[np.searchsorted(np.cumsum(sizes), sizes.sum() / 10)]] += false_alarm
             above[-1] += rest - false_alarm
         return _summed(positive, tied, above)
@@ -120,7 +120,9 @@ def _summed(positive: Array, tied: Array, above: Array) -> Curve:
 
 
 def _merged(sizes: Array) -> Array:
-    """For the draws, neighbouring levels are joined: each is still under a standard error wide."""
+    """Each level's bin. Bins are even in the arcsine of root recall, whose standard error is
+    1 / (2 sqrt(rows)), and at most half of that wide.
+    """
     rows = int(sizes.sum())
     if len(sizes) <= _LEVELS_KEPT_APART:
         return np.arange(len(sizes))

@@ -95,13 +95,13 @@ class Scorer:
 
     @cached_property
     def confusion(self) -> Array:
-        return self._outcomes(self._as_they_are)[0].confusion[:, :, 0]
+        return self._outcomes(self._unweighted)[0].confusion[:, :, 0]
 
     def observed(self, measures: Iterable[Measure]) -> list[float]:
-        return list(self.weighted(list(measures), self._as_they_are)[:, 0, 0].tolist())
+        return list(self.weighted(list(measures), self._unweighted)[:, 0, 0].tolist())
 
     def weighted(self, measures: Sequence[Measure], weights: Weights) -> Array:
-        """Measures x 2 x draws: with the imagined rows as a method and as a baseline meets them."""
+        """Measures x 2 x draws: with the pseudo-rows of a method, and of a baseline."""
         # A curve is large, so only the latest is kept, and the work goes class by class.
         curve = lru_cache(1)(lambda label: self._ranking(label).curve(weights))
 
@@ -135,7 +135,7 @@ class Scorer:
         return found
 
     @cached_property
-    def _as_they_are(self) -> Weights:
+    def _unweighted(self) -> Weights:
         return Weights.observed(self.y, self.scoring.classes)
 
     @cached_property
@@ -169,11 +169,8 @@ class Scorer:
 
     def _own(self, name: str, weights: Weights) -> Array:
         """A model that gives no scores has its decisions for them."""
-        minority, decided, scores = (
-            self.scoring.minority,
-            self.predictions.classes,
-            self.predictions.scores,
-        )
+        minority = self.scoring.minority
+        decided, scores = self.predictions.classes, self.predictions.scores
         score = decided == minority if scores is None else scores[:, minority]
         metric = OwnMetric.load(name, self.scoring.folder)
         return metric.weighted(self.y, score, decided, weights, minority)

@@ -8,6 +8,9 @@ from numpy.typing import ArrayLike
 
 from skewbench.arrays import Array
 
+# Scores and differences are rounded to this, so that floating-point error cannot break a tie.
+DECIMALS = 12
+
 
 def bonferroni_tail(level: float, comparisons: float = 1) -> float:
     """The probability in each tail of one of `comparisons` intervals that hold jointly."""

@@ -1,4 +1,4 @@
-"""Groups of methods that a test does not tell apart."""
+"""Cliques of methods with no significant difference, as in a compact letter display."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -14,24 +14,25 @@ def group_cells(alike: Array) -> list[str]:
     `alike` is a symmetric matrix of methods in rank order, with a true diagonal.
     """
     numbers: list[list[str]] = [[] for _ in alike]
-    unjoined, groups = alike.copy(), 0
+    uncovered, groups = alike.copy(), 0
     for first in range(len(alike)):
-        while unjoined[first].any():
-            group = _grown(alike, {first, int(np.flatnonzero(unjoined[first])[-1])})
-            unjoined[np.ix_(group, group)] = False
+        while uncovered[first].any():
+            group = _maximal_clique(alike, {first, int(np.flatnonzero(uncovered[first])[-1])})
+            uncovered[np.ix_(group, group)] = False
             groups += 1
             for member in group:
                 numbers[member].append(str(groups))
     return [" ".join(each) for each in numbers]
 
 
-def _grown(alike: Array, start: set[int]) -> list[int]:
+def _maximal_clique(alike: Array, start: set[int]) -> list[int]:
+    """A maximal clique that contains `start`, found greedily in rank order."""
     group = sorted(start)
-    fitting = np.logical_and.reduce(alike[group])
+    alike_to_all = np.logical_and.reduce(alike[group])
     for candidate in np.roll(np.arange(len(alike)), -group[0]).tolist():
-        if fitting[candidate] and candidate not in start:
+        if alike_to_all[candidate] and candidate not in start:
             group.append(candidate)
-            fitting &= alike[candidate]
+            alike_to_all &= alike[candidate]
     return group
 
 

@@ -26,22 +26,22 @@ def ranks_of(scores: Array) -> Array:
 
 
 def friedman(ranks: Array) -> Friedman:
-    """With no correction for ties, as in the published examples; SciPy's has one."""
+    """With Iman and Davenport's F. As in the published examples, ties get no correction."""
     datasets, methods = ranks.shape
-    spread = ((ranks.mean(axis=0) - (methods + 1) / 2) ** 2).sum()
-    chi_square = 12 * datasets / (methods * (methods + 1)) * spread
+    sum_of_squares = ((ranks.mean(axis=0) - (methods + 1) / 2) ** 2).sum()
+    chi_square = 12 * datasets / (methods * (methods + 1)) * sum_of_squares
     rest = datasets * (methods - 1) - chi_square
     statistic = (datasets - 1) * chi_square / rest if rest > 1e-9 else np.inf
-    # When all datasets agree, F is infinite; no p can be below the chance of full agreement.
-    floor = np.exp(-(datasets - 1) * np.log(np.arange(1, methods + 1)).sum())
-    p_value = max(stats.f.sf(statistic, methods - 1, (methods - 1) * (datasets - 1)), floor)
+    # If all datasets rank alike, F is infinite. The exact p-value of that event bounds p below.
+    least_p = np.exp(-(datasets - 1) * np.log(np.arange(1, methods + 1)).sum())
+    p_value = max(stats.f.sf(statistic, methods - 1, (methods - 1) * (datasets - 1)), least_p)
     return Friedman(chi_square, stats.chi2.sf(chi_square, methods - 1), statistic, p_value)
 
 
 def critical_difference(
     methods: int, datasets: int, alpha: float, freedom: float = np.inf
 ) -> float:
-    """Nemenyi's: mean ranks closer than this cannot be told apart."""
+    """Nemenyi's: the least significant difference between two mean ranks."""
     studentised = _studentised_range(1 - alpha, methods, freedom) / np.sqrt(2)
     return float(studentised * np.sqrt(methods * (methods + 1) / (6 * datasets)))
 
@@ -59,7 +59,7 @@ class Wilcoxon:
 
 
 def wilcoxon(gains: Array) -> list[Wilcoxon]:
-    """For each column. The ranks of zeros are split between the two sums.
+    """The signed-rank test of each column. The ranks of zeros are split between the two sums.
 
     The two-sided p is exact, also with ties and zeros, where SciPy would approximate.
     """
@@ -67,20 +67,20 @@ def wilcoxon(gains: Array) -> list[Wilcoxon]:
     for ranks, signs in zip(stats.rankdata(np.abs(gains), axis=0).T, np.sign(gains).T, strict=True):
         above, zero, below = (ranks[signs == sign].sum() for sign in (1, 0, -1))
         doubled = np.sort(2 * ranks[signs != 0]).astype(int)  # so that tied ranks are whole
-        at_most = _chances_of_rank_sums(tuple(doubled.tolist()))[int(2 * min(above, below))]
+        at_most = _rank_sum_cdf(tuple(doubled.tolist()))[int(2 * min(above, below))]
         tests.append(Wilcoxon(above + zero / 2, below + zero / 2, min(1.0, 2 * at_most)))
     return tests
 
 
 @lru_cache(maxsize=32)
-def _chances_of_rank_sums(ranks: tuple[int, ...]) -> Array:
-    """For each sum up to half the total, the chance of no more when signs are coin tosses."""
-    chances = np.zeros(sum(ranks) // 2 + 1)
-    chances[0] = 1
+def _rank_sum_cdf(ranks: tuple[int, ...]) -> Array:
+    """The null distribution function of the signed-rank sum, up to half of the total."""
+    masses = np.zeros(sum(ranks) // 2 + 1)
+    masses[0] = 1
     for rank in ranks:
-        chances[rank:] += chances[:-rank]  # numpy copies an overlapping operand first
-        chances /= 2
-    return chances.cumsum()
+        masses[rank:] += masses[:-rank]  # numpy copies an overlapping operand first
+        masses /= 2
+    return masses.cumsum()
 
 
 def holm(p_values: Array) -> Array:

@@ -1,27 +1,34 @@
-"""A Bayesian bootstrap of the test rows, with imagined rows for what a small set has not met."""
+"""The Bayesian bootstrap (Rubin, 1981) of the test rows, by unit and within class.
 
-from functools import cache
+A unit is a group, or a row with its copies. metrics/weights.py describes the pseudo-rows.
+"""
 
 import numpy as np
 from scipy import sparse
 from scipy.special import gammaincinv, ndtri
 
 from skewbench.arrays import Array
-from skewbench.metrics.weights import Weights
+from skewbench.metrics.weights import Weights, ratio
 
 DRAWS = 1000
+_SEED = 20260  # arbitrary, and fixed so that a study's intervals can be reproduced
 # Past this many units, those of a class are put at random into buckets that share a weight. That
-# leaves the variance as it was on average, and moves an interval's width by about 3%.
+# leaves the expected variance as it was, and moves an interval's width by about 3%.
 _BUCKETS = 600
-_MOST_LINES = 12_000
-_MOST_COLUMNS_READ = 40
+_MOST_CELLS, _FEWEST_BUCKETS = 12_000, 100  # with many classes, fewer buckets each save memory
+_MOST_COLUMNS_READ = 40  # for the design effect, which is a mean over columns
+
+_PROBABILITIES = (np.arange(DRAWS) + 0.5) / DRAWS
+_UNIT_WEIGHTS = gammaincinv(1, _PROBABILITIES)
+# A method gets two of the four kinds of pseudo-row right: together Gamma(1/2), Jeffreys' prior.
+_PSEUDO_ROW_WEIGHTS = gammaincinv(0.25, _PROBABILITIES)
 
 
 class RowBootstrap:
-    """The weights depend on the rows alone, so every method, seed and repeat meets the same ones.
+    """Weights depend on the rows alone, so all methods, seeds and repeats are paired.
 
-    Draw 0 is the rows as they are. `tested` holds the rows that are tested in some repeat;
-    `counted`, with repetitions, those that the class shares of the test rows were taken from.
+    Draw 0 is the observed sample. `tested` holds the rows that some repeat tests; `counted`, with
+    repetitions, those whose class shares the test rows have. `design_effects` scale pseudo-rows.
     """
 
     def __init__(
@@ -31,16 +38,16 @@ class RowBootstrap:
         classes: int,
         tested: Array,
         counted: Array,
-        imagined_size: Array,
+        design_effects: Array,
     ) -> None:
         self.y, self.classes = y, classes
-        rng = np.random.default_rng(20260)
-        self.buckets = min(_BUCKETS, max(_MOST_LINES // classes, 100))
+        rng = np.random.default_rng(_SEED)
+        self.buckets = min(_BUCKETS, max(_MOST_CELLS // classes, _FEWEST_BUCKETS))
         self.bucket = np.zeros(len(y), dtype=np.intp)
         self.bucket[tested] = _unit_order(y[tested], units[tested], rng) % self.buckets
-        self.of_bucket = _shuffled(_gamma_quantiles(1), (int(self.bucket.max()) + 1,), rng)
-        self.imagined = _shuffled(_gamma_quantiles(0.25), (classes, 4), rng)
-        self.imagined *= imagined_size[:, None, None]
+        self.bucket_weights = _latin_hypercube(_UNIT_WEIGHTS, (int(self.bucket.max()) + 1,), rng)
+        self.pseudo_rows = _latin_hypercube(_PSEUDO_ROW_WEIGHTS, (classes, 4), rng)
+        self.pseudo_rows *= design_effects[:, None, None]
         self.class_sizes = _class_sizes(y[counted], units[counted], classes, rng)
 
     def weights(self, rows: Array) -> Weights:
@@ -50,28 +57,30 @@ class RowBootstrap:
         used = np.flatnonzero(sizes)
         label, bucket = np.divmod(used, self.buckets)
         values = np.ones((len(used), DRAWS + 1))
-        values[:, 1:] = self.of_bucket[bucket]
+        values[:, 1:] = self.bucket_weights[bucket]
         members = sizes[used].astype(float), (label, np.arange(len(used)))
         totals = sparse.csr_array(members, shape=(classes, len(used))) @ values
-        # A class with no rows gets no imagined ones.
-        imagined = np.insert(self.imagined, 0, 0, axis=2) * (totals > 0)[:, None]
+        # A class with no rows gets no pseudo-rows.
+        pseudo_rows = np.insert(self.pseudo_rows, 0, 0, axis=2) * (totals > 0)[:, None]
+        # Each class is rescaled to its drawn size, pseudo-rows included.
         wanted = totals[:, :1] * np.insert(self.class_sizes, 0, 1, axis=1)
-        scale = wanted / np.maximum(totals + imagined.sum(axis=1), 1e-300)
+        scale = ratio(wanted, totals + pseudo_rows.sum(axis=1))
         values *= scale[label]
-        line = (np.cumsum(sizes > 0) - 1)[cell]
-        return Weights(line, values, totals * scale, imagined * scale[:, None])
+        used_cell = (np.cumsum(sizes > 0) - 1)[cell]
+        return Weights(used_cell, values, totals * scale, pseudo_rows * scale[:, None])
 
 
 def effective_units(units: Array) -> float:
-    """Kish's number of equal units that these rows are worth, if the rows of a unit are alike."""
+    """Kish's effective sample size, if the rows of a unit are perfectly correlated."""
     sizes = np.bincount(units).astype(float)
     return float(sizes.sum() ** 2 / max(sizes @ sizes, 1))
 
 
-def rows_that_move_together(X: Array, y: Array, units: Array, tested: Array, classes: int) -> Array:
-    """For each class, the design effect: 1 if groups mean nothing, their size if they are copies.
+def class_design_effects(X: Array, y: Array, units: Array, tested: Array, classes: int) -> Array:
+    """For each class, from 1 if a unit's rows are independent to its size if they are copies.
 
-    A model sees only the columns, so its errors cluster within a class only as far as they do.
+    It is the mean design effect of the columns, each split at its mean: a model sees only the
+    columns, so its errors within a class cluster only as far as they do.
     """
     found = np.ones(classes)
     if np.bincount(units).max() == 1:
@@ -102,23 +111,14 @@ def _unit_order(y: Array, units: Array, rng: np.random.Generator) -> Array:
 
 
 def _class_sizes(y: Array, units: Array, classes: int, rng: np.random.Generator) -> Array:
-    """Classes x draws: factors by which the classes' sizes vary, together where groups mix them."""
+    """Classes x draws: lognormal factors on class sizes, correlated where units mix classes."""
     shares = sparse.csr_array((1 / np.bincount(y)[y], (y, units)), shape=(classes, units.max() + 1))
     covariance = (shares @ shares.T).toarray()
-    # The small addition is for classes that have no rows, or the same share of every group.
+    # The ridge is for a singular covariance: an empty class, or the same mix in every group.
     root = np.linalg.cholesky(covariance + np.diag(1e-6 * covariance.diagonal() + 1e-18))
-    return np.exp(root @ _shuffled(ndtri(_even_shares()), (classes,), rng))
+    return np.exp(root @ _latin_hypercube(ndtri(_PROBABILITIES), (classes,), rng))
 
 
-def _even_shares() -> Array:
-    return (np.arange(DRAWS) + 0.5) / DRAWS
-
-
-@cache
-def _gamma_quantiles(shape: float) -> Array:
-    return gammaincinv(shape, _even_shares())
-
-
-def _shuffled(quantiles: Array, shape: tuple[int, ...], rng: np.random.Generator) -> Array:
-    """A Latin hypercube: each weight runs through its whole distribution, which steadies tails."""
+def _latin_hypercube(quantiles: Array, shape: tuple[int, ...], rng: np.random.Generator) -> Array:
+    """Latin hypercube sampling, which lowers the Monte Carlo error of an interval's ends."""
     return rng.permuted(np.broadcast_to(quantiles, (*shape, DRAWS)), axis=-1)

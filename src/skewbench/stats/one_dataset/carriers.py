@@ -1,7 +1,7 @@
 """Whether one or two columns carry nearly all of a very high score, as a leak would.
 
-Shuffling columns one at a time misses twins, as the model falls back on the other. So suspects are
-chosen on training rows, by how far they move the scores, and then shuffled together on test rows.
+Permutation importance misses correlated columns, as the model falls back on the other. So suspects
+are chosen on training rows, by how far they move the scores, then permuted together on test rows.
 """
 
 from collections.abc import Callable, Sequence
@@ -14,12 +14,12 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 
 from skewbench.arrays import Array
 
-_VERY_HIGH_ROC_AUC = 0.95
+_VERY_HIGH_ROC_AUC = 0.95  # lower scores raise no suspicion
 _NEARLY_ALL = 0.75  # of the average precision above chance
-_TWIN_CORRELATION = 0.95
-_MATTERS_TOO = 0.25  # the second column moves the scores this far, against the first
-_ROWS_A_SIDE = 150
-_MOST_TRIED, _BLOCKS_KEPT = 100, 20
+_TWIN_CORRELATION = 0.95  # columns with this Spearman correlation are twins, and permuted together
+_MATTERS_TOO = 0.25  # a second column counts if it moves the scores this share as far as the first
+_ROWS_A_SIDE = 150  # cases, and as many others: few, as they are scored again for each column
+_MOST_TRIED, _BLOCKS_KEPT = 100, 20  # wider tables are cut into 100 blocks, and the top 20 kept
 
 
 @dataclass(frozen=True)

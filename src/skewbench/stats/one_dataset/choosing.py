@@ -7,7 +7,7 @@ import numpy as np
 
 from skewbench.stats.one_dataset.differences import Pairs, comparable, difference_of
 from skewbench.stats.one_dataset.intervals import Spread
-from skewbench.stats.verdicts import verdict
+from skewbench.stats.verdicts import DECIMALS, verdict
 from skewbench.study.catalogue.methods import Key
 from skewbench.study.catalogue.metrics import METRICS
 
@@ -18,18 +18,18 @@ class Advice:
     metric: str
     reason: str
     top: Key  # the method with the best observed score
-    # The score to expect, allowing for the method's having been chosen.
+    # The score to expect, corrected for selection bias.
     mean: float
     low: float
     high: float
-    regret_high: float
+    regret_high: float  # an upper bound on how far the truly best method is ahead
 
 
 class Chooser:
     def __init__(
         self, pairs: Pairs, simplicity: dict[Key, tuple[int, ...]], tuned: set[Key]
     ) -> None:
-        """`simplicity` is lowest for the plainest treatment; `tuned` ones move their threshold."""
+        """`simplicity` is lowest for the simplest treatment; `tuned` ones move their threshold."""
         self.pairs, self.methods = pairs, pairs.methods
         self.simplicity, self.tuned = simplicity, tuned
 
@@ -37,7 +37,7 @@ class Chooser:
         return [key for key in among if comparable(self.methods[key], metric)]
 
     def top(self, rivals: Sequence[Key], metric: str) -> Key:
-        """Of equal scores, the plainest treatment is the best."""
+        """Of equal scores, the simplest treatment is the best."""
         return min(rivals, key=lambda key: (-self._merit(key, metric), self.simplicity[key]))
 
     def is_behind(self, key: Key, top: Key, metric: str) -> bool:
@@ -47,7 +47,7 @@ class Chooser:
         return self._advice(key, rivals, rivals, metric, reason)
 
     def simplest_sound(self, rivals: Sequence[Key], lead: str, decision: str) -> Advice:
-        """A method must do well on the lead metric, and then must not squander it on a bad cut."""
+        """The simplest method that is behind on neither the `lead` nor the `decision` metric."""
         top = self.top(rivals, lead)
         close = [key for key in rivals if not self.is_behind(key, top, lead)]
         chosen = for_lead = self._simplest(close, lead)
@@ -69,7 +69,7 @@ class Chooser:
         ]
 
     def _decides_worse(self, key: Key, among: Sequence[Key], metric: str) -> bool:
-        """An untuned threshold gets no benefit of the doubt: the plain interval decides."""
+        """A method with an untuned threshold is ruled out sooner, by the unadjusted interval."""
         best = self.top(among, metric)
         if key in self.tuned:
             return self.is_behind(key, best, metric)
@@ -78,41 +78,40 @@ class Chooser:
         return any(verdict(gap.low, gap.high, METRICS[metric].direction) == "worse" for gap in gaps)
 
     def _simplest(self, rivals: Sequence[Key], metric: str) -> Key:
-        """The plainest method that scores as well as picking the top score can be expected to."""
+        """The simplest method that reaches the top score, once that is corrected for selection."""
         enough = min(
-            self._picked_merit(rivals, metric), max(self._merit(k, metric) for k in rivals)
+            self._corrected_top_merit(rivals, metric), max(self._merit(k, metric) for k in rivals)
         )
-        good = [key for key in rivals if self._merit(key, metric) >= enough - 1e-12]
+        good = [key for key in rivals if self._merit(key, metric) >= enough - 10.0**-DECIMALS]
         return min(good, key=lambda key: (self.simplicity[key], -self._merit(key, metric)))
 
-    def _picked_merit(self, rivals: Sequence[Key], metric: str) -> float:
-        """The winner of each draw, scored on the rows that the draw made light of.
-
-        This is the bootstrap bias correction of Tsamardinos, Greasidou and Borboudakis (2018),
-        with the mirror image of a draw standing for the rows that it left out.
+    def _corrected_top_merit(self, rivals: Sequence[Key], metric: str) -> float:
+        """The expected true score of the top scorer, by the bootstrap bias correction of
+        Tsamardinos, Greasidou and Borboudakis (2018). Each draw's winner is scored on the reflected
+        draw (observed minus error), which stands for their out-of-bag rows.
         """
         merits = np.array([self._merit(key, metric) for key in rivals])
         shifts = np.array([self.methods[key].metrics[metric].shifts[0] for key in rivals])
-        luck = shifts - shifts.mean(axis=1, keepdims=True)
-        luck *= METRICS[metric].direction * self.pairs.design.widening
-        winners = (merits[:, None] + luck).argmax(axis=0)
-        return float(np.mean(merits[winners] - luck[winners, np.arange(len(winners))]))
+        errors = shifts - shifts.mean(axis=1, keepdims=True)
+        errors *= METRICS[metric].direction * self.pairs.design.widening
+        winners = (merits[:, None] + errors).argmax(axis=0)
+        return float(np.mean(merits[winners] - errors[winners, np.arange(len(winners))]))
 
     def _advice(
         self, key: Key, chosen_from: Sequence[Key], rivals: Sequence[Key], metric: str, reason: str
     ) -> Advice:
         about, design, level = METRICS[metric], self.pairs.design, self.pairs.rules.level
         spread = Spread(about, design, level, self.methods[key].metrics[metric])
-        luck = max(self._merit(key, metric) - self._picked_merit(chosen_from, metric), 0)
+        bias = max(self._merit(key, metric) - self._corrected_top_merit(chosen_from, metric), 0)
         mean, low, high = np.clip(
-            np.array([spread.mean, *spread.interval()]) - about.direction * round(luck, 12),
+            np.array([spread.mean, *spread.interval()]) - about.direction * round(bias, DECIMALS),
             *about.bounds,
         ).tolist()
         regret = self._regret(key, rivals, metric)
         return Advice(key, metric, reason, self.top(rivals, metric), mean, low, high, regret)
 
     def _regret(self, key: Key, rivals: Sequence[Key], metric: str) -> float:
-        """Only the truly best method counts, and only one side, as in Hsu's comparisons."""
+        """As in Hsu's multiple comparisons with the best: one-sided bounds, one for each rival."""
         design, level, bounds = self.pairs.design, self.pairs.rules.level, [0.0]
         for other in rivals:
             if other != key and not self.is_behind(other, key, metric):
@@ -124,4 +123,5 @@ class Chooser:
         return max(bounds)
 
     def _merit(self, key: Key, metric: str) -> float:
-        return round(self.methods[key].metrics[metric].mean, 12) * METRICS[metric].direction
+        """The score, signed so that higher is better."""
+        return round(self.methods[key].metrics[metric].mean, DECIMALS) * METRICS[metric].direction

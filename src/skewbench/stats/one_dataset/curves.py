@@ -1,4 +1,4 @@
-"""What happens as the threshold moves, at a bounded number of points."""
+"""ROC and precision-recall curves, and totals by threshold, at a bounded number of points."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,8 +9,8 @@ from skewbench.arrays import Array
 from skewbench.metrics import decisions
 from skewbench.metrics.costs import RowCosts
 
-_MOST_POINTS = 80
-_STOPS = 100  # of a slider
+_MOST_POINTS = 80  # of a curve: smooth to the eye, and small in a page
+_STOPS = 100  # of the threshold slider
 
 
 @dataclass(frozen=True)
@@ -68,6 +68,6 @@ def totals_by_threshold(runs: Sequence[ScoredRows], chosen: float) -> dict[str, 
 
 
 def rounded_threshold(value: float) -> float:
-    """To three digits, and more near 1, where models' scores crowd."""
+    """To three digits, and up to four more for leading nines, as scores crowd near 1."""
     nines = int(-np.log10(1 - value)) if 0.9 < value < 1 else 0
     return float(f"{value:.{3 + min(nines, 4)}g}")

@@ -13,11 +13,11 @@ from skewbench.metrics.scorer import Scoring
 from skewbench.metrics.weights import Weights
 from skewbench.stats.one_dataset.bootstrap import (
     RowBootstrap,
+    class_design_effects,
     effective_units,
-    rows_that_move_together,
 )
 
-_REPEATS_KEPT = 10  # the weights of a repeat take 10 MB
+_REPEATS_KEPT = 10  # past this, weights are recomputed, as those of a repeat take 10 MB
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Design:
     folds: list[list[Array]]  # the test rows, by repeat and then fold
     scoring: Scoring
     stratified: bool = False
-    widening: float = 1.0  # the protocol's allowance for what a bootstrap of test rows cannot see
+    widening: float = 1.0  # inflates standard errors, for what resampling test rows cannot show
 
     @classmethod
     def of(cls, data: Prepared, scoring: Scoring) -> Self:
@@ -65,7 +65,7 @@ class Design:
 
     @cached_property
     def class_units(self) -> Array:
-        """Independent test units of each class that is tested."""
+        """The effective sample size of each class that is tested."""
         y, units = self.y[self.tested], self.units[self.tested]
         return np.array([effective_units(units[y == label]) for label in np.unique(y)])
 
@@ -74,16 +74,14 @@ class Design:
         return float(self.class_units.min())
 
     @cached_property
-    def share_of_an_imagined_row(self) -> float:
-        """Of the minority's test rows."""
-        size = self._imagined_size[self.scoring.minority]
+    def pseudo_row_share(self) -> float:
+        """A pseudo-row's share of the minority's test rows."""
+        size = self._design_effects[self.scoring.minority]
         return float(size / (size + (self.y[self.tested] == self.scoring.minority).sum()))
 
     @cached_property
-    def _imagined_size(self) -> Array:
-        return rows_that_move_together(
-            self.X, self.y, self.units, self.tested, self.scoring.classes
-        )
+    def _design_effects(self) -> Array:
+        return class_design_effects(self.X, self.y, self.units, self.tested, self.scoring.classes)
 
     @cached_property
     def _kept_weights(self) -> list[Weights]:
@@ -91,8 +89,8 @@ class Design:
 
     @cached_property
     def _bootstrap(self) -> RowBootstrap:
-        # Stratified test rows copy the shares of the whole dataset, which are surer than theirs.
+        # Stratified test rows copy the whole dataset's class shares, and so their smaller variance.
         counted = np.arange(len(self.y)) if self.stratified else np.concatenate(self.tests)
         return RowBootstrap(
-            self.y, self.units, self.scoring.classes, self.tested, counted, self._imagined_size
+            self.y, self.units, self.scoring.classes, self.tested, counted, self._design_effects
         )

@@ -17,8 +17,10 @@ from skewbench.study.catalogue.methods import Key
 from skewbench.study.catalogue.metrics import METRICS, Metric, leading
 from skewbench.study.schema import Study
 
-_HARD_ROWS = 6  # measured: they lie where two methods differ more than they do on most rows
-_NEARLY_NORMAL = 200  # uniform numbers in a sum
+# A hard minority row's squared rank difference between two methods, against an average row's.
+_HARD_ROW_FACTOR = 6  # measured by simulation
+_NEARLY_NORMAL = 200  # a sum of more uniform variables than this has the same shape
+_UNIFORM_PRECISION = 12  # 1 / the variance of a uniform variable on 0 to 1
 
 
 @dataclass(frozen=True)
@@ -44,23 +46,16 @@ class Comparison:
     gain_at_most: float = np.nan
 
     def reversed(self, direction: int) -> "Comparison":
-        return replace(
-            self,
-            difference=0.0 - self.difference,
-            low=0.0 - self.high,
-            high=0.0 - self.low,
-            verdict=str(verdicts.opposite(self.verdict)),
-            adjusted_low=0.0 - self.adjusted_high,
-            adjusted_high=0.0 - self.adjusted_low,
-        ).with_bound(direction)
-
-    def with_bound(self, direction: int) -> "Comparison":
-        plain, adjusted = (self.low, self.high), (self.adjusted_low, self.adjusted_high)
-        return replace(self, gain_at_most=float(verdicts.gain_at_most(plain, adjusted, direction)))
+        """With method and baseline swapped. Subtracting from 0.0 avoids a negative zero."""
+        plain = 0.0 - self.high, 0.0 - self.low
+        adjusted = 0.0 - self.adjusted_high, 0.0 - self.adjusted_low
+        verdict = str(verdicts.opposite(self.verdict))
+        gain = float(verdicts.gain_at_most(plain, adjusted, direction))
+        return Comparison(0.0 - self.difference, *plain, verdict, *adjusted, self.margin, gain)
 
 
 def comparable(method: Evaluation, metric: str) -> bool:
-    """A mean over only the seeds that succeeded could flatter, so it gets no verdict."""
+    """A mean over only the seeds that succeeded could be biased, so it gets no verdict."""
     return method.complete and metric in method.metrics
 
 
@@ -73,35 +68,37 @@ def difference_of(
     if same_scores and (
         not reads_decisions or method.decisions_digest == baseline.decisions_digest
     ):
-        # One model twice: even the imagined rows would meet both alike.
+        # Both are one model, so they agree on the pseudo-rows too, and no variance is left.
         return Spread(
             about, design, level, ours, replace(ours, shifts=ours.shifts[::-1], seed_noise=0)
         )
     unseen = _unseen_variance(method, baseline, about, design) if about.kind == "ranking" else 0.0
     gap = method.gaps_within_folds.get(metric, 0) - baseline.gaps_within_folds.get(metric, 0)
-    return Spread(about, design, level, ours, theirs, unseen, round(gap, 12))
+    return Spread(about, design, level, ours, theirs, unseen, round(gap, verdicts.DECIMALS))
 
 
 def _unseen_variance(
     method: Evaluation, baseline: Evaluation, about: Metric, design: Design
 ) -> float:
-    """A few easy minority rows would hide how differently two methods place the hard ones.
+    """The variance that one more minority row adds to a difference in a ranking metric.
 
-    So one more is imagined, which they place as differently as they do the rows that were seen.
+    A small sample may hold only easy rows, which both methods rank first. The added row's ranks
+    differ as those of all rows do: by their mean squared difference, with ties broken at random.
     """
     if method.is_constant or baseline.is_constant:
-        return 0.0  # the other's own imagined rows are then in the difference
-    (ours, our_ties), (theirs, their_ties) = method.places, baseline.places
-    distance = float(np.mean((ours - theirs) ** 2 + (our_ties**2 + their_ties**2) / 12))
-    variance = about.weight_of_top * np.sqrt(distance) or _HARD_ROWS * distance
+        return 0.0  # the other method's pseudo-rows already supply this variance
+    (ours, our_ties), (theirs, their_ties) = method.percentiles, baseline.percentiles
+    within_ties = (our_ties**2 + their_ties**2) / _UNIFORM_PRECISION
+    mean_square = float(np.mean((ours - theirs) ** 2 + within_ties))
+    variance = about.weight_of_top * np.sqrt(mean_square) or _HARD_ROW_FACTOR * mean_square
     classes = design.scoring.classes if about.mean_of else 1
-    return float(variance * (design.share_of_an_imagined_row / classes) ** 2)
+    return float(variance * (design.pseudo_row_share / classes) ** 2)
 
 
 def compare(
     method: Evaluation, baseline: Evaluation, metric: str, design: Design, rules: Rules, family: int
 ) -> Comparison:
-    """`family` is the number of comparisons that the verdict must allow for."""
+    """`family` is the number of comparisons in the Bonferroni adjustment."""
     if not comparable(method, metric) or not comparable(baseline, metric):
         return Comparison()
     about, spread = METRICS[metric], difference_of(method, baseline, metric, design, rules.level)
@@ -115,35 +112,34 @@ def compare(
 
 
 def ranks_above_chance(method: Evaluation, design: Design, level: float, family: int) -> bool:
-    """Mann and Whitney's test of its ROC AUC, as one of `family` tests.
+    """The Mann-Whitney test of a ROC AUC against 0.5, as one of `family` tests.
 
-    Scores that say nothing have a known spread, so this needs far fewer rows than an interval.
-    Their AUC is a mean of one uniform place for each rare row. A normal distribution in its stead
-    reaches so far past 1 that five perfectly ranked rows could not pass.
+    The null variance is known, so this needs far fewer rows than an interval. The null AUC is
+    about a mean of one uniform variable for each rare row, which is Irwin-Hall distributed. The
+    normal approximation's tail is so long that five perfectly ranked rows could not pass.
     """
     metric, units = leading("roc_auc", design.scoring.classes), design.class_units
     if not comparable(method, metric) or len(units) < 2:
         return False
-    spread = design.widening * math.sqrt(_variance_by_chance(units))
-    places = min(math.ceil(units.sum() - units.max()), _NEARLY_NORMAL)
-    half_a_step = 0.5 / (units.min() * (units.sum() - units.min()))  # an AUC counts pairs
-    excess = (method.metrics[metric].mean - half_a_step - 0.5) / spread * math.sqrt(places / 12)
-    return bool(
-        irwinhall.cdf(places / 2 - excess, places) < verdicts.bonferroni_tail(level, family)
-    )
+    standard_error = design.widening * math.sqrt(_null_variance(units))
+    terms = min(math.ceil(units.sum() - units.max()), _NEARLY_NORMAL)
+    continuity_correction = 0.5 / (units.min() * (units.sum() - units.min()))
+    z = (method.metrics[metric].mean - continuity_correction - 0.5) / standard_error
+    p_value = irwinhall.cdf(terms / 2 - z * math.sqrt(terms / _UNIFORM_PRECISION), terms)
+    return bool(p_value < verdicts.bonferroni_tail(level, family))
 
 
-def _variance_by_chance(units: Array) -> float:
-    """Of the mean of each class's ROC AUC, from the classes' independent rows.
+def _null_variance(units: Array) -> float:
+    """Of the macro-averaged ROC AUC, from each class's effective sample size.
 
-    Two classes' AUCs are taken to be as correlated as belonging to them is, which is the most that
-    they can be. With two classes in all, they are one AUC.
+    Two classes' AUCs get the correlation of their indicators, in absolute value: an upper bound.
     """
     others = units.sum() - units
-    spreads, odds = np.sqrt((units.sum() + 1) / (12 * units * others)), np.sqrt(units / others)
-    correlations = np.outer(odds, odds)
+    errors = np.sqrt((units.sum() + 1) / (_UNIFORM_PRECISION * units * others))
+    root_odds = np.sqrt(units / others)
+    correlations = np.outer(root_odds, root_odds)
     np.fill_diagonal(correlations, 1)
-    return float(spreads @ correlations @ spreads) / len(units) ** 2
+    return float(errors @ correlations @ errors) / len(units) ** 2
 
 
 def judged(
@@ -153,19 +149,17 @@ def judged(
     margin: float,
     direction: int,
 ) -> Comparison:
-    """The adjusted interval decides."""
     verdict = str(verdicts.verdict(*adjusted, direction, margin))
-    return Comparison(difference, *plain, verdict, *adjusted, margin).with_bound(direction)
+    gain = float(verdicts.gain_at_most(plain, adjusted, direction))
+    return Comparison(difference, *plain, verdict, *adjusted, margin, gain)
 
 
 class Pairs:
     """Every pair of a dataset's methods has one comparison, whichever table asks for it.
 
-    The chance of a false verdict on a metric is shared among all pairs, because the best method is
-    picked after seeing them all. Half of it goes to the few `planned` pairs of a method and its
-    baseline, which keeps those intervals narrow. On metrics of the top scores, whose far tails are
-    cautious, a pair with a constant answer is judged as those are; a mean over classes has no
-    such tails.
+    The family-wise error rate of a metric covers all pairs, because the best method is picked
+    after seeing them all. This is a weighted Bonferroni adjustment: at least half of the error
+    rate goes to the few `planned` pairs of a method and its baseline.
     """
 
     def __init__(
@@ -192,16 +186,13 @@ class Pairs:
         if not is_planned and ((baseline, method) in self._planned or baseline > method):
             return self.compare(baseline, method, metric).reversed(METRICS[metric].direction)
         if (method, baseline, metric) not in self._known:
-            with_floor = self.methods[method].is_constant or self.methods[baseline].is_constant
-            about = METRICS[metric]
-            is_spared = with_floor and about.weight_of_top > 0 and not about.mean_of
-            family = self.planned_family if is_planned or is_spared else self.other_family
-            self._known[method, baseline, metric] = compare(
-                self.methods[method],
-                self.methods[baseline],
-                metric,
-                self.design,
-                self.rules,
-                family,
+            ours, theirs, about = self.methods[method], self.methods[baseline], METRICS[metric]
+            # Against a constant score, the far tails of a metric of the top ranks are conservative,
+            # so such a pair is adjusted as a planned one. A macro average's tails are not.
+            is_conservative = (ours.is_constant or theirs.is_constant) and (
+                about.weight_of_top > 0 and not about.mean_of
             )
+            family = self.planned_family if is_planned or is_conservative else self.other_family
+            found = compare(ours, theirs, metric, self.design, self.rules, family)
+            self._known[method, baseline, metric] = found
         return self._known[method, baseline, metric]

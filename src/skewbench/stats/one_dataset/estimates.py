@@ -1,4 +1,4 @@
-"""A method's pooled scores, and how they move when the test rows are drawn again."""
+"""A method's scores, pooled over folds, with their bootstrap distributions."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -13,16 +13,17 @@ from skewbench.study.catalogue.metrics import METRICS, Metric
 
 # Pooled over the folds; by repeat, then seed; None where a fit failed.
 Runs = Sequence[Sequence[Predictions | None]]
-_ROWS_PLACED = 1000
+_ROWS_RANKED = 1000  # a sample of this size shows how differently two methods rank rows
 
 
 @dataclass(frozen=True, eq=False)
 class Estimate:
     scores: Array  # repeats x seeds
-    # 2 x draws, with the imagined rows as a method and as a baseline meets them: the mean over
-    # repeats and seeds, less its observed value.
+    # 2 x draws: bootstrap replicates of the mean score, less its observed value. The two rows
+    # score the pseudo-rows for the method and for the baseline of a comparison.
     shifts: Array
-    # The variance between seeds that comes of the rows tested, which the shifts already hold.
+    # The part of the variance between seeds that is sampling error of the test rows, and so is
+    # in `shifts` already.
     seed_noise: float
 
     @cached_property
@@ -39,23 +40,21 @@ class Estimate:
 class Evaluation:
     metrics: dict[Measure, Estimate]
     confusion: Array | None  # the mean over the runs
-    complete: bool
+    complete: bool  # no fit failed
     is_constant: bool  # each of its models gives all rows one score
     # Equal only where methods are the same model, to judge by their scores and decisions.
     scores_digest: str
     decisions_digest: str
-    # For a sample of rows: each one's place in the first run's order, from 0 to 1, and the share
-    # of rows that it is tied with.
-    places: Array
+    # For a sample of the first run's rows: their percentile ranks, and the share tied with each.
+    percentiles: Array
     # For ranking metrics, how much higher each is when rows are ranked within their own fold.
     gaps_within_folds: dict[Measure, float]
 
 
 def estimate(runs: Runs, statistics: Callable[[Predictions, int], Array]) -> dict[int, Estimate]:
-    """Any statistics of a run and its repeat, by their position.
+    """An estimate of each statistic, by position. One that is not finite in some run is omitted.
 
-    They come as statistics x 2 x (1 + draws), the observed value first. One that some run lacks is
-    left out: a slope that was infinite once has no fair mean.
+    `statistics(run, repeat)` is statistics x 2 x (1 + draws), with the observed value first.
     """
     known: dict[tuple[int, tuple[str, str]], Array] = {}
     observed, by_seed = {}, []
@@ -77,31 +76,31 @@ def estimate(runs: Runs, statistics: Callable[[Predictions, int], Array]) -> dic
     scores = np.full((len(shifts), len(runs), len(runs[0])), np.nan)
     for (repeat, seed), values in observed.items():
         scores[:, repeat, seed] = values
-    noise = np.sum([(each - shifts)[:, 0].var(axis=1) for each in by_seed], axis=0)
+    row_variance = np.sum([(each - shifts)[:, 0].var(axis=1) for each in by_seed], axis=0)
     return {
-        int(n): Estimate(scores[n], shifts[n], float(noise[n]) / max(len(by_seed) - 1, 1))
+        int(n): Estimate(scores[n], shifts[n], float(row_variance[n]) / max(len(by_seed) - 1, 1))
         for n in np.flatnonzero(np.isfinite(shifts).all(axis=(1, 2)))
     }
 
 
 def evaluate(runs: Runs, design: Design, measures: Sequence[Measure]) -> Evaluation:
     confusions, gaps, is_ranked = {}, {}, []
-    of_order = [m for m in measures if isinstance(m, str) and _pooling_can_bias(METRICS[m], design)]
+    rank_metrics = [
+        m for m in measures if isinstance(m, str) and _pooling_can_bias(METRICS[m], design)
+    ]
 
     def scored(run: Predictions, repeat: int) -> Array:
         rows, ranked = design.tests[repeat], _orders_rows(run, design.folds[repeat])
         is_ranked.append(ranked)
         scorer = Scorer(design.y[rows], run, design.scoring.take(rows), ranked)
         confusions[repeat, run.digests] = scorer.confusion
-        drawn, observed = (
-            scorer.weighted(measures, design.weights(repeat)),
-            scorer.observed(measures),
-        )
-        if of_order and ranked and len(design.folds[repeat]) > 1:
+        drawn = scorer.weighted(measures, design.weights(repeat))
+        observed = scorer.observed(measures)
+        if rank_metrics and ranked and len(design.folds[repeat]) > 1:
             aligned = Scorer(scorer.y, _ranked_within(run, design.folds[repeat]), scorer.scoring)
-            pooled = [observed[measures.index(name)] for name in of_order]
-            gaps[repeat, run.digests] = np.subtract(aligned.observed(of_order), pooled)
-        # The draws join neighbouring scores, so they are moved onto the exact value.
+            pooled = [observed[measures.index(name)] for name in rank_metrics]
+            gaps[repeat, run.digests] = np.subtract(aligned.observed(rank_metrics), pooled)
+        # Replicates use binned scores, for speed, so they are recentred on the exact value.
         return drawn - drawn[:, :, :1] + np.array(observed)[:, None, None]
 
     metrics = {measures[n]: found for n, found in estimate(runs, scored).items()}
@@ -109,37 +108,41 @@ def evaluate(runs: Runs, design: Design, measures: Sequence[Measure]) -> Evaluat
     if not done:
         return Evaluation({}, None, False, False, "", "", np.zeros((2, 1)), {})
     confusion = np.mean([confusions[repeat, run.digests] for repeat, run in done], axis=0)
-    places = _places(done[0][1], design.scoring.minority)
+    percentiles = _sampled_percentiles(done[0][1], design.scoring.minority)
     # Two models that answer 0 or 1 and are always right agree, without being the same model.
-    is_telling = confusion.trace() < confusion.sum() - 1e-9 or len(np.unique(places[0])) > 2
+    identifies_model = (
+        confusion.trace() < confusion.sum() - 1e-9 or len(np.unique(percentiles[0])) > 2
+    )
     return Evaluation(
         metrics,
         confusion,
         len(done) == len(runs) * len(runs[0]),
         all(run.scores is not None for _, run in done) and not any(is_ranked),
-        "".join(run.digests[0] for _, run in done) if is_telling else "",
+        "".join(run.digests[0] for _, run in done) if identifies_model else "",
         "".join(run.digests[1] for _, run in done),
-        places,
-        dict(zip(of_order, np.mean(list(gaps.values()), axis=0), strict=True)) if gaps else {},
+        percentiles,
+        dict(zip(rank_metrics, np.mean(list(gaps.values()), axis=0), strict=True)) if gaps else {},
     )
 
 
 def _pooling_can_bias(metric: Metric, design: Design) -> bool:
-    """Stratified folds have nearly one scale, and only ROC AUC is exact enough to show the rest."""
+    """Pooling folds whose scores differ in scale distorts a ranking. Stratified folds differ so
+    little that only ROC AUC is precise enough to show it.
+    """
     return metric.kind == "ranking" and not (design.stratified and metric.weight_of_top)
 
 
 def _orders_rows(run: Predictions, folds: list[Array]) -> bool:
-    """A constant score differs from fold to fold, which must not pass for an order of the rows."""
+    """Whether scores vary within a fold. A constant that differs between folds is no ranking."""
     return any((part != part[:1]).any() for part in _by_fold(run, folds))
 
 
 def _ranked_within(run: Predictions, folds: list[Array]) -> Predictions:
     """Each score as a percentile of its fold, so that the folds' scales cannot differ."""
-    places = [
+    percentiles = [
         np.column_stack([_percentiles(c)[0] for c in part.T]) for part in _by_fold(run, folds)
     ]
-    return Predictions(run.classes, np.concatenate(places))
+    return Predictions(run.classes, np.concatenate(percentiles))
 
 
 def _by_fold(run: Predictions, folds: list[Array]) -> list[Array]:
@@ -148,13 +151,13 @@ def _by_fold(run: Predictions, folds: list[Array]) -> list[Array]:
     return np.split(run.scores, np.cumsum([len(rows) for rows in folds[:-1]], dtype=int))
 
 
-def _places(run: Predictions, minority: int) -> Array:
+def _sampled_percentiles(run: Predictions, minority: int) -> Array:
     if run.scores is None:
         return np.zeros((2, 1))
-    return _percentiles(run.scores[:: -(-len(run.scores) // _ROWS_PLACED), minority])
+    return _percentiles(run.scores[:: -(-len(run.scores) // _ROWS_RANKED), minority])
 
 
 def _percentiles(scores: Array) -> Array:
-    """Each row's place from 0 to 1, and the share of rows that it is tied with."""
+    """Each row's midrank on a scale of 0 to 1, and the share of rows that it is tied with."""
     _, levels, ties = np.unique(scores, return_inverse=True, return_counts=True)
     return np.array([np.cumsum(ties) - ties / 2, ties])[:, levels] / len(scores)

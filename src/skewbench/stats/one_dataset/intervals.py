@@ -1,4 +1,4 @@
-"""Joining the doubt from the test rows and from the seeds in one interval."""
+"""An expanded percentile interval from the bootstrap, with the variance between seeds added."""
 
 import math
 from dataclasses import dataclass
@@ -10,45 +10,55 @@ from scipy.special import ndtri, stdtrit
 from skewbench.arrays import Array
 from skewbench.stats.one_dataset.design import Design
 from skewbench.stats.one_dataset.estimates import Estimate
-from skewbench.stats.verdicts import bonferroni_tail
+from skewbench.stats.verdicts import DECIMALS, bonferroni_tail
 from skewbench.study.catalogue.metrics import Metric
 
+# For a bounded metric, a class counts as at least this many units in the degrees of freedom,
+# because pseudo-rows already widen the interval of a smaller one.
 _FEWEST_UNITS = 20
-_REMEMBERED = 512  # a baseline meets many methods, so its part of an interval is worked out once
+_NO_VARIANCE = 1e-24  # the square of a rounding error
+_CACHED = 512  # a baseline meets many methods, so its part of an interval is worked out once
 Bounds = tuple[float, float]
 
 
 @dataclass(frozen=True)
 class Spread:
-    """The doubt about a score, or about its difference from a baseline's."""
+    """The sampling distribution of a score or, with `theirs`, of a paired difference."""
 
     metric: Metric
     design: Design
     level: float
     ours: Estimate
     theirs: Estimate | None = None
-    unseen_variance: float = 0.0
-    # Pooling favours a method whose folds happen to share a scale, so a difference in ranking
-    # reaches as far beyond the one within folds as beyond its own.
+    unseen_variance: float = 0.0  # added for kinds of minority row that the sample lacks
+    # The difference when rows are ranked within folds, less the pooled one. The interval extends
+    # by this much, as pooling favours a method whose folds happen to share a scale.
     gap_within_folds: float = 0.0
 
     @cached_property
     def mean(self) -> float:
-        return round(self.ours.mean - self.theirs.mean, 12) + 0.0 if self.theirs else self.ours.mean
+        return (
+            round(self.ours.mean - self.theirs.mean, DECIMALS) + 0.0
+            if self.theirs
+            else self.ours.mean
+        )
 
     def interval(self, comparisons: float = 1) -> tuple[float, float]:
-        """Widened by Bonferroni's rule when it is one of several."""
+        """Replicates are spread out by the ratio of the Bonferroni-adjusted t quantile to the plain
+        normal one, as the bootstrap has too few draws for far tails. Each half-width is then read
+        at the plain percentile, and other variance is added to it in quadrature.
+        """
         tail = bonferroni_tail(self.level)
-        quantile, normal = _quantiles(self._freedom, tail, bonferroni_tail(self.level, comparisons))
-        stretch, bounds = self._widening * quantile / normal, self.metric.bounds
+        quantile = _t_quantile(self._df, bonferroni_tail(self.level, comparisons))
+        stretch, bounds = self._widening * quantile / float(ndtri(1 - tail)), self.metric.bounds
         shifts = _stretched(self.ours, 0, stretch, bounds)
         if self.theirs:
             shifts = shifts - _stretched(self.theirs, 1, stretch, bounds)
         shifts = np.sort(shifts)
         beyond = int(tail * len(shifts))
-        sides = np.array([-shifts[max(beyond - 1, 0)], shifts[min(-beyond, -1)]]).round(12).tolist()
+        sides = np.array([-shifts[max(beyond - 1, 0)], shifts[min(-beyond, -1)]]).round(DECIMALS)
         added = quantile**2 * (self._seed_variance + self.unseen_variance)
-        down, up = (math.sqrt(side * max(side, 0) + added) for side in sides)
+        down, up = (math.sqrt(side * max(side, 0) + added) for side in sides.tolist())
         down, up = down + max(-self.gap_within_folds, 0), up + max(self.gap_within_folds, 0)
         lowest, highest = bounds
         if self.theirs:
@@ -57,44 +67,45 @@ class Spread:
 
     @cached_property
     def _widening(self) -> float:
-        # A Bayesian bootstrap of n units has (n - 1) / (n + 1) of the variance.
+        # A Bayesian bootstrap of n units has (n - 1) / (n + 1) of the unbiased variance.
         units = max(self.design.all_units, 2)
         return self.design.widening * math.sqrt((units + 1) / (units - 1))
 
     @cached_property
     def _seed_variance(self) -> float:
-        """Of the mean over seeds, as far as they would differ on unlimited test rows."""
-        by_seed, noise = self.ours.by_seed, self.ours.seed_noise
+        """The variance of the mean over seeds, less the sampling error of the test rows."""
+        by_seed, row_variance = self.ours.by_seed, self.ours.seed_noise
         if len(by_seed) < 2:
             return 0.0
         if self.theirs:
-            by_seed, noise = by_seed - self.theirs.by_seed, noise + self.theirs.seed_noise
-        return max(float(by_seed.round(12).var(ddof=1)) - noise, 0) / len(by_seed)
+            by_seed, row_variance = (
+                by_seed - self.theirs.by_seed,
+                row_variance + self.theirs.seed_noise,
+            )
+        return max(float(by_seed.round(DECIMALS).var(ddof=1)) - row_variance, 0) / len(by_seed)
 
     @cached_property
-    def _freedom(self) -> float:
-        """Welch and Satterthwaite's degrees of freedom."""
+    def _df(self) -> float:
+        """Welch-Satterthwaite, from the rarest class's units and the seeds."""
         units, (lowest, highest) = self.design.rarest_units, self.metric.bounds
         if math.isfinite(highest - lowest) and (self.metric.kind == "decision" or not self.theirs):
-            # In a smaller class, the imagined rows already widen the interval.
             units = min(max(units, _FEWEST_UNITS), self.design.all_units)
         of_rows = max(units - 1, 1)
-        if self._seed_variance < 1e-24:
+        if self._seed_variance < _NO_VARIANCE:
             return of_rows
         shifts = self.ours.shifts[0] - (self.theirs.shifts[1] if self.theirs else 0)
         share = self._seed_variance / (self._seed_variance + shifts.var() + self.unseen_variance)
         return float(1 / ((1 - share) ** 2 / of_rows + share**2 / (len(self.ours.by_seed) - 1)))
 
 
-@lru_cache(_REMEMBERED)
-def _quantiles(freedom: float, tail: float, adjusted_tail: float) -> tuple[float, float]:
-    """Student's with Bonferroni's rule, and the plain normal one."""
-    return float(stdtrit(freedom, 1 - adjusted_tail)), float(ndtri(1 - tail))
+@lru_cache(_CACHED)
+def _t_quantile(freedom: float, tail: float) -> float:
+    return float(stdtrit(freedom, 1 - tail))
 
 
-@lru_cache(_REMEMBERED)
+@lru_cache(_CACHED)
 def _stretched(estimate: Estimate, side: int, stretch: float, bounds: Bounds) -> Array:
-    """A bounded score is stretched on the arcsine scale, where its spread is about constant."""
+    """Spreads replicates out; bounded ones on the variance-stabilising arcsine scale."""
     lowest, highest = bounds
     if math.isinf(highest - lowest):
         shifts = estimate.shifts[side]
@@ -104,7 +115,7 @@ def _stretched(estimate: Estimate, side: int, stretch: float, bounds: Bounds) ->
     return (highest - lowest) / 2 * (np.sin(angles) - start)
 
 
-@lru_cache(_REMEMBERED)
+@lru_cache(_CACHED)
 def _angles(estimate: Estimate, side: int, bounds: Bounds) -> tuple[float, Array, Array]:
     """The sine of the score's own angle; the draws' angles; and those less their mean."""
     middle, half = (bounds[0] + bounds[1]) / 2, (bounds[1] - bounds[0]) / 2
@@ -120,5 +131,5 @@ def seed_interval(estimate: Estimate, level: float) -> tuple[float, float, float
     if len(by_seed) < 2:
         return np.nan, np.nan, np.nan
     deviation = float(by_seed.std(ddof=1)) if np.ptp(by_seed) else 0.0
-    reach = stdtrit(len(by_seed) - 1, (1 + level) / 2) * deviation / np.sqrt(len(by_seed))
-    return deviation, estimate.mean - reach, estimate.mean + reach
+    half_width = stdtrit(len(by_seed) - 1, (1 + level) / 2) * deviation / np.sqrt(len(by_seed))
+    return deviation, estimate.mean - half_width, estimate.mean + half_width

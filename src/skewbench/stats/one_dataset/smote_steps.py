@@ -7,6 +7,8 @@ from scipy.spatial.distance import cdist
 
 from skewbench.arrays import Array
 
+_MOST_NEIGHBOURS = 30  # bounds memory, which grows with new points x real points x neighbours
+
 
 @dataclass(frozen=True)
 class Steps:
@@ -23,7 +25,9 @@ class Steps:
 def trace(real: Array, new: Array, others: Array, k: int) -> Steps | None:
     """None where no new point can be traced. Coordinates are those that SMOTE saw."""
     apart = cdist(real, real) + np.diag(np.full(len(real), np.inf))
-    neighbours = np.argsort(apart, axis=1, kind="stable")[:, : min(k, len(real) - 1, 30)]
+    neighbours = np.argsort(apart, axis=1, kind="stable")[
+        :, : min(k, len(real) - 1, _MOST_NEIGHBOURS)
+    ]
     starts, ends = np.repeat(np.arange(len(real)), neighbours.shape[1]), neighbours.ravel()
     lines = real[ends] - real[starts]
     offsets = new[:, None] - real[starts]
@@ -35,6 +39,7 @@ def trace(real: Array, new: Array, others: Array, k: int) -> Steps | None:
         return None
     # Between mutual neighbours either could have been the start, so other steps are preferred.
     shown = np.argmin(lies_on.sum(axis=1)[made] + np.abs(along[made, line] - 0.5))
+    # The outlier is the point farthest from its own class, relative to the other classes.
     own = np.take_along_axis(apart, neighbours, axis=1).mean(axis=1)
     foreign = np.sort(cdist(real, others), axis=1)[:, :k].mean(axis=1)
     outlier = int(np.argmax(own / (own + foreign)))
