@@ -3,6 +3,7 @@
 A column's form only makes it a candidate. A quick model then measures what it does to the score.
 """
 
+from collections.abc import Container
 from dataclasses import replace
 
 import numpy as np
@@ -11,7 +12,7 @@ import pandas as pd
 from skewbench.arrays import Array
 from skewbench.data.leaks.clocks import Clock
 from skewbench.data.leaks.drift import clock_candidates, find_drift
-from skewbench.data.leaks.entities import find_entities, key_candidates
+from skewbench.data.leaks.entities import Candidate, find_entities, key_candidates
 from skewbench.data.leaks.findings import Finding
 from skewbench.data.leaks.follow_up import cut_short
 from skewbench.data.leaks.keys import Form
@@ -29,62 +30,64 @@ _INSPECTED_KINDS = (*FEATURE_KINDS, "identifier", "group", "time")
 
 
 def find_leaks(table: Table, spec: Dataset, columns: list[Column], labels: Labels) -> list[Finding]:
-    columns = [column for column in columns if column.kind in _INSPECTED_KINDS]
-    originals = _originals(columns, labels.y)
-    columns = [replace(column, values=column.values[originals]) for column in columns]
-    y = labels.y[originals]
+    """Entities, then time, then outcomes. Each check leaves out what earlier ones have found."""
+    columns, y = _without_copies([c for c in columns if c.kind in _INSPECTED_KINDS], labels.y)
     kept = {table.find(name, "keep") for name in spec.keep}
     suspects = [c for c in columns if c.kind not in ("group", "time") and c.name not in kept]
-    features = [column for column in columns if column.kind in FEATURE_KINDS]
     groups = next((group_codes(c.values) for c in columns if c.kind == "group"), None)
 
     # A column that gives the label away would hide every other leak, so those are set aside first.
-    marks = find_marks([c for c in features if c.name not in kept], y, labels.names)
-    timed = {c.name for c in features if c.name not in kept and cut_short(c, y, labels.names)}
-    honest = strongest([c for c in features if c.name not in marks and c.name not in timed], y)
+    marks = find_marks(_features(suspects), y, labels.names)
+    follow_ups = {c.name for c in _features(suspects) if cut_short(c, y, labels.names)}
+    set_aside = marks.keys() | follow_ups
+    honest = strongest([c for c in _features(columns) if c.name not in set_aside], y)
 
     findings: list[Finding] = []
     if spec.group is not False:
-        candidates = [
-            each
-            for each in key_candidates(suspects, y)
-            if each.form >= _least_form(each.column.name in marks, each.column.name in timed)
-        ]
-        findings = find_entities(candidates, honest, y, groups)
+        keys = [c for c in key_candidates(suspects, y) if _may_be_a_key(c, marks, follow_ups)]
+        findings = find_entities(keys, honest, y, groups)
         chosen = {finding.column for finding in findings if finding.key == "group"}
         groups = next((group_codes(c.values) for c in columns if c.name in chosen), groups)
-    keys = {finding.column for finding in findings}
-    honest, suspects = ([c for c in each if c.name not in keys] for each in (honest, suspects))
-
     if spec.time is None and not spec.test_path and spec.split.by is None:
-        # A burst of the rare class looks like a leak in the column that tells the time.
-        clocks = [
-            (column, clock)
-            for column, clock in clock_candidates(suspects, columns, y)
-            if clock == Clock.CALENDAR
-            or (
-                column.name not in timed
-                and (column.name not in marks or shapes.is_sorted(column.values))
-            )
-        ]
-        findings += find_drift(clocks, honest, y, groups)
+        clocks = clock_candidates(_unsettled(suspects, findings), columns, y)
+        clocks = [pair for pair in clocks if _may_be_the_time(*pair, marks, follow_ups)]
+        findings += find_drift(clocks, _unsettled(honest, findings), y, groups)
+    suspects, honest = _unsettled(_features(suspects), findings), _unsettled(honest, findings)
+    return findings + find_outcomes(suspects, marks, honest, y, labels.names, groups)
+
+
+def _features(columns: list[Column]) -> list[Column]:
+    return [column for column in columns if column.kind in FEATURE_KINDS]
+
+
+def _unsettled(columns: list[Column], findings: list[Finding]) -> list[Column]:
     settled = {finding.column for finding in findings}
-    undecided = [c for c in suspects if c.kind in FEATURE_KINDS and c.name not in settled]
-    honest = [column for column in honest if column.name not in settled]
-    return findings + find_outcomes(undecided, marks, honest, y, labels.names, groups)
+    return [column for column in columns if column.name not in settled]
 
 
-def _least_form(is_marked: bool, is_cut_short: bool) -> Form:
-    """How much a column must look like a key, if it also looks like an outcome."""
-    if is_cut_short:  # numbers do where all the cases come first
-        return Form.SERIAL if is_marked else Form.KEY
-    return Form.NUMBER if is_marked else Form.CATEGORY  # a few such codes are a status
+def _may_be_a_key(key: Candidate, marks: Container[str], follow_ups: Container[str]) -> bool:
+    """A column that also looks like an outcome must look all the more like a key."""
+    is_marked = key.column.name in marks
+    if key.column.name in follow_ups:  # as an id does, in a file that lists the cases first
+        return key.form >= (Form.SERIAL if is_marked else Form.KEY)
+    return key.form > Form.CATEGORY or not is_marked  # a few codes that mark a class are a status
 
 
-def _originals(columns: list[Column], y: Array) -> Array | slice:
-    """The rows but for copies, which agree in everything and so would pass for evidence."""
+def _may_be_the_time(
+    column: Column, clock: Clock, marks: Container[str], follow_ups: Container[str]
+) -> bool:
+    """A burst of the rare class makes the time look like an outcome, so a sure time stays in."""
+    if clock == Clock.CALENDAR:
+        return True
+    name = column.name
+    return name not in follow_ups and (name not in marks or shapes.is_sorted(column.values))
+
+
+def _without_copies(columns: list[Column], y: Array) -> tuple[list[Column], Array]:
+    """Duplicate rows agree in everything, and would pass for independent evidence."""
     values = [*(column.values for column in columns if column.kind != "identifier"), y]
     copies = find_copies(values, keep_together=True)
     if not copies.kept_together:
-        return slice(None)
-    return np.asarray(~pd.Series(copies.units).duplicated())
+        return columns, y
+    first = np.asarray(~pd.Series(copies.units).duplicated())
+    return [replace(column, values=column.values[first]) for column in columns], y[first]

@@ -6,14 +6,14 @@ from scipy.special import chdtrc
 
 from skewbench.arrays import Array
 
-BY_CHANCE = 0.001  # a p-value above this is no sign
-_MOST_CLASSES = 5
+SIGNIFICANCE = 0.001  # strict, as many columns are tested
+_MOST_CLASSES = 5  # only the rarest are tested
 
 
 def clustering_p_value(y: Array, bins: Array, groups: Array | None = None) -> float:
-    """The chance of rare classes spread this unevenly over the bins.
+    """Tests that each rare class has the same rate in all bins; Bonferroni-adjusted.
 
-    With groups, it looks across them and within them: one person's run of like labels is no sign.
+    With groups, one test is between them and one within, as a group's labels are correlated.
     """
     rows, found = np.arange(len(y)), []
     for label in np.argsort(np.bincount(y), kind="stable")[:-1][:_MOST_CLASSES]:
@@ -25,15 +25,14 @@ def clustering_p_value(y: Array, bins: Array, groups: Array | None = None) -> fl
     return min(found) * len(found)
 
 
-def _p_value(excess: Array, bins: Array, units: Array) -> float:
-    """The sum of the bins' squared totals is matched to a scaled chi-squared.
-
-    Its mean and variance are those under independent units whose excess averages zero.
+def _p_value(residuals: Array, bins: Array, units: Array) -> float:
+    """The statistic is the sum of the bins' squared totals. Satterthwaite's scaled chi-squared
+    matches its mean and variance under independent units whose residuals have mean zero.
     """
-    totals = sparse.csr_array((excess, (units, bins)))
-    own = totals.power(2).sum(axis=1)
-    variance = 2 * ((totals.T @ totals).power(2).sum() - own @ own)
-    if variance <= 1e-9 * own.sum() ** 2 or own.sum() < 1e-9:
+    totals = sparse.csr_array((residuals, (units, bins)))
+    unit_squares = totals.power(2).sum(axis=1)
+    variance = 2 * ((totals.T @ totals).power(2).sum() - unit_squares @ unit_squares)
+    if variance <= 1e-9 * unit_squares.sum() ** 2 or unit_squares.sum() < 1e-9:
         return 1.0
-    scale = variance / (2 * own.sum())
-    return float(chdtrc(own.sum() / scale, (totals.sum(axis=0) ** 2).sum() / scale))
+    scale = variance / (2 * unit_squares.sum())
+    return float(chdtrc(unit_squares.sum() / scale, (totals.sum(axis=0) ** 2).sum() / scale))

@@ -7,7 +7,7 @@ import numpy as np
 
 from skewbench.arrays import Array
 from skewbench.data.leaks.clocks import Clock, clock_of
-from skewbench.data.leaks.clustering import BY_CHANCE, clustering_p_value
+from skewbench.data.leaks.clustering import SIGNIFICANCE, clustering_p_value
 from skewbench.data.leaks.findings import Finding
 from skewbench.data.leaks.quick_model import FOLDS, Gap, QuickModel
 from skewbench.data.parsing import shapes
@@ -16,10 +16,12 @@ from skewbench.data.parsing.names import names_a_numbering
 from skewbench.data.parsing.roles import as_times
 from skewbench.data.splits.units import random_places
 
-_MOST_MEASURED = 3
+_MOST_MEASURED = 3  # candidates, as each takes several fits
 # How far a random split must raise the ROC AUC. A file's order may follow other things than time.
 _LEAST_GAP = {Clock.CALENDAR: 0.02, Clock.NAMED: 0.02, Clock.FILE_ORDER: 0.03, Clock.COUNTER: 0.12}
-_LARGE_GAP = 0.06  # no chance, even where labels do not cluster, as when a feature changes meaning
+# A gap this large, and significant, counts even if labels do not cluster in time: a feature may
+# have changed its meaning.
+_LARGE_GAP, _LEAST_STANDARD_ERRORS = 0.06, 2
 _LATER = "on rows later than it learned from"
 _PERIOD_COUNTS = (3, 10, 30, 100, 300)  # from a slow trend to short bursts
 
@@ -37,7 +39,7 @@ def clock_candidates(
 
 
 def _orders_the_file(values: Array) -> bool:
-    """Then a row's number tells only how the file was sorted."""
+    """Whether the file is sorted by these values, so that row order tells nothing of time."""
     present = values[~np.isnan(values)]
     return len(present) > len(values) / 2 and (
         shapes.is_in_blocks(present) or shapes.is_sorted(present)
@@ -65,10 +67,10 @@ def _evidence(model: QuickModel, column: Column, clock: Clock, features: list[Co
     if clock == Clock.COUNTER and names_a_numbering(column.name):
         count = 0  # an id may follow a site as well as time, so only other columns can tell
     gap = _forward_gap(model, column, features, count)
-    is_real = p_value < BY_CHANCE or gap.size > max(_LARGE_GAP, 2 * gap.standard_error)
-    if is_real and gap.size >= _LEAST_GAP[clock]:
+    is_large = gap.size > max(_LARGE_GAP, _LEAST_STANDARD_ERRORS * gap.standard_error)
+    if (p_value < SIGNIFICANCE or is_large) and gap.size >= _LEAST_GAP[clock]:
         return gap.describe("under a random split", _LATER)
-    if p_value < BY_CHANCE and clock != Clock.COUNTER:
+    if p_value < SIGNIFICANCE and clock != Clock.COUNTER:
         # Strong features hide a changing share of cases, which still moves precision and costs.
         alone = _forward_gap(model, column, [], count)
         if alone.size >= _LARGE_GAP:
@@ -77,9 +79,9 @@ def _evidence(model: QuickModel, column: Column, clock: Clock, features: list[Co
 
 
 def _forward_gap(model: QuickModel, clock: Column, features: list[Column], count: int) -> Gap:
-    """The random split tests the same rows as the forward one, and trains on as many.
+    """A random split against a forward one, with the same test rows and training size.
 
-    Its model also gets the time, and the class shares in `count` periods, unless that is 0.
+    The random split's model also gets the time and the class rates in `count` periods, if any.
     """
     rng, times = np.random.default_rng(0), clock.values[model.rows]
     periods = _periods(times, FOLDS + 1)
@@ -101,15 +103,16 @@ def _forward_gap(model: QuickModel, clock: Column, features: list[Column], count
 
 
 def _periods(times: Array, count: int) -> Array:
-    """Periods of about equal rows that never part a tie. Rows with no time are in the first."""
+    """Quantile bins of the times, which keep ties together. Missing times are in the first."""
     times = np.nan_to_num(times, nan=-np.inf)
     periods = np.searchsorted(np.sort(times), times) * count // len(times)
     return np.unique(periods, return_inverse=True)[1]
 
 
 def _clustering(model: QuickModel, times: Array) -> tuple[float, int]:
-    """The p-value that labels cluster in time, and the number of periods that shows it best."""
+    """The adjusted p-value of clustering in time, and the number of periods that shows it best."""
     rare_rows = len(model.y) - np.bincount(model.y).max()
+    # A period needs about two rare rows.
     counts = [count for count in _PERIOD_COUNTS if count <= max(3, rare_rows / 2)]
     p_value, count = min(
         (clustering_p_value(model.y, _periods(times, count), model.groups), count)

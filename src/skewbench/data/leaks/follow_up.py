@@ -3,15 +3,20 @@
 import numpy as np
 
 from skewbench.arrays import Array
-from skewbench.data.leaks.tally import ranked_auc, tally_sides
+from skewbench.data.leaks.tally import is_rare, ranked_auc, tally_sides
 from skewbench.data.parsing.columns import Column
 from skewbench.data.parsing.names import names_a_follow_up, names_a_quantity, names_a_time
 from skewbench.data.parsing.shapes import is_evenly_spread, is_sorted
 
-_FEWEST_ROWS = 10
-_LEAST_AUC_IF_NAMED, _LEAST_AUC = 0.58, 0.7
+_FEWEST_ROWS = 10  # on each side, to compare their quantiles
+_LEAST_AUC_IF_NAMED, _LEAST_AUC = 0.58, 0.7  # of short times as a predictor of the class
 _LEAST_AUC_OF_A_CLOCK = 0.8  # short of this, a falling rate is left to the check of drift
+_LEAST_STANDARD_ERRORS = 2.5  # of that AUC above 0.5, by the Mann-Whitney null variance
 _MOST_EVENTS = 0.8  # a commoner class is no event
+# Under censoring, the events' first decile and median are below these shares of the others'
+# median, and the others' 99th percentile is below this multiple of their upper quartile.
+_EARLY, _MIDDLE, _LONGEST_TAIL = 0.2, 0.7, 2.5
+_LEAST_SHARE_OF_A_FLAG = 0.1  # of the common class, at each of a flag's two values
 
 
 def cut_short(column: Column, y: Array, names: list[str]) -> str:
@@ -29,8 +34,10 @@ def cut_short(column: Column, y: Array, names: list[str]) -> str:
             continue
         if not is_named and not _is_censored(events, others):
             continue
-        by_chance = 0.5 + 2.5 * np.sqrt((1 / len(events) + 1 / len(others)) / 12)
-        if _shorter(column.values, side) >= max(least, by_chance):
+        significant = 0.5 + _LEAST_STANDARD_ERRORS * np.sqrt(
+            (1 / len(events) + 1 / len(others)) / 12
+        )
+        if _shorter(column.values, side) >= max(least, significant):
             return (
                 "looks like a follow-up time, which the outcome cuts short (its median is "
                 f"{np.median(events):.4g} in the rows of {name!r}, and {np.median(others):.4g} "
@@ -44,25 +51,24 @@ def _is_censored(events: Array, others: Array) -> bool:
     usual, late, last = np.quantile(others, [0.5, 0.75, 0.99])
     early, middle = np.quantile(events, [0.1, 0.5])
     is_a_scale = len(np.unique(events)) < _FEWEST_ROWS
-    return (
-        bool(early < 0.2 * usual and middle < 0.7 * usual and last < 2.5 * late) and not is_a_scale
-    )
+    are_early = early < _EARLY * usual and middle < _MIDDLE * usual
+    return bool(are_early and last < _LONGEST_TAIL * late) and not is_a_scale
 
 
 def _shorter(times: Array, side: Array) -> float:
     """The chance that a row of this side has a shorter time than another row."""
     (tally,) = tally_sides(times, {"": side})
-    return ranked_auc(tally.rows - tally.hits, tally.hits)
+    return ranked_auc(tally.others, tally.hits)
 
 
 def records_the_end(flag: Column, times: Column, y: Array) -> str:
     """The evidence that a flag tells how the follow-up ended, as `died` does for `died_early`."""
-    rare = y != np.bincount(y).argmax()
+    rare = is_rare(y)
     values = np.unique(flag.values[rare])
     if len(values) > 1 or flag.distinct != 2:
         return ""
     ended = flag.values[~rare] == values[0]
-    if min(ended.sum(), (~ended).sum()) < 0.1 * len(ended):
+    if min(ended.sum(), (~ended).sum()) < _LEAST_SHARE_OF_A_FLAG * len(ended):
         return ""
     if not _shorter(times.values[~rare], ended) >= _LEAST_AUC:
         return ""

@@ -23,9 +23,15 @@ _BAND = re.compile(r"[<>]|^\W?\d{1,3}\s*(-|–|,|to)\s*\d{1,3}\W?$")  # 18-25
 _NUMBERED_WORD = re.compile(r"\d\d?[\W_]+[^\W\d_]{2}")  # 1. Never married
 _HASH = re.compile(r"(?=(.*\d){6})[\w-]+")  # 9f86d0813a
 _NO_KEYS = (names_a_time, names_a_follow_up, names_a_quantity, names_a_birth)
-_FEWEST, _SEVERAL, _MANY = 4, 8, 25  # values
-_FEW_ROWS = 30  # of one value
-_LEAST_REPEATS = 0.2  # the share of rows whose value has come before
+_FEWEST, _SEVERAL, _MANY = 4, 8, 25  # distinct values: the more, the less like a category
+_FEW_ROWS = 30  # of one value, on average; a category has more
+_FEWEST_REPEATS, _LEAST_REPEATS = 10, 0.2  # rows whose value has come before: count and share
+_NEARLY_ALL = 0.9  # allows for some incomplete units in a panel, or some codes without a digit
+_MOST_UNEVEN = 0.2  # Kuiper's distance of a key's rows from an even spread over its values
+_SERIAL_DIGITS = 7  # numbers this long are seldom quantities
+_AGES_START_BELOW, _AGES_END_BELOW = 100, 120
+_MOST_RANGE_A_VALUE = 1.25  # a numbering skips few numbers
+_USUAL_VALUE_RATIO = 10  # against the median count: a value such as 0 for none, which keys lack
 
 
 class Form(IntEnum):
@@ -45,8 +51,8 @@ class _Repeats:
         self.present = column.values[~np.isnan(column.values)]
         self.values, self.sizes = np.unique(self.present, return_counts=True)
         levels = column.reading.levels if column.reading else ()
-        self.texts = levels[:: 1 + len(levels) // 200]
-        # As many equal values as these amount to: near 1 where one value fills the column.
+        self.texts = levels[:: 1 + len(levels) // 200]  # a sample is enough
+        # The effective number of values (inverse Simpson index): near 1 if one fills the column.
         self.count = self.sizes.sum() ** 2 / max(self.sizes @ self.sizes, 1)
 
     @property
@@ -64,7 +70,7 @@ class _Repeats:
     @property
     def is_a_panel(self) -> bool:
         """Whether each unit has one block of the same length, such as a row for each year."""
-        if self.count < _SEVERAL or np.bincount(self.sizes).max() < 0.9 * len(self.sizes):
+        if self.count < _SEVERAL or np.bincount(self.sizes).max() < _NEARLY_ALL * len(self.sizes):
             return False
         is_named_or_numbered = bool(self.texts) or shapes.is_sorted(self.present)
         return is_named_or_numbered and shapes.is_in_blocks(self.present)
@@ -73,7 +79,7 @@ class _Repeats:
     def pile_up(self) -> bool:
         """A quantity has most rows in one part of its range. A key has about as many everywhere."""
         evenly = np.arange(1, len(self.sizes) + 1) / len(self.sizes)
-        return bool(np.ptp(np.cumsum(self.sizes) / self.sizes.sum() - evenly) > 0.2)
+        return bool(np.ptp(np.cumsum(self.sizes) / self.sizes.sum() - evenly) > _MOST_UNEVEN)
 
 
 def form_of(column: Column) -> Form | None:
@@ -81,7 +87,7 @@ def form_of(column: Column) -> Form | None:
     if not shapes.is_whole(column.values) and column.kind != "date":
         return None
     found, name = _Repeats(column), column.name
-    if found.count < _FEWEST or len(found.present) - len(found.values) < 10:
+    if found.count < _FEWEST or len(found.present) - len(found.values) < _FEWEST_REPEATS:
         return None
     if column.kind == "date":
         return Form.NUMBER if are_births(column) and found.are_frequent else None
@@ -113,20 +119,19 @@ def _form_of_numbers(found: _Repeats, name: str) -> Form | None:
     values = found.values
     if found.count < _SEVERAL or found.pile_up:
         return None
-    has_one_length = values[0] >= 1e6 and len(f"{values[0]:.0f}") == len(f"{values[-1]:.0f}")
-    if shapes.is_long_code(values, digits=7) or (has_one_length and (values % 10).any()):
+    first, last = values[0], values[-1]
+    is_long = first >= 10 ** (_SERIAL_DIGITS - 1)
+    has_one_length = is_long and len(f"{first:.0f}") == len(f"{last:.0f}")
+    if shapes.is_long_code(values, _SERIAL_DIGITS) or (has_one_length and (values % 10).any()):
         return Form.SERIAL
-    starts_low = 1 < values[0] < 100  # as ages do, and no numbering
-    if (
-        found.in_blocks
-        and shapes.is_sorted(found.present)
-        and not (starts_low and values[-1] < 120)
-    ):
+    starts_low = 1 < first < _AGES_START_BELOW  # a numbering starts at 0, 1 or a high number
+    may_be_ages = starts_low and last < _AGES_END_BELOW
+    if found.in_blocks and shapes.is_sorted(found.present) and not may_be_ages:
         return Form.KEY if found.have_few_rows and names_a_numbering(name) else Form.SERIAL
     is_label = found.have_few_rows or found.in_blocks
-    if not starts_low and np.ptp(values) < 1.25 * len(values):
+    if not starts_low and np.ptp(values) < _MOST_RANGE_A_VALUE * len(values):
         return Form.LABEL if is_label else Form.CATEGORY
-    has_a_usual_value = found.sizes.max() > 10 * np.median(found.sizes)  # such as 0 for none
+    has_a_usual_value = found.sizes.max() > _USUAL_VALUE_RATIO * np.median(found.sizes)
     return Form.NUMBER if is_label and not has_a_usual_value else None
 
 
@@ -135,4 +140,4 @@ def _are_codes(texts: tuple[str, ...]) -> bool:
         return False
     if all(len(text) == 1 for text in texts):
         return False
-    return bool(np.mean([any(map(str.isdigit, text)) for text in texts]) >= 0.9)
+    return bool(np.mean([any(map(str.isdigit, text)) for text in texts]) >= _NEARLY_ALL)

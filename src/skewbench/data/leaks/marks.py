@@ -6,11 +6,19 @@ import numpy as np
 
 from skewbench.arrays import Array
 from skewbench.data.leaks.ranges import cut_off_tail, narrow_range
-from skewbench.data.leaks.tally import Tally, auc_alone, tally_sides
+from skewbench.data.leaks.tally import ENOUGH_ROWS, Tally, auc_alone, tally_sides
 from skewbench.data.parsing.columns import Column
 
-_NEAR_PERFECT_AUC = 0.99
-_SAMPLED_ROWS_A_CLASS = 5_000
+_NEAR_PERFECT_AUC = 0.99  # honest columns seldom reach it alone
+_SAMPLED_ROWS_A_CLASS = 5_000  # for a quick first pass
+# A column that a class never has: the least share of others with a value, and the class's rate
+# as a share of theirs.
+_OFTEN_FILLED, _HARDLY_FILLED = 0.3, 0.02
+_MOST_LEVELS = 4  # a number with more values is a scale, whose ends may honestly be pure
+_NEARLY_ALL = 0.9  # of the class
+_FEWEST_FLAGGED = 3  # rows, for a flag to count at all
+# Bonferroni-adjusted p-values of holding hits alone: for a level, and for a flag among columns.
+_LEVEL_SIGNIFICANCE, _FLAG_SIGNIFICANCE = 0.01, 0.05
 
 
 @dataclass(frozen=True)
@@ -83,39 +91,38 @@ def _telling_values(column: Column, tallies: list[Tally]) -> str:
 
 
 def _filled_in(tally: Tally) -> str:
-    filled = int(tally.hits.sum()), int(tally.rows.sum())
-    for mark, counts in (("has a value", filled), ("is blank", tally.blank)):
+    for mark, counts in (("has a value", tally.filled), ("is blank", tally.blank)):
         if tally.gives_away(*counts) or tally.nearly_separates(*counts):
             return tally.describe(mark, *counts)
     # The mirror image: a follow-up that only those without the outcome can have.
-    inside, outside = tally.rates(*filled)
-    if outside >= 0.3 and outside * tally.class_rows >= 15 and inside <= 0.02 * outside:
-        return tally.describe("has a value", *filled)
+    inside, outside = tally.rates(*tally.filled)
+    is_expected = outside >= _OFTEN_FILLED and outside * tally.class_rows >= ENOUGH_ROWS
+    if is_expected and inside <= _HARDLY_FILLED * outside:
+        return tally.describe("has a value", *tally.filled)
     return ""
 
 
 def _other_than_usual(tally: Tally, column: Column) -> str:
     if not tally.gives_away(*_unusual(tally)):
         return ""
-    usual = _shown(column, tally.values[(tally.rows - tally.hits).argmax()])
+    usual = _shown(column, tally.values[tally.others.argmax()])
     return tally.describe(f"is other than {usual}", *_unusual(tally))
 
 
 def _marked_values(tally: Tally, column: Column) -> str:
     hits, rows, ordered = tally.hits, tally.rows, column.kind != "categorical"
     for at in np.flatnonzero(hits >= tally.fewest_hits).tolist():
-        is_scale = ordered and len(rows) > 4
-        if is_scale and tally.leans_beside(at, at + 1, 15):
+        is_scale = ordered and len(rows) > _MOST_LEVELS
+        if is_scale and tally.is_common_beside(at, at + 1, ENOUGH_ROWS):
             continue
-        holds_the_class = is_scale and hits[at] >= 0.9 * tally.class_rows
+        holds_the_class = is_scale and hits[at] >= _NEARLY_ALL * tally.class_rows
         if tally.gives_away(hits[at], rows[at]) or (
             holds_the_class and tally.nearly_separates(hits[at], rows[at])
         ):
             return tally.describe(f"is {_shown(column, tally.values[at])}", hits[at], rows[at])
     if not ordered:
         # Several levels, such as reasons for a refund, may each hold a small part.
-        chance = (tally.class_rows / tally.all_rows) ** hits
-        pure = (hits == rows) & (chance * len(rows) < 0.01)
+        pure = (hits == rows) & (tally.prevalence**hits * len(rows) < _LEVEL_SIGNIFICANCE)
         if tally.gives_away(count := int(hits[pure].sum()), count):
             return tally.describe(f"has one of {pure.sum():,} particular values", count, count)
     return ""
@@ -129,13 +136,13 @@ def _shown(column: Column, value: float) -> str:
 
 def _unusual(tally: Tally) -> tuple[int, int]:
     """The hits and rows that are filled in, with another value than most other rows have."""
-    usual = (tally.rows - tally.hits).argmax()
+    usual = tally.others.argmax()
     return int(tally.hits.sum() - tally.hits[usual]), int(tally.rows.sum() - tally.rows[usual])
 
 
 def _flag(tally: Tally) -> tuple[int, int]:
     mostly_blank = tally.blank[1] > tally.all_rows / 2
-    return (int(tally.hits.sum()), int(tally.rows.sum())) if mostly_blank else _unusual(tally)
+    return tally.filled if mostly_blank else _unusual(tally)
 
 
 def _pure_flag(tally: Tally) -> bool:
@@ -143,7 +150,7 @@ def _pure_flag(tally: Tally) -> bool:
     if not len(tally.values):
         return False
     hits, rows = _flag(tally)
-    return hits == rows >= 3
+    return hits == rows >= _FEWEST_FLAGGED
 
 
 def _flags_together(flags: list[Column], side: Array, label: str, tried: int) -> dict[str, str]:
@@ -152,11 +159,11 @@ def _flags_together(flags: list[Column], side: Array, label: str, tried: int) ->
     for column in flags:
         (tally,) = tally_sides(column.values, {label: side})
         hits, rows = _flag(tally)
-        if side.mean() ** hits * tried > 0.05:
+        if side.mean() ** hits * tried > _FLAG_SIGNIFICANCE:
             continue
         is_set = ~np.isnan(column.values)
         if is_set.sum() > rows:
-            is_set &= column.values != tally.values[(tally.rows - tally.hits).argmax()]
+            is_set &= column.values != tally.values[tally.others.argmax()]
         marked |= is_set
         evidence[column.name] = tally.describe("is set", hits, rows)
     if evidence and tally.gives_away(int(marked.sum()), int(marked.sum())):

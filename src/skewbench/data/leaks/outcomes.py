@@ -14,12 +14,12 @@ from skewbench.data.parsing.columns import Column
 from skewbench.data.parsing.names import names_a_follow_up
 from skewbench.data.parsing.table import row_codes
 
-# The share of errors that a column must hide. Where an honest predictor can have the same form,
-# only the size of the gain tells them apart.
+# The share of ranking errors that a column must remove (Gap.errors_hidden). It is higher where an
+# honest predictor can have the same form, as then only the size of the gain tells them apart.
 _LEAST_HIDDEN_BY_FLAGS, _LEAST_HIDDEN_BY_VALUES = 0.04, 0.22
 _LEAST_HIDDEN_BY_NAME, _LEAST_HIDDEN_BY_SHAPE = 0.08, 0.3  # of a follow-up time
-_MOST_FOLLOW_UPS = 5
-_MOST_STATUSES = 20
+_MOST_FOLLOW_UPS = 5  # as each takes several fits
+_MOST_STATUSES = 20  # values of a column that may be a status, with other columns derived from it
 
 
 def find_outcomes(
@@ -82,5 +82,5 @@ def _marks_many_groups(column: Column, y: Array, names: list[str], groups: Array
 
 
 def _is_part(column: Column, status: Column) -> bool:
-    """Whether the status settles the column, as it does its own flags of 0 and 1."""
+    """Whether the column is a function of the status, as its dummy variables are."""
     return bool(row_codes([status.values, column.values]).max() == row_codes([status.values]).max())

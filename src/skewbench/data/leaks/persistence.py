@@ -4,7 +4,8 @@ import numpy as np
 
 from skewbench.arrays import Array
 
-_NEGLIGIBLE = 0.05  # a correlation
+# Labels persist if the correlation of early and late ones is either sizeable or significant.
+_NEGLIGIBLE_CORRELATION = 0.05
 _ONE_SIDED_95 = 1.645
 
 
@@ -16,8 +17,10 @@ def labels_persist(y: Array, groups: Array, late: Array) -> bool:
         early = np.bincount(groups, has_label & ~late) - early_rows * has_label[~late].mean()
         later = np.bincount(groups, has_label & late) - late_rows * has_label[late].mean()
         products = early * later
-        if_all_agreed = has_label.var() * (early_rows @ late_rows)
-        noise = np.sqrt(products @ products)
-        if products.sum() > min(_NEGLIGIBLE * if_all_agreed, _ONE_SIDED_95 * noise):
+        if_perfect = has_label.var() * (early_rows @ late_rows)
+        standard_error = np.sqrt(products @ products)
+        if products.sum() > min(
+            _NEGLIGIBLE_CORRELATION * if_perfect, _ONE_SIDED_95 * standard_error
+        ):
             return True
     return False

@@ -12,21 +12,25 @@ from scipy.stats import rankdata
 from sklearn.ensemble import ExtraTreesClassifier
 
 from skewbench.arrays import Array
-from skewbench.data.leaks.tally import auc_alone, tally_sides
+from skewbench.data.leaks.tally import auc_alone, is_rare, tally_sides
 from skewbench.data.parsing.columns import Column
 from skewbench.data.splits.protocols import Pair, folds_of_units
 
-FOLDS = 4
-_TREES = 40
 # These keep one measurement to about a second, whatever the table's size.
+FOLDS, _TREES = 4, 40
 _MOST_RARE_ROWS, _MOST_ROWS, _MOST_FEATURES = 2_000, 6_000, 30
-_MANY_GROUPS = 1_000
+_MANY_GROUPS = 1_000  # from this many, whole groups are sampled
+_FEWEST_ERRORS = 0.2  # the least denominator of a share of errors, which is unstable near 0
+# A score has become perfect if its errors are under this share of its gain, which is significant.
+_ERRORS_LEFT, _LEAST_STANDARD_ERRORS = 0.1, 3
+_SHRINKAGE = 0.1  # of a forest's risks to the prevalence: at 0 or 1, no key could move them
+_CORRELATION_RANGE = (1e-6, 0.9)  # keeps the prior's weight finite, and above zero
 
 
 @dataclass(frozen=True)
 class Score:
     auc: float
-    influence: Array  # each sampled row's part in the sampling error of the AUC
+    influence: Array  # each sampled row's influence on the AUC, for DeLong's variance
 
 
 @dataclass(frozen=True)
@@ -44,10 +48,9 @@ class Gap:
     def errors_hidden(self) -> float:
         """The share of the safe model's wrongly ranked pairs that the leak makes disappear.
 
-        By this measure a rise from 0.8 to 0.9 is as large as one from 0.5 to 0.75. Nearer to 1,
-        the errors are too few to take a share of.
+        By this measure a rise from 0.8 to 0.9 is as large as one from 0.5 to 0.75.
         """
-        return self.size / max(1 - self.safe.auc, 0.2)
+        return self.size / max(1 - self.safe.auc, _FEWEST_ERRORS)
 
     @property
     def standard_error(self) -> float:
@@ -57,7 +60,8 @@ class Gap:
     @property
     def leaves_no_error(self) -> bool:
         """Whether a score that is very high already becomes perfect, and not by chance."""
-        return 1 - self.leaky.auc < 0.1 * self.size and self.size > 3 * self.standard_error
+        is_significant = self.size > _LEAST_STANDARD_ERRORS * self.standard_error
+        return is_significant and 1 - self.leaky.auc < _ERRORS_LEFT * self.size
 
     def describe(self, leaky: str, safe: str) -> str:
         digits = 2 if self.size >= 0.02 else 3
@@ -71,7 +75,7 @@ class QuickModel:
     """Scores sets of columns on one sample of a table. Folds count rows within that sample."""
 
     def __init__(self, y: Array, groups: Array | None) -> None:
-        self.rows = _sample(y != np.bincount(y).argmax(), groups)
+        self.rows = _sample(is_rare(y), groups)
         self.y = y[self.rows]
         self.groups = None if groups is None else groups[self.rows]
 
@@ -95,23 +99,24 @@ class QuickModel:
             if key is not None:
                 for label in forest.classes_:
                     hit = self.y[train] == label
-                    # A forest's risks of exactly 0 and 1 would leave the key no say.
-                    risk = 0.9 * risks[:, label] + 0.1 * hit.mean()
+                    risk = (1 - _SHRINKAGE) * risks[:, label] + _SHRINKAGE * hit.mean()
                     risks[:, label] = logit(risk) + _log_odds_at(key[test], key[train], hit)
             scored.append((test, risks))
         return _auc_within_folds(self.y, scored)
 
 
 def _log_odds_at(values: Array, trained: Array, hit: Array) -> Array:
-    """A class's log odds at each value, shrunk as far as chance explains their differences."""
+    """A class's log odds at each value, by beta-binomial empirical Bayes. The prior's weight comes
+    from a moment estimate of the intraclass correlation.
+    """
     size, share = max(values.max(), trained.max()) + 1, hit.mean()
     rows, hits = np.bincount(trained, minlength=size), np.bincount(trained, hit, size)
     seen = rows > 0
     if share == 1 or seen.sum() == len(trained):
         return np.zeros(len(values))
     chi_squared = ((hits - share * rows)[seen] ** 2 / rows[seen]).sum() / (share * (1 - share))
-    correlation = np.clip((chi_squared - seen.sum()) / (len(trained) - seen.sum()), 1e-6, 0.9)
-    prior_rows = 1 / correlation - 1
+    correlation = (chi_squared - seen.sum()) / (len(trained) - seen.sum())
+    prior_rows = 1 / np.clip(correlation, *_CORRELATION_RANGE) - 1
     return np.asarray(logit((hits + share * prior_rows) / (rows + prior_rows))[values])
 
 
@@ -119,7 +124,7 @@ def strongest(columns: list[Column], y: Array) -> list[Column]:
     """Of a wide table's columns, those that say most about the label by themselves."""
     if len(columns) <= _MOST_FEATURES:
         return columns
-    rare = y != np.bincount(y).argmax()
+    rare = is_rare(y)
     rows = _sample(rare, None)
 
     def alone(column: Column) -> float:
@@ -153,7 +158,7 @@ def _auc_within_folds(y: Array, scored: list[tuple[Array, Array]]) -> Score:
         parts = [(test, risk, hit) for test, risk, hit in parts if 0 < hit.sum() < len(hit)]
         hits, auc = sum(hit.sum() for _, _, hit in parts), 0.0
         for test, risk, hit in parts:
-            # For each row, the share of the other side that it is rightly ranked against.
+            # DeLong's placement values: the share of a row's pairs that are ranked rightly.
             right, ranks = np.empty(len(test)), rankdata(risk)
             right[hit] = (ranks[hit] - rankdata(risk[hit])) / (~hit).sum()
             right[~hit] = 1 - (ranks[~hit] - rankdata(risk[~hit])) / hit.sum()

@@ -6,11 +6,13 @@ A range counts only where it ends abruptly, or is narrow and holds nearly all of
 
 import numpy as np
 
-from skewbench.data.leaks.tally import Tally
+from skewbench.data.leaks.tally import ENOUGH_ROWS, Tally
 
-_PARTS = (0.9, 0.7, 0.5, 0.3, 0.2, 0.15, 0.1)  # of the class
-_WIDEST = 0.1  # of the other rows' interquartile range
-_SURROUNDINGS = 3  # widths on either side
+_PARTS = (0.9, 0.7, 0.5, 0.3, 0.2, 0.15, 0.1)  # shares of the class that a range is tried with
+_WIDEST = 0.1  # of a narrow range, as a share of the other rows' interquartile range
+# A spike is isolated: within this many of its widths lie fewer rows than this share of its own.
+_SURROUNDINGS, _MOST_AROUND = 3, 0.5
+_ABRUPT = 0.1  # past an abrupt end, the class's rate is at most this far above its prevalence
 
 
 def narrow_range(tally: Tally, two_classes: bool) -> str:
@@ -20,7 +22,7 @@ def narrow_range(tally: Tally, two_classes: bool) -> str:
     low, high = values[np.searchsorted(others, np.array([0.25, 0.75]) * others[-1])]
     starts = np.flatnonzero(tally.hits)
     for part in _PARTS:
-        wanted = max(part * tally.class_rows, 15)
+        wanted = max(part * tally.class_rows, ENOUGH_ROWS)
         ends = np.searchsorted(hits, hits[starts] + wanted)
         first, end = starts[ends < len(hits)], ends[ends < len(hits)]
         width = values[end - 1] - values[first]
@@ -34,7 +36,8 @@ def narrow_range(tally: Tally, two_classes: bool) -> str:
         around = (rows[above] - rows[below] - inside) / inside
         at = (around - (hits[end] - hits[first]) / inside).argmin()
         counts = int(hits[end[at]] - hits[first[at]]), int(inside[at])
-        stands_out = around[at] < 0.5 and not tally.leans_beside(below[at], above[at], counts[1])
+        is_isolated = around[at] < _MOST_AROUND
+        stands_out = is_isolated and not tally.is_common_beside(below[at], above[at], counts[1])
         stands_out = stands_out or (two_classes and part == _PARTS[0])
         if stands_out and (tally.gives_away(*counts) or tally.nearly_separates(*counts)):
             mark = f"is between {values[first[at]]:.6g} and {values[end[at] - 1]:.6g}"
@@ -44,14 +47,13 @@ def narrow_range(tally: Tally, two_classes: bool) -> str:
 
 def cut_off_tail(tally: Tally) -> str:
     """Values that only the class reaches, such as 90 days overdue where that defines default."""
-    base = tally.class_rows / tally.all_rows
     for step, word in ((-1, "more"), (1, "less")):
         hits, rows, values = tally.hits[::step], tally.rows[::step], tally.values[::step]
         edge = int((hits < rows).argmax())
         count = int(hits[:edge].sum())
         if not tally.gives_away(count, count):
             continue
-        past = edge + 1 + np.searchsorted(rows[edge:].cumsum(), max(15, count // 4))
-        if hits[edge:past].sum() <= (base + 0.1) * rows[edge:past].sum():
+        past = edge + 1 + np.searchsorted(rows[edge:].cumsum(), max(ENOUGH_ROWS, count // 4))
+        if hits[edge:past].sum() <= (tally.prevalence + _ABRUPT) * rows[edge:past].sum():
             return tally.describe(f"is {values[edge - 1]:.6g} or {word}", count, count)
     return ""
