@@ -65,6 +65,16 @@ def test_a_technique_that_is_left_out_for_its_cost_adds_no_time():
     assert seconds({"name": "smote", "max_cells": 30_000}) == seconds("smote") > seconds()
 
 
+def test_a_model_counts_by_its_cost_unless_it_is_left_out():
+    def seconds(*models):
+        study = study_of(datasets=[generated(1000)], models=list(models), techniques=["smote"])
+        return Plan(study, Path(), Path()).sizes["g0"].seconds
+
+    assert seconds("catboost") > seconds("random_forest") > seconds("logistic_regression")
+    assert seconds("sklearn.ensemble:RandomForestClassifier") == seconds("random_forest")
+    assert seconds("knn", {"name": "catboost", "max_cells": 29_999}) == seconds("knn")
+
+
 def test_the_share_done_counts_a_long_fit_job_as_long(monkeypatch, capsys):
     progress = Progress("s", {"fit": 25}, {"large": 70, "small": 10}, lambda _: False, lambda: True)
     now = time.monotonic()

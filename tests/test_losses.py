@@ -7,8 +7,8 @@ from sklearn.datasets import make_classification
 from xgboost import XGBClassifier
 
 from skewbench.fitting.losses import FocalLoss
-from skewbench.fitting.treatments import Setup, WeightedLoss
-from skewbench.fitting.weighting import class_weights
+from skewbench.fitting.treatments import Setup, class_weights
+from skewbench.fitting.weighting import WeightedLoss
 
 
 @pytest.mark.parametrize("gamma", [0, 0.5, 2, 5])

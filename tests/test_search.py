@@ -100,7 +100,7 @@ def test_technique_and_model_share_the_budget_and_no_setting_is_drawn_twice(seed
 def test_the_jobs_are_cut_by_the_budget():
     def inner_fits(tune, budget):
         study = study_of(techniques=[{"name": "smote", "tune": tune}], tune_budget=budget)
-        return sum(b.fits for b in batches(study, "blobs", 1, set()) if b.head_start is not None)
+        return sum(b.cost(1) for b in batches(study, "blobs", 1, set()) if b.head_start is not None)
 
     assert inner_fits(SMOTE_RANGES, 4) == inner_fits({"k_neighbors": [1, 2, 3, 4]}, None) > 0
 

@@ -85,3 +85,19 @@ def test_a_technique_left_out_for_its_cost_is_ranked_on_the_other_datasets():
         "random_under": 3,
         "smote": 2,
     }
+
+
+def test_a_model_left_out_for_its_cost_reads_as_a_technique_does():
+    forest = {"name": "random_forest", "params": {"n_estimators": 3}}
+    ensemble = {"name": "balanced_random_forest", "params": {"n_estimators": 3}}
+    keys = {"datasets": ["haberman", "pima"], "techniques": ["tuned_threshold", ensemble]}
+    limited = compared(models=["naive_bayes", forest | {"max_cells": 918}], **keys).tables
+    skipped = limited["runs"].query("status != 'ok'")
+    assert skipped[["dataset", "model", "status", "note_kinds"]].values.tolist() == 2 * [
+        ["pima", "random_forest", "not_applicable", "left_out"]
+    ]
+    whole = compared(models=["naive_bayes", forest], **keys).tables["runs"]
+    assert limited["runs"].drop(skipped.index).roc_auc.equals(whole.drop(skipped.index).roc_auc)
+    # The ensemble ran there, but has lost its baseline.
+    measured = limited["comparisons"].dropna(subset="difference").query("dataset == 'pima'")
+    assert set(measured.model) == {"naive_bayes"}

@@ -1,7 +1,7 @@
 """A dataset as every later stage sees it."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Self
@@ -66,6 +66,7 @@ class Prepared:
     positions: Array  # of each row among its file's data rows
     amounts: dict[str, Array]  # the columns that costs name, by the name in the study
     slices: dict[str, Slice]
+    is_thinned: bool = False  # a fold has only some of its training rows, for a learning curve
 
     @property
     def y(self) -> Array:
@@ -79,7 +80,11 @@ class Prepared:
 
     def inner_folds(self, fold: Fold, seed: int) -> list[InnerFold]:
         others = [f for f in self.folds if f.repeat == fold.repeat and f is not fold]
-        return self.protocol.inner_folds(self.rows, fold, others, seed)
+        if self.is_thinned and self.protocol.is_random:
+            others = []  # they would share out the few minority rows unevenly: draw new ones
+        inner = self.protocol.inner_folds(self.rows, fold, others, seed)
+        # No other fold has a thinned one's rows, so none shares its fits.
+        return [replace(f, predicted=f.held) for f in inner] if self.is_thinned else inner
 
     def final_folds(self, seed: int) -> list[InnerFold]:
         """The inner folds of a fit to all rows."""

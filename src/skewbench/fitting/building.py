@@ -1,20 +1,22 @@
 """From an entry of the study to a fresh, seeded object."""
 
 import inspect
+import re
+import warnings
 from copy import deepcopy
 from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from imblearn.over_sampling import SMOTENC
+from sklearn.pipeline import Pipeline
 
 from skewbench.errors import UserError, suggest
-from skewbench.fitting.libraries import ignored, use_one_thread
-from skewbench.fitting.notes import Note
+from skewbench.fitting.quirks import has_params, quirks_of
+from skewbench.fitting.records import Note, ignored
 from skewbench.fitting.seeding import set_seed
 from skewbench.plugins import loading
-from skewbench.plugins.kinds import is_classifier as is_classifier
+from skewbench.plugins.kinds import is_classifier
 from skewbench.study.catalogue.methods import Method
 from skewbench.study.entries import Estimator, Model
 from skewbench.study.fields import sharing_modules
@@ -29,27 +31,36 @@ def build(entry: Estimator, folder: Path, seed: int) -> Any:
     else:
         target = loading.load(entry.use, folder)
         _require_kind(entry, target)
-    if target is SMOTENC:
-        params.setdefault("categorical_features", "auto")  # it is set from the data, at the fit
-    thing = _make(target, params, seed)
+    thing = _make(target, quirks_of(target).missing_arguments() | params, seed)
     has_its_seed = inspect.isclass(target) and _takes_seed(target)
     for part in parts_of(thing):
         if part is not thing or not has_its_seed:
             set_seed(part, seed)
-        use_one_thread(part)
+        quirks_of(part).use_one_thread()
     return thing
 
 
 def parts_of(thing: Any) -> list[Any]:
     """The estimator itself and those inside it, as far as they follow scikit-learn's contract."""
+    parts = [thing, *thing.get_params().values()] if has_params(thing) else []
+    return list(filter(has_params, parts))
 
-    def has_params(part: Any) -> bool:
-        is_object = not inspect.isclass(part)
-        return is_object and hasattr(part, "get_params") and hasattr(part, "set_params")
 
-    return (
-        list(filter(has_params, [thing, *thing.get_params().values()])) if has_params(thing) else []
-    )
+def last_step(model: Any) -> tuple[Any, str]:
+    """The classifier that ends a pipeline, and the prefix of its parameters."""
+    if isinstance(model, Pipeline):
+        name, step = model.steps[-1]
+        inner, prefix = last_step(step)
+        return inner, f"{name}__{prefix}"
+    return model, ""
+
+
+def modules_of(entry: Estimator) -> set[str]:
+    """Those that hold a built-in method's own class and its quirks."""
+    assert entry.known
+    thing = build(type(entry)(name=entry.use), Path(), 0)
+    quirks = {type(quirks_of(part)).__module__ for part in (thing, *parts_of(thing))}
+    return {entry.known.module, *quirks}
 
 
 def required_arguments(function: Any) -> list[str]:
@@ -69,6 +80,12 @@ def ignored_parameters(entry: Estimator) -> list[Note]:
             choices = " or ".join(str(value) for value in values if value is not None)
             notes.append(ignored(parameter, f"it needs {other} to be {choices}"))
     return notes
+
+
+def unused_parameters(caught: list[warnings.WarningMessage]) -> list[str]:
+    """Those that XGBoost warns of, also from deep inside a plug-in."""
+    found = (re.search(r"Parameters: \{(.*)\} are not used", str(w.message)) for w in caught)
+    return sorted({name for match in found if match for name in re.findall(r'"(.*?)"', match[1])})
 
 
 def built_in(method: Method) -> Any:

@@ -1,6 +1,5 @@
 """Fitting a study's methods on one dataset's folds, and never doing one fit twice."""
 
-import time
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -17,17 +16,15 @@ from skewbench.errors import UserError
 from skewbench.files import fingerprint
 from skewbench.fitting import failures
 from skewbench.fitting.building import ignored_parameters
-from skewbench.fitting.libraries import ignored
-from skewbench.fitting.notes import Note
 from skewbench.fitting.predicting import predict
 from skewbench.fitting.recipe import Recipe
-from skewbench.fitting.records import Fit, FitFacts
+from skewbench.fitting.records import Fit, FitFacts, Note, Stopwatch, ignored
 from skewbench.fitting.training import Training, brings_its_model
 from skewbench.fitting.tuning.candidates import candidates
 from skewbench.fitting.tuning.tuner import Tuner
 from skewbench.metrics.scorer import Predictions
 from skewbench.study.catalogue.methods import OWN_MODEL, Key
-from skewbench.study.entries import Model, Technique, needs_inner_folds
+from skewbench.study.entries import Model, Technique, cell_limit, needs_inner_folds
 from skewbench.study.schema import Study
 
 _CACHED_BYTES = 50_000_000  # of training rows whose encoding is kept for the next fit
@@ -77,8 +74,6 @@ class Fitter:
     def __init__(self, study: Study, folder: Path, data: Prepared, store: Store) -> None:
         self.study, self.folder, self.data, self.store = study, folder, data, store
         self._trainings: dict[str, Training] = {}
-        # What the cell's inner fits took when they were made, less what fetching them took here.
-        self._borrowed = 0.0
 
     def cells(self, technique: Technique) -> list[Cell]:
         own = brings_its_model(technique, self.folder)
@@ -86,8 +81,7 @@ class Fitter:
 
     def fit(self, cell: Cell) -> Fit:
         """A failure is a result too."""
-        if cell.technique.costs_too_much(self.data.card.cells):
-            most = cell.technique.max_cells
+        if self.data.card.cells > (most := cell_limit(cell.technique, cell.model)):
             said = f"Left out for its cost, as the dataset has more than {most:,} cells."
             return Fit(FitFacts("not_applicable", (Note("left_out", said),)))
         return _as_result(lambda: self._tuned_fit(cell))
@@ -95,7 +89,7 @@ class Fitter:
     def inner_fits(self, cell: Cell) -> list[Callable[[], Fit]]:
         """The plain fits that the cell tunes on. Other jobs can put them in the store first."""
         technique, model, cells = cell.technique, cell.model, self.data.card.cells
-        if not needs_inner_folds(technique, model) or technique.costs_too_much(cells):
+        if not needs_inner_folds(technique, model) or cells > cell_limit(technique, model):
             return []
         folds = self.data.inner_folds(self.data.folds[cell.fold], cell.seed)
         tried = candidates(technique, model, self.study.tune_budget, cell.seed)
@@ -119,6 +113,7 @@ class Fitter:
 
     def _tuned_fit(self, cell: Cell) -> Fit:
         data, fold = self.data, self.data.folds[cell.fold]
+        tuning, adjusting = Stopwatch(), Stopwatch()
         tuner = Tuner(
             self.study,
             self.folder,
@@ -127,35 +122,31 @@ class Fitter:
             data.amounts,
             fold.train,
             lambda: data.inner_folds(fold, cell.seed),
-            self._held_out,
+            partial(self._held_out, tuning),
         )
-        self._borrowed, started = 0.0, time.process_time()
-        choice, notes = tuner.choose(cell.technique, cell.model, cell.seed)
-        tuning = time.process_time() - started + self._borrowed
+        with tuning.running():
+            choice, notes = tuner.choose(cell.technique, cell.model, cell.seed)
         recipe = Recipe.of(cell.technique, cell.model, choice, cell.seed)
         plain = self._plain_fit(recipe, fold.train, fold.test)
         if plain.predictions is None:
             return plain
-        seconds, started = plain.facts.seconds, time.process_time()
-        predictions = choice.adjust(plain.predictions)
+        with adjusting.running():
+            predictions = choice.adjust(plain.predictions)
+        seconds = plain.facts.seconds
         if predictions is not plain.predictions:
-            seconds = replace(
-                seconds, predicting=seconds.predicting + time.process_time() - started
-            )
+            seconds = replace(seconds, predicting=seconds.predicting + adjusting.seconds)
         if needs_inner_folds(cell.technique, cell.model):
-            seconds = replace(seconds, tuning=tuning)
-        facts = replace(
-            plain.facts,
-            notes=(*plain.facts.notes, *notes, *_remarks(cell, recipe, predictions)),
-            choice=choice,
-            seconds=seconds,
-        )
+            seconds = replace(seconds, tuning=tuning.seconds)
+        of_model = ignored_parameters(recipe.model) if recipe.model else []
+        notes = [*plain.facts.notes, *of_model, *notes, *_remarks(cell, recipe, predictions)]
+        facts = replace(plain.facts, notes=tuple(notes), choice=choice, seconds=seconds)
         return Fit(facts, predictions)
 
-    def _held_out(self, recipe: Recipe, fold: InnerFold) -> Predictions:
-        started = time.process_time()
-        fit = self._plain_fit(recipe, fold.train, fold.predicted)
-        self._borrowed -= time.process_time() - started
+    def _held_out(self, tuning: Stopwatch, recipe: Recipe, fold: InnerFold) -> Predictions:
+        """`tuning` is charged what the fit took when it was made, and not for fetching it."""
+        with Stopwatch().running() as fetching:
+            fit = self._plain_fit(recipe, fold.train, fold.predicted)
+        tuning.seconds -= fetching.seconds
         if (found := fit.predictions) is None:
             if fit.facts.status == "not_applicable":
                 raise failures.NotApplicable(fit.facts.reason)
@@ -165,9 +156,8 @@ class Fitter:
         held = np.isin(fold.predicted, fold.held)
         took = fit.facts.seconds
         predicting = took.predicting * float(held.mean())
-        self._borrowed += took.encoding + took.sampling + took.fitting + predicting
-        scores = None if found.scores is None else found.scores[held]
-        return Predictions(found.classes[held], scores, found.are_probabilities)
+        tuning.seconds += took.encoding + took.sampling + took.fitting + predicting
+        return found.take(held)
 
     def _plain_fit(self, recipe: Recipe, train: Array, test: Array) -> Fit:
         key = fingerprint(self.data.content, array_checksum(train, test), recipe.identity)
@@ -187,9 +177,9 @@ class Fitter:
                 same, facts=replace(same.facts, notes=sample.notes + notes, seconds=seconds)
             )
         pipeline, said, seconds = training.timed_fit(recipe)
-        fitted = time.process_time()
-        predictions = predict(pipeline, self.data.X[test])
-        seconds = replace(seconds, predicting=time.process_time() - fitted)
+        with Stopwatch().running() as predicting:
+            predictions = predict(pipeline, self.data.X[test])
+        seconds = replace(seconds, predicting=predicting.seconds)
         class_rows = tuple(np.bincount(sample.y).tolist())
         return Fit(FitFacts("ok", (*sample.notes, *said), class_rows, seconds=seconds), predictions)
 

@@ -23,14 +23,15 @@ def use_class_numbers(thing: Any, labels: list[str], typed: dict[str, Any]) -> N
             is_list_of_labels = key == "sampling_strategy" and isinstance(value, list)
             if key not in _NAME_CLASSES or not (isinstance(value, dict) or is_list_of_labels):
                 continue
-            numbers = [find_label(label, labels, or_synonym=False) for label in value]
+            # A study's labels are read as its `minority` is. In code, 1 may be a class number.
+            is_typed = value in typed.values()
+            numbers = [find_label(label, labels, or_synonym=is_typed) for label in value]
             if None not in numbers:
                 renamed = (
                     numbers if is_list_of_labels else zip(numbers, value.values(), strict=True)
                 )
                 part.set_params(**{key: type(value)(renamed)})
-            # Only a plug-in's code may give the numbers that it will see.
-            elif value in typed.values() or not set(value) <= set(range(len(labels))):
+            elif is_typed or not set(value) <= set(range(len(labels))):
                 label = list(value)[numbers.index(None)]
                 raise UserError(f"{key}: there is no label {label!r}. {suggest(label, labels)}")
 

@@ -3,12 +3,11 @@
 from typing import Any
 
 import numpy as np
-from sklearn.ensemble import RandomForestClassifier
 from sklearn.pipeline import Pipeline
 
 from skewbench.arrays import Array
 from skewbench.fitting.failures import Unusable
-from skewbench.fitting.libraries import guarded
+from skewbench.fitting.quirks import guarded, quirks_of
 from skewbench.metrics.scorer import Predictions
 
 
@@ -27,10 +26,7 @@ def predictions_of(model: Any, X: Any, classes: int) -> Predictions:
     if scores is not None:
         _check_scores(scores, (len(X), classes), are_probabilities)
         scores = scores[:, np.argsort(getattr(model, "classes_", range(classes)))]
-    if type(model) is RandomForestClassifier and scores is not None:
-        decided = scores.argmax(axis=1)  # what its predict does, without walking the trees again
-    else:
-        decided = np.asarray(model.predict(X))
+    decided = np.asarray(quirks_of(model).decide(X, scores))
     decided = decided[:, 0] if decided.shape == (len(X), 1) else decided
     if decided.shape != (len(X),) or not np.isin(decided, range(classes)).all():
         raise Unusable(f"predict must give one class from 0 to {classes - 1} for each row.")

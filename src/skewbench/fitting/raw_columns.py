@@ -6,12 +6,11 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.ensemble import HistGradientBoostingClassifier
 
 from skewbench.arrays import Array
 from skewbench.data.parsing.cells import typed_texts
 from skewbench.data.prepared import Layout
-from skewbench.fitting.libraries import library_of
+from skewbench.fitting.quirks import quirks_of
 
 
 class NamedColumns(TransformerMixin, BaseEstimator):
@@ -33,16 +32,7 @@ class NamedColumns(TransformerMixin, BaseEstimator):
 
     @classmethod
     def for_model(cls, layout: Layout, model: Any) -> Self:
-        """Within what the model's library refuses."""
-        library = library_of(model)
-        is_binned = isinstance(model, HistGradientBoostingClassifier)
-        return cls(
-            layout,
-            plain_names=library in ("xgboost", "lightgbm"),
-            missing_as_level=library == "catboost",
-            most_levels=model.max_bins if is_binned else None,
-            typed_levels=library != "catboost",  # whose missing level is text
-        )
+        return cls(layout, **{"typed_levels": True} | quirks_of(model).raw_options())
 
     def fit(self, X: Array, y: Array | None = None) -> Self:
         self.codes_ = {}

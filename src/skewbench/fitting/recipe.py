@@ -6,7 +6,6 @@ from typing import Any, Self, TypeVar
 
 from skewbench.fitting.building import built_in
 from skewbench.fitting.tuning.choices import Choice
-from skewbench.study.catalogue.methods import TECHNIQUES
 from skewbench.study.entries import Model, Technique
 
 _UNTREATED = Technique(name="none")
@@ -24,8 +23,7 @@ class Recipe:
     @classmethod
     def of(cls, technique: Technique, model: Model | None, choice: Choice, seed: int) -> Self:
         technique = _without_defaults(technique.with_params(choice.technique_params))
-        is_plain = technique.meaning["use"] == TECHNIQUES["none"].target and not technique.params
-        if is_plain or (technique.known and technique.known.shifts_logits):
+        if not technique.changes_the_fit:
             technique = _UNTREATED
         return cls(
             technique, model and _without_defaults(model.with_params(choice.model_params)), seed

@@ -1,13 +1,42 @@
 """What a fit leaves behind: its facts and its predictions."""
 
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Literal, Self
 
-from skewbench.fitting.notes import Note
 from skewbench.fitting.tuning.choices import Choice
 from skewbench.metrics.scorer import Predictions
 
 Status = Literal["ok", "failed", "not_applicable"]
+NoteKind = Literal[
+    "failure",
+    "not_applicable",
+    "left_out",  # for its cost
+    "categorical_smote",  # SMOTENC or SMOTEN ran in SMOTE's place
+    "nearest_category",  # new rows were moved to real categories
+    "no_cluster",  # SMOTE ran in k-means SMOTE's place
+    "unchanged",
+    "underfilled",
+    "wrong_class",  # the sampler did not favour the minority
+    "ignored_parameter",
+    "not_converged",
+    "constant_scores",
+    "settings_failed",
+]
+
+
+@dataclass(frozen=True)
+class Note:
+    """A remark on a fit. Code looks at its kind, and only people at its text."""
+
+    kind: NoteKind
+    text: str
+
+
+def ignored(parameter: str, why: str) -> Note:
+    return Note("ignored_parameter", f"{parameter} had no effect: {why}.")
 
 
 @dataclass(frozen=True)
@@ -19,6 +48,21 @@ class Seconds:
     fitting: float = 0.0
     predicting: float = 0.0
     tuning: float = 0.0  # all the work on inner folds
+
+
+@dataclass
+class Stopwatch:
+    """Of processor time."""
+
+    seconds: float = 0.0
+
+    @contextmanager
+    def running(self) -> Iterator[Self]:
+        started = time.process_time()
+        try:
+            yield self
+        finally:
+            self.seconds += time.process_time() - started
 
 
 @dataclass(frozen=True)

@@ -17,20 +17,20 @@ from skewbench.arrays import Array
 from skewbench.data.prepared import Layout
 from skewbench.data.splits.protocols import Rows
 from skewbench.errors import UserError
-from skewbench.fitting import libraries
-from skewbench.fitting.building import build, ignored_parameters, is_classifier
+from skewbench.fitting.building import build, unused_parameters
 from skewbench.fitting.encoding import Encoder
 from skewbench.fitting.labelling import Reversed, takes_label_1_as_minority, use_class_numbers
-from skewbench.fitting.losses import ForMinority
-from skewbench.fitting.notes import Note
+from skewbench.fitting.quirks import guarded, method_modules, quirks_of
 from skewbench.fitting.raw_columns import NamedColumns
 from skewbench.fitting.recipe import Recipe
-from skewbench.fitting.records import Seconds
+from skewbench.fitting.records import Note, Seconds, ignored
 from skewbench.fitting.samplers.resampling import Sample, chosen_rows, resample
 from skewbench.fitting.treatments import Setup, Treatment, treatment_of
-from skewbench.fitting.weighting import move_weights_to_trees, own_parameter
+from skewbench.plugins.kinds import is_classifier
 from skewbench.study.entries import Estimator, Model, Technique
 from skewbench.study.search import settings_to_check
+
+method_modules()  # now, so that the jobs that are forked from this process need not import them
 
 
 @dataclass
@@ -97,26 +97,22 @@ class Training:
         is_reversed = (layout.classes, layout.minority) == (2, 0)
         is_reversed = is_reversed and takes_label_1_as_minority(model)
         use_class_numbers(model, layout.labels[:: -1 if is_reversed else 1], entry.params)
-        setup = (
-            Setup(model, 1 - sample.y, 1)
-            if is_reversed
-            else Setup(model, sample.y, layout.minority)
-        )
+        y, minority = (1 - sample.y, 1) if is_reversed else (sample.y, layout.minority)
+        setup = Setup(model, y, minority)
         treatment.configure(setup)
-        move_weights_to_trees(model, setup.y)
+        setup.quirks.before_fit(setup)
+        arguments = setup.weight_arguments()
         columns: Encoder | NamedColumns = self.encoder
         if recipe.model and recipe.model.raw:
             columns = NamedColumns.for_model(layout, model).fit(self.X)
             X = columns.transform(self.X[chosen_rows(self.encoded, sample)])
-            setup.fit_arguments |= libraries.declare_categories(model, X)
+            arguments |= quirks_of(model).expect_raw_columns(X)
         else:
-            X = libraries.guarded(sample.X, model)
-            setup.notes += _drop_column_positions(model)
+            X = guarded(sample.X, model)
+            setup.notes += quirks_of(model).expect_encoded_columns()
         fitted = Reversed(model) if is_reversed else model
-        notes = _fit_with_notes(fitted, X, sample.y.copy(), setup.fit_arguments)
-        _forget_objective(model)
-        if recipe.model:
-            notes += ignored_parameters(recipe.model)
+        notes = _fit_with_notes(fitted, X, sample.y.copy(), arguments)
+        setup.quirks.after_fit()
         needs_encoding = columns is self.encoder or sample is not self.encoded
         encoding = self._encoding[2] if needs_encoding else 0.0
         seconds = Seconds(encoding, sample.seconds, time.process_time() - started)
@@ -134,8 +130,7 @@ def check_entry(entry: Estimator, folder: Path) -> None:
         if isinstance(entry, Model) and not is_classifier(thing):
             raise UserError(f"{entry.use} is not a classifier. Move it to techniques.")
         treatment_of(thing, entry.use)
-        if libraries.library_of(thing) == "xgboost":
-            libraries.check_xgboost_parameters(thing)
+        quirks_of(thing).check_parameters()
 
 
 def brings_its_model(technique: Technique, folder: Path) -> bool:
@@ -149,34 +144,15 @@ def _reseed(seed: int) -> None:
     np.random.seed(seed)
 
 
-def _drop_column_positions(model: Any) -> list[Note]:
-    """They would point into the encoded columns, which are not the file's."""
-    given = own_parameter(model, "categorical_features")
-    is_ours = libraries.last_step(model)[0] is model and type(model).__module__.startswith(
-        "sklearn."
-    )
-    if not is_ours or given is None or isinstance(given, str):
-        return []
-    model.set_params(categorical_features=None)
-    return [libraries.ignored("categorical_features", "the model gets them with raw: true only")]
-
-
 def _fit_with_notes(model: Any, X: Any, y: Array, arguments: dict[str, Any]) -> list[Note]:
     with warnings.catch_warnings(record=True, action="always") as caught:
         model.fit(X, y, **arguments)
     for line in dict.fromkeys(f"{each.category.__name__}: {each.message}" for each in caught):
         print(line, file=sys.stderr)
     notes = [
-        libraries.ignored(name, "XGBoost does not use it with this booster and objective")
-        for name in libraries.unused_by_xgboost(caught)
+        ignored(name, "XGBoost does not use it with this booster and objective")
+        for name in unused_parameters(caught)
     ]
     if any(each.category is ConvergenceWarning for each in caught):
         notes.append(Note("not_converged", "It did not converge: raise max_iter."))
     return notes
-
-
-def _forget_objective(model: Any) -> None:
-    """Predicting does not need it, and without it a saved model holds none of the user's code."""
-    classifier = libraries.last_step(model)[0]
-    if isinstance(getattr(classifier, "objective", None), ForMinority):
-        classifier.objective = "binary:logistic" if classifier.n_classes_ == 2 else "multi:softprob"

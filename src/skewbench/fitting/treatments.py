@@ -1,22 +1,19 @@
 """The kinds of technique. Each can change the rows, the way that the model learns, or both."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from imblearn.ensemble import RUSBoostClassifier
-from sklearn.tree import DecisionTreeClassifier
+from sklearn.utils.validation import has_fit_parameter
 
 from skewbench.arrays import Array
 from skewbench.errors import UserError
-from skewbench.fitting.building import is_classifier, required_arguments
+from skewbench.fitting.building import last_step, required_arguments
 from skewbench.fitting.failures import NotApplicable
-from skewbench.fitting.libraries import ignored, last_step, library_of
-from skewbench.fitting.losses import FocalLoss, ForMinority, Objective, base_score
-from skewbench.fitting.notes import Note
-from skewbench.fitting.weighting import class_weights, own_parameter, weight_errors
-
-_XGBOOST_DEFAULTS = ("binary:logistic", "multi:softprob")
+from skewbench.fitting.quirks import Quirks, has_params, quirks_of
+from skewbench.fitting.records import Note
+from skewbench.plugins.kinds import is_classifier
 
 
 @dataclass
@@ -26,23 +23,61 @@ class Setup:
     model: Any
     y: Array
     minority: int
-    fit_arguments: dict[str, Any] = field(default_factory=dict)
+    row_weights: Array | None = None
     notes: list[Note] = field(default_factory=list)
+
+    @property
+    def classifier(self) -> Any:
+        return last_step(self.model)[0]
+
+    @property
+    def quirks(self) -> Quirks:
+        return quirks_of(self.classifier)
+
+    def parameter(self, name: str) -> Any:
+        return self.classifier.get_params().get(name) if has_params(self.classifier) else None
+
+    def class_weights(self, minority_weight: float | None) -> Array:
+        return class_weights(self.y, self.minority, minority_weight, self.row_weights)
 
     def take_scale_pos_weight(self) -> Array:
         """As class weights, for where the library itself would pass over it."""
-        weight = own_parameter(self.model, "scale_pos_weight")
+        weight = self.parameter("scale_pos_weight")
         if weight is not None:
-            last_step(self.model)[0].set_params(scale_pos_weight=None)
-        return class_weights(self.y, self.minority, 1 if weight is None else weight)
-
-    def weight_errors(self, weights: Array) -> None:
-        self.fit_arguments |= weight_errors(self.model, weights, self.y)
+            self.classifier.set_params(scale_pos_weight=None)
+        return self.class_weights(1 if weight is None else weight)
 
     @property
     def has_unheeded_weight(self) -> bool:
         """With more than two classes, libraries ignore scale_pos_weight."""
-        return self.y.max() > 1 and own_parameter(self.model, "scale_pos_weight") is not None
+        return self.y.max() > 1 and self.parameter("scale_pos_weight") is not None
+
+    def weight_errors(self, weights: Array) -> None:
+        """By class, whichever way the model's library offers."""
+        if self.quirks.weight_classes(weights):
+            return
+        if not has_fit_parameter(self.classifier, "sample_weight"):
+            raise takes_no_weights(self.classifier)
+        self.row_weights = weights[self.y] * (1 if self.row_weights is None else self.row_weights)
+
+    def weight_arguments(self) -> dict[str, Any]:
+        """For the model's `fit`."""
+        if self.row_weights is None:
+            return {}
+        classifier, prefix = last_step(self.model)
+        if not has_fit_parameter(classifier, "sample_weight"):
+            raise UserError(f"sample_weight: {type(classifier).__name__} takes no weights.")
+        return {f"{prefix}sample_weight": self.row_weights}
+
+
+def class_weights(
+    y: Array, minority: int, minority_weight: float | None, row_weights: Array | None = None
+) -> Array:
+    """Balanced, unless the minority's weight is given."""
+    totals = np.bincount(y, row_weights)
+    if minority_weight is None:
+        return totals.sum() / (len(totals) * totals)
+    return np.where(np.arange(len(totals)) == minority, float(minority_weight), 1.0)
 
 
 class Treatment:
@@ -67,85 +102,21 @@ class OwnModel(Treatment):
 
 
 @dataclass
-class ClassWeights(Treatment):
-    minority_weight: float | None = None
-
-    def __post_init__(self) -> None:
-        _require_number("minority_weight", self.minority_weight)
-
-    def configure(self, setup: Setup) -> None:
-        weights = class_weights(setup.y, setup.minority, self.minority_weight)
-        if setup.has_unheeded_weight:
-            weights = weights * setup.take_scale_pos_weight()
-        if own_parameter(setup.model, "class_weight") is not None:
-            setup.notes.append(ignored("The model's class_weight", "the technique's replace it"))
-        setup.weight_errors(weights)
-
-
-@dataclass
 class LogitAdjustment(Treatment):
     """Its fit is the untreated one. `Tuner` moves the threshold afterwards."""
 
     tau: float
 
     def __post_init__(self) -> None:
-        _require_number("tau", self.tau)
+        require_number("tau", self.tau, optional=False)
 
 
 @dataclass
 class CustomObjective(Treatment):
-    objective: Objective
+    objective: Callable[..., Any]
 
     def configure(self, setup: Setup) -> None:
-        _set_objective(setup, self.objective, np.ones(setup.y.max() + 1))
-
-
-@dataclass
-class WeightedLoss(Treatment):
-    minority_weight: float | None = None
-
-    def __post_init__(self) -> None:
-        _require_number("minority_weight", self.minority_weight)
-
-    def configure(self, setup: Setup) -> None:
-        self._set_loss(setup, gamma=0)
-
-    def _set_loss(self, setup: Setup, gamma: float) -> None:
-        weights = class_weights(setup.y, setup.minority, self.minority_weight)
-        if self.minority_weight is None:
-            weights /= weights.min()  # the majority keeps weight 1, as with scale_pos_weight
-        oriented = weights[::-1] if len(weights) == 2 and setup.minority == 0 else weights
-        _set_objective(setup, FocalLoss(oriented, gamma), weights)
-
-
-@dataclass
-class Focal(WeightedLoss):
-    minority_weight: float | None = 1
-    gamma: float = 2
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.gamma != 0:
-            _require_number("gamma", self.gamma)
-
-    def configure(self, setup: Setup) -> None:
-        self._set_loss(setup, self.gamma)
-
-
-def rus_boost(
-    max_depth: int | None,
-    learning_rate: float,
-    n_estimators: int = 50,
-    sampling_strategy: Any = "auto",
-    replacement: bool = False,
-) -> RUSBoostClassifier:
-    return RUSBoostClassifier(
-        DecisionTreeClassifier(max_depth=max_depth),
-        n_estimators=n_estimators,
-        learning_rate=learning_rate,
-        sampling_strategy=sampling_strategy,
-        replacement=replacement,
-    )
+        setup.quirks.set_objective(setup, self.objective, np.ones(setup.y.max() + 1))
 
 
 def treatment_of(thing: Any, use: str) -> Treatment:
@@ -163,20 +134,13 @@ def treatment_of(thing: Any, use: str) -> Treatment:
     )
 
 
-def _set_objective(setup: Setup, objective: Objective, weights: Array) -> None:
-    model = last_step(setup.model)[0]
-    if library_of(model) != "xgboost":
-        raise NotApplicable("A custom loss needs XGBoost: use class_weight with this model.")
-    if model.objective not in _XGBOOST_DEFAULTS:
-        setup.notes.append(ignored("The model's objective", "the technique's replaces it"))
-    scale = setup.take_scale_pos_weight()
-    oriented = ForMinority(objective, setup.minority, scale)
-    model.set_params(objective=oriented)
-    if model.get_params()["base_score"] is None:
-        model.set_params(base_score=base_score(oriented, setup.y, weights * scale))
+def takes_no_weights(classifier: Any) -> NotApplicable:
+    return NotApplicable(
+        f"{type(classifier).__name__} takes no weights: use random_over or tuned_threshold."
+    )
 
 
-def _require_number(name: str, value: Any) -> None:
+def require_number(name: str, value: Any, optional: bool = True) -> None:
     is_number = isinstance(value, int | float) and not isinstance(value, bool)
-    if value is not None and (not is_number or value <= 0):
+    if (value is not None or not optional) and (not is_number or value <= 0):
         raise UserError(f"params: {name} must be a positive number, not {value!r}.")

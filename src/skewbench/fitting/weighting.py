@@ -1,61 +1,55 @@
-"""Making a model weight its errors by class, whichever way its library offers."""
+"""The built-in techniques that weight the model's errors."""
 
-from typing import Any
+from dataclasses import dataclass
 
-import numpy as np
-from sklearn.ensemble import BaggingClassifier, ExtraTreesClassifier, RandomForestClassifier
-from sklearn.tree import DecisionTreeClassifier
-from sklearn.utils.validation import has_fit_parameter
-
-from skewbench.arrays import Array
-from skewbench.fitting.building import parts_of
-from skewbench.fitting.failures import NotApplicable
-from skewbench.fitting.libraries import last_step
+from skewbench.fitting.losses import FocalLoss
+from skewbench.fitting.records import ignored
+from skewbench.fitting.treatments import Setup, Treatment, require_number
 
 
-def class_weights(y: Array, minority: int, minority_weight: float | None) -> Array:
-    """Balanced, unless the minority's weight is given."""
-    counts = np.bincount(y)
-    if minority_weight is None:
-        return len(y) / (len(counts) * counts)
-    return np.where(np.arange(len(counts)) == minority, float(minority_weight), 1.0)
+@dataclass
+class ClassWeights(Treatment):
+    minority_weight: float | None = None
+
+    def __post_init__(self) -> None:
+        require_number("minority_weight", self.minority_weight)
+
+    def configure(self, setup: Setup) -> None:
+        weights = setup.class_weights(self.minority_weight)
+        if setup.has_unheeded_weight:
+            weights = weights * setup.take_scale_pos_weight()
+        if setup.parameter("class_weight") is not None:
+            setup.notes.append(ignored("The model's class_weight", "the technique's replace it"))
+        setup.weight_errors(weights)
 
 
-def own_parameter(model: Any, name: str) -> Any:
-    classifier = last_step(model)[0]
-    return classifier.get_params().get(name) if parts_of(classifier) else None
+@dataclass
+class WeightedLoss(Treatment):
+    minority_weight: float | None = None
+
+    def __post_init__(self) -> None:
+        require_number("minority_weight", self.minority_weight)
+
+    def configure(self, setup: Setup) -> None:
+        self._set_loss(setup, gamma=0)
+
+    def _set_loss(self, setup: Setup, gamma: float) -> None:
+        weights = setup.class_weights(self.minority_weight)
+        if self.minority_weight is None:
+            weights /= weights.min()  # the majority keeps weight 1, as with scale_pos_weight
+        oriented = weights[::-1] if len(weights) == 2 and setup.minority == 0 else weights
+        setup.quirks.set_objective(setup, FocalLoss(oriented, gamma), weights)
 
 
-def weight_errors(model: Any, weights: Array, y: Array) -> dict[str, Array]:
-    """Returns what `fit` needs besides the rows."""
-    classifier, prefix = last_step(model)
-    if isinstance(classifier, BaggingClassifier):
-        # Bagging would take the weights as chances of being drawn, which is resampling.
-        if classifier.estimator is None:
-            classifier.set_params(estimator=DecisionTreeClassifier())
-        classifier = classifier.estimator
-    elif not _has_class_weight(classifier) and has_fit_parameter(classifier, "sample_weight"):
-        return {f"{prefix}sample_weight": weights[y]}
-    if not _has_class_weight(classifier):
-        raise NotApplicable(
-            f"{type(classifier).__name__} takes no weights: use random_over or tuned_threshold."
-        )
-    classifier.set_params(class_weight=dict(enumerate(weights.tolist())))
-    return {}
+@dataclass
+class Focal(WeightedLoss):
+    minority_weight: float | None = 1
+    gamma: float = 2
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.gamma != 0:
+            require_number("gamma", self.gamma)
 
-def move_weights_to_trees(model: Any, y: Array) -> None:
-    """A forest draws its rows by its class weights. Its trees weight their errors by theirs."""
-    forest = last_step(model)[0]
-    if type(forest) not in (RandomForestClassifier, ExtraTreesClassifier) or not forest.bootstrap:
-        return
-    weights = forest.class_weight
-    if weights == "balanced":
-        weights = dict(enumerate(class_weights(y, 0, None).tolist()))
-    if isinstance(weights, dict):
-        forest.set_params(class_weight=None)
-        forest.estimator.set_params(class_weight=weights)
-
-
-def _has_class_weight(classifier: Any) -> bool:
-    return bool(parts_of(classifier)) and "class_weight" in classifier.get_params()
+    def configure(self, setup: Setup) -> None:
+        self._set_loss(setup, self.gamma)

@@ -1,5 +1,6 @@
 """The entries of a study: datasets with their split, models and techniques."""
 
+import math
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import PurePath
@@ -17,11 +18,7 @@ from pydantic import (
 from skewbench import limits
 from skewbench.errors import suggest
 from skewbench.study.catalogue.datasets import GENERATED, REAL, REMOTE_PREFIXES
-from skewbench.study.catalogue.methods import (
-    MODELS,
-    TECHNIQUES,
-    Method,
-)
+from skewbench.study.catalogue.methods import BY_CLASS, MODELS, TECHNIQUES, Method, class_key
 from skewbench.study.citations import BibTeX
 from skewbench.study.fields import (
     Column,
@@ -149,6 +146,7 @@ class Estimator(Entry):
     records: ClassVar[dict[str, Method]]
     sweep: Grid = {}
     tune: Space = {}
+    max_cells: int | None = Field(default=None, ge=1)
     instance: InstanceOf[Instance] | None = Field(default=None, exclude=True)
 
     @classmethod
@@ -165,6 +163,11 @@ class Estimator(Entry):
     @property
     def known(self) -> Method | None:
         return self.records.get(self.use)
+
+    @property
+    def alike(self) -> Method | None:
+        """For what it costs: its own record, or that of the library's class which it names."""
+        return self.known or BY_CLASS.get(class_key(self.use))
 
     @property
     def meaning(self) -> dict[str, Any]:
@@ -238,7 +241,6 @@ class Technique(Estimator):
     calibrate: bool = False
     tune_threshold: bool = False
     threshold: Share | None = None
-    max_cells: int | None = Field(default=None, ge=1)
 
     @model_validator(mode="after")
     def _one_threshold(self) -> Self:
@@ -258,8 +260,20 @@ class Technique(Estimator):
     def is_floor(self) -> bool:
         return bool(self.known and self.known.is_floor)
 
-    def costs_too_much(self, cells: int) -> bool:
-        return self.max_cells is not None and cells > self.max_cells
+    @property
+    def tau(self) -> float | None:
+        """The strength of a logit adjustment, which follows the fit."""
+        return self.meaning["params"]["tau"] if self.known and self.known.shifts_logits else None
+
+    @property
+    def changes_the_fit(self) -> bool:
+        is_plain = self.meaning["use"] == TECHNIQUES["none"].target and not self.params
+        return not is_plain and not self.tau
+
+
+def cell_limit(technique: Technique, model: Model | None) -> float:
+    """A method is left out on datasets with more cells than this."""
+    return min(technique.max_cells or math.inf, (model and model.max_cells) or math.inf)
 
 
 def settings_of(technique: Technique, model: Model | None) -> float:

@@ -11,7 +11,6 @@ from typing import Any, get_args
 
 import numpy as np
 import pandas as pd
-from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.pipeline import Pipeline
 
 from skewbench import __version__
@@ -25,6 +24,7 @@ from skewbench.files import json_bytes, replacing
 from skewbench.fitting.encoding import Encoder
 from skewbench.fitting.estimator import ImbalancedClassifier
 from skewbench.fitting.labelling import Reversed
+from skewbench.fitting.quirks import quirks_of
 from skewbench.fitting.ranges import Range
 from skewbench.fitting.raw_columns import NamedColumns
 from skewbench.fitting.tuning.choices import Choice
@@ -97,7 +97,7 @@ def save_model(
     columns, model = estimator.pipeline_["columns"], estimator.pipeline_["model"]
     is_reversed = isinstance(model, Reversed)
     model = model.estimator if is_reversed else model
-    _forget_bins(model)
+    quirks_of(model).before_export()
     packing, content = pack(model)
     options = {k: v for k, v in columns.get_params(deep=False).items() if k != "layout"}
     rows = _made_up_rows(data.X, data.layout)
@@ -209,14 +209,6 @@ def _assemble(about: Description, members: dict[str, bytes], trust: bool) -> Imb
     estimator.ranges_ = about.ranges
     estimator.labels_ = pd.Series(about.labels or typed_labels(layout)).to_numpy()
     return estimator
-
-
-def _forget_bins(model: Any) -> None:
-    """Their edges are up to 255 real cells a column, and scoring needs only those of levels."""
-    if type(model) is HistGradientBoostingClassifier:
-        bins = model._bin_mapper
-        for column in np.flatnonzero(bins.is_categorical_ == 0):
-            bins.bin_thresholds_[column] = np.empty(0)
 
 
 def _made_up_rows(X: Array, layout: Layout) -> Array:

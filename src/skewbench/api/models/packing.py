@@ -5,7 +5,7 @@ import sys
 import warnings
 from pathlib import Path
 from types import ModuleType
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 import cloudpickle
 import skops.io
@@ -13,45 +13,19 @@ import skops.io
 from skewbench.api.models.soundness.boosters import check_boosters_in, check_xgboost
 from skewbench.api.models.soundness.scikit_learn import check_parts
 from skewbench.errors import UserError
+from skewbench.fitting.libraries import xgboost
+from skewbench.fitting.quirks import quirks_of, stored_types
 from skewbench.plugins.installed import is_installed
 
 Packing = Literal["skops", "xgboost", "pickle"]
-# What the built-in methods hold besides the types that skops trusts. Only these are ever built.
-_TRUSTED = [
-    "catboost.core.CatBoostClassifier",
-    "collections.OrderedDict",
-    "functools.partial",
-    "imblearn.ensemble._bagging.BalancedBaggingClassifier",
-    "imblearn.ensemble._easy_ensemble.EasyEnsembleClassifier",
-    "imblearn.ensemble._forest.BalancedRandomForestClassifier",
-    "imblearn.ensemble._weight_boosting.RUSBoostClassifier",
-    "imblearn.pipeline.Pipeline",
-    "imblearn.under_sampling._prototype_selection._random_under_sampler.RandomUnderSampler",
-    "lightgbm.basic.Booster",
-    "lightgbm.sklearn.LGBMClassifier",
-    "numpy.dtype",
-    "skewbench.fitting.self_paced.SelfPacedEnsemble",
-    "sklearn.ensemble._hist_gradient_boosting.predictor.TreePredictor",
-    "sklearn.metrics._dist_metrics.ChebyshevDistance64",
-    "sklearn.metrics._dist_metrics.EuclideanDistance64",
-    "sklearn.metrics._dist_metrics.ManhattanDistance64",
-    "sklearn.metrics._dist_metrics.MinkowskiDistance64",
-    "sklearn.neighbors._ball_tree.BallTree",
-    "sklearn.neighbors._kd_tree.KDTree",
-    "sklearn.tree._tree.Tree",
-    "sklearn.utils.validation.check_array",
-    "xgboost.core.Booster",
-    "xgboost.sklearn.XGBClassifier",
-]
 
 
 def pack(thing: Any) -> tuple[Packing, bytes]:
-    if f"{type(thing).__module__}.{type(thing).__name__}" == "xgboost.sklearn.XGBClassifier":
-        # XGBoost keeps only its own format readable from one version to the next.
-        return "xgboost", bytes(thing.get_booster().save_raw("ubj"))
+    if own := quirks_of(thing).own_file():
+        return cast(Packing, own[0]), own[1]
     try:
         content = skops.io.dumps(thing)
-        if set(skops.io.get_untrusted_types(data=content)) <= set(_TRUSTED):
+        if set(skops.io.get_untrusted_types(data=content)) <= set(stored_types()):
             return "skops", content
     except (TypeError, ValueError, AttributeError, RecursionError):
         pass  # skops cannot describe this object
@@ -60,12 +34,8 @@ def pack(thing: Any) -> tuple[Packing, bytes]:
 
 def unpack(packing: Packing, content: bytes, trust: bool) -> Any:
     if packing == "xgboost":
-        from xgboost import XGBClassifier  # other models open without it
-
         check_xgboost(content)
-        model = XGBClassifier(n_jobs=1, enable_categorical=True)
-        model.load_model(bytearray(content))
-        return model
+        return xgboost.read_own_file(content)
     if packing == "pickle" and not trust:
         raise UserError(
             "this model is a plug-in's, so opening it runs code that is stored in the file. If "
@@ -76,7 +46,7 @@ def unpack(packing: Packing, content: bytes, trust: bool) -> Any:
         if packing == "pickle":
             return pickle.loads(content)
         check_boosters_in(content)
-        thing = skops.io.loads(content, trusted=_TRUSTED)
+        thing = skops.io.loads(content, trusted=stored_types())
         check_parts(thing)
         return thing
 

@@ -3,6 +3,9 @@
 from imblearn.over_sampling import SMOTE, KMeansSMOTE
 
 from skewbench.arrays import Array
+from skewbench.fitting.quirks import Quirks
+from skewbench.fitting.records import Note
+from skewbench.fitting.samplers.resampling import Sample
 
 
 class ClusterSMOTE(KMeansSMOTE):
@@ -21,3 +24,11 @@ class ClusterSMOTE(KMeansSMOTE):
             k_neighbors=self.k_neighbors,
             random_state=self.random_state,
         ).fit_resample(X, y)
+
+
+class ClusterSMOTEQuirks(Quirks):
+    serves = ("skewbench:ClusterSMOTE",)
+
+    def sampling_notes(self, before: Sample, after: Sample) -> list[Note]:
+        said = "No cluster was mostly minority, so plain SMOTE ran."
+        return [Note("no_cluster", said)] if self.thing.fell_back_ else []

@@ -6,21 +6,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from imblearn.combine import SMOTEENN, SMOTETomek
-from imblearn.over_sampling import SMOTE, SMOTEN, SMOTENC, SVMSMOTE, BorderlineSMOTE
-from imblearn.under_sampling import EditedNearestNeighbours, TomekLinks
 from scipy import sparse
 
 from skewbench.arrays import Array
 from skewbench.data.prepared import Layout
 from skewbench.fitting.encoding import Encoder
 from skewbench.fitting.failures import NotApplicable, Unusable
-from skewbench.fitting.libraries import guarded, ignored
-from skewbench.fitting.notes import Note
-from skewbench.fitting.samplers.cluster_smote import ClusterSMOTE
-from skewbench.fitting.samplers.lean_smote import LeanSMOTEN, LeanSMOTENC
-
-_SLOW_MINORITY_ROWS = 5000
+from skewbench.fitting.quirks import guarded, quirks_of
+from skewbench.fitting.records import Note
 
 
 @dataclass(frozen=True)
@@ -41,15 +34,8 @@ class Sample:
 
 def resample(sampler: Any, before: Sample, encoder: Encoder) -> Sample:
     started, labels = time.process_time(), encoder.layout.labels
-    if type(sampler) in (SMOTENC, SMOTEN) and not encoder.blocks:
-        raise NotApplicable("This dataset has no categorical columns: use smote.")
-    if type(sampler) is SMOTEN and encoder.n_numbers_:
-        raise NotApplicable("This dataset has numeric columns: use smote.")
-    smote, cleaner = _smote_and_cleaner(sampler)
-    if encoder.blocks and type(smote) in (SMOTE, SMOTENC, SMOTEN):
-        after = _categorical_smote(smote, cleaner, before, encoder)
-    else:
-        after = _possible_rows(_call(sampler, before), encoder)
+    after = quirks_of(sampler).resample(before, encoder)
+    after = after or _possible_rows(run_sampler(sampler, before), encoder)
     if not np.isin(after.y, range(len(labels))).all():
         raise Unusable("The sampler returned labels that are not in the data.")
     after = replace(after, y=after.y.astype(np.int64))
@@ -80,7 +66,7 @@ def chosen_rows(before: Sample, after: Sample) -> Array:
     return first[found]
 
 
-def _call(sampler: Any, before: Sample) -> Sample:
+def run_sampler(sampler: Any, before: Sample) -> Sample:
     returned = sampler.fit_resample(guarded(before.X, sampler), before.y.copy())
     try:
         X, y = returned
@@ -96,35 +82,6 @@ def _call(sampler: Any, before: Sample) -> Sample:
     if not np.isfinite(X).all():
         raise Unusable("The sampler returned missing or infinite values.")
     return Sample(X, y, positions=getattr(sampler, "sample_indices_", None))
-
-
-def _smote_and_cleaner(sampler: Any) -> tuple[Any, Any]:
-    """The two halves of a combined sampler. Any other sampler is its own first half."""
-    if type(sampler) is SMOTETomek:
-        cleaner = sampler.tomek or TomekLinks(sampling_strategy="all")
-    elif type(sampler) is SMOTEENN:
-        cleaner = sampler.enn or EditedNearestNeighbours(sampling_strategy="all")
-    else:
-        return sampler, None
-    usual = SMOTE(sampling_strategy=sampler.sampling_strategy, random_state=sampler.random_state)
-    return sampler.smote or usual, cleaner
-
-
-def _categorical_smote(given: Any, cleaner: Any, before: Sample, encoder: Encoder) -> Sample:
-    params, notes = given.get_params(deep=False), []
-    if params.pop("categorical_features", "auto") != "auto":
-        why = "the dataset's own categorical columns are used, which its key categorical sets"
-        notes.append(ignored("categorical_features", why))
-    numbers = encoder.n_numbers_
-    positions = list(range(numbers, numbers + len(encoder.blocks)))
-    smote = LeanSMOTENC(positions, **params) if numbers else LeanSMOTEN(**params)
-    made = _call(smote, Sample(encoder.compact(before.X), before.y))
-    made = Sample(encoder.expand(made.X), made.y)
-    made = _call(cleaner, made) if cleaner else made
-    said = f"{'SMOTENC' if numbers else 'SMOTEN'} was used for categorical columns."
-    if np.bincount(before.y).min() > _SLOW_MINORITY_ROWS:
-        said += " Its time grows with the square of the minority rows."
-    return Sample(made.X, made.y, (Note("categorical_smote", said), *notes))
 
 
 def _possible_rows(sample: Sample, encoder: Encoder) -> Sample:
@@ -144,14 +101,7 @@ def _remarks(sampler: Any, before: Sample, after: Sample, layout: Layout) -> lis
     ):
         return [Note("unchanged", "The sampler changed nothing.")]
     notes = _wrong_class(np.bincount(before.y), np.bincount(after.y), layout)
-    if isinstance(sampler, SVMSMOTE | BorderlineSMOTE):
-        asked, made = sum(sampler.sampling_strategy_.values()), len(after.y) - len(before.y)
-        if made < 0.95 * asked:
-            said = f"The sampler made {made} of the {asked} rows asked for."
-            notes.append(Note("underfilled", said))
-    if isinstance(sampler, ClusterSMOTE) and sampler.fell_back_:
-        notes.append(Note("no_cluster", "No cluster was mostly minority, so plain SMOTE ran."))
-    return notes
+    return notes + quirks_of(sampler).sampling_notes(before, after)
 
 
 def _wrong_class(before: Array, after: Array, layout: Layout) -> list[Note]:

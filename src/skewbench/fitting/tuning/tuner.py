@@ -10,8 +10,8 @@ from skewbench.arrays import Array
 from skewbench.data.prepared import Layout
 from skewbench.data.splits.protocols import InnerFold
 from skewbench.fitting.failures import NotApplicable, Unusable, is_the_machines_fault, reason_for
-from skewbench.fitting.notes import Note
 from skewbench.fitting.recipe import Recipe
+from skewbench.fitting.records import Note
 from skewbench.fitting.tuning.adjusting import Calibrator, Threshold
 from skewbench.fitting.tuning.candidates import candidates
 from skewbench.fitting.tuning.choices import Choice
@@ -69,16 +69,15 @@ class Tuner:
 
     def _with_untuned_cut(self, choice: Choice, technique: Technique) -> Choice:
         """The threshold that the study gives, or the logit adjustment's."""
-        if not technique.threshold:
-            if not (technique.known and technique.known.shifts_logits):
-                return choice
-            tau = technique.with_params(choice.technique_params).meaning["params"]["tau"]
+        if technique.threshold:
+            if self.layout.classes > 2:
+                raise NotApplicable("A given threshold needs two classes: use tune_threshold.")
+            cut = Threshold(technique.threshold, self.layout.minority, [0.5, 0.5], is_a_risk=True)
+        elif tau := technique.with_params(choice.technique_params).tau:
             cut = Threshold.against_priors(self.y[self.train], self.layout.minority, tau)
-            return replace(choice, threshold=cut)
-        if self.layout.classes > 2:
-            raise NotApplicable("A given threshold needs two classes: use tune_threshold.")
-        given = Threshold(technique.threshold, self.layout.minority, [0.5, 0.5], is_a_risk=True)
-        return replace(choice, threshold=given)
+        else:
+            return choice
+        return replace(choice, threshold=cut)
 
     def _scoring(self, held: Array) -> Scoring:
         amounts = {name: values[held] for name, values in self.amounts.items()}

@@ -5,12 +5,16 @@ from typing import Any
 
 Key = tuple[str, str]  # the names of a technique and a model
 OWN_MODEL = "own"
-_OURS = "skewbench.fitting.treatments"
+_OURS = "skewbench.fitting"
 
 
 @dataclass(frozen=True)
 class Method:
-    """All that skewbench knows of a built-in name."""
+    """What is known of a built-in name without importing its library.
+
+    What needs the library is its class's `Quirks`, in fitting/. This file is in no stored fit's
+    hash: `target`, `defaults`, `seedless` and `shifts_logits` reach that through `Recipe.identity`.
+    """
 
     title: str
     target: str  # the class or function that builds it
@@ -19,6 +23,7 @@ class Method:
     family: str = ""
     weakness: str = ""
     defaults: dict[str, Any] = field(default_factory=dict)
+    cost: float = 1  # a model's time for a fit, roughly, where the default models' mean is 1
     quadratic: bool = False  # its time grows with the square of the rows
     # If it draws no random numbers, the parameters that keep it so. One fit then serves all seeds.
     seedless: tuple[str, ...] | None = None
@@ -29,6 +34,10 @@ class Method:
     is_floor: bool = False  # it learns nothing, and is there to read other scores against
     extra: str = ""  # the install extra that brings its library
 
+    @property
+    def module(self) -> str:
+        return self.target.partition(":")[0]
+
 
 MODELS = {
     "logistic_regression": Method(
@@ -36,6 +45,7 @@ MODELS = {
         "sklearn.linear_model:LogisticRegression",
         "L2-penalised logistic regression.",
         defaults={"max_iter": 1000},
+        cost=0.3,
         seedless=("C", "max_iter", "tol"),
         needs={"intercept_scaling": ("solver", ("liblinear",))},
     ),
@@ -44,18 +54,21 @@ MODELS = {
         "sklearn.ensemble:RandomForestClassifier",
         "A forest of 100 trees.",
         "breiman2001",
+        cost=2.2,
     ),
     "xgboost": Method(
         "XGBoost",
         "xgboost:XGBClassifier",
         "100 rounds of gradient boosting.",
         "chen2016",
+        cost=0.5,
         seedless=("n_estimators", "max_depth", "learning_rate"),
     ),
     "decision_tree": Method(
         "decision tree",
         "sklearn.tree:DecisionTreeClassifier",
         "One fully grown tree.",
+        cost=0.4,
     ),
     "hist_gradient_boosting": Method(
         "histogram gradient boosting",
@@ -63,6 +76,7 @@ MODELS = {
         "Histogram gradient boosting, with early stopping off.",
         # Left on "auto", oversampling past 10,000 rows would switch it on for some techniques.
         defaults={"early_stopping": False},
+        cost=0.7,
         needs=dict.fromkeys(
             ("validation_fraction", "n_iter_no_change", "tol", "scoring"),
             ("early_stopping", (True, "auto")),
@@ -92,6 +106,7 @@ MODELS = {
         "naive Bayes",
         "sklearn.naive_bayes:GaussianNB",
         "Gaussian naive Bayes.",
+        cost=0.3,
         seedless=("var_smoothing",),
     ),
     "lightgbm": Method(
@@ -100,6 +115,7 @@ MODELS = {
         "100 rounds of LightGBM.",
         "ke2017",
         defaults={"verbose": -1},
+        cost=0.7,
         extra="boosters",
     ),
     "catboost": Method(
@@ -108,6 +124,7 @@ MODELS = {
         "1,000 rounds of CatBoost.",
         "prokhorenkova2018",
         defaults={"verbose": False},
+        cost=10,
         extra="boosters",
     ),
 }
@@ -118,7 +135,7 @@ FAMILIES = ("baseline", "undersampling", "oversampling", "both", "ensemble", "co
 TECHNIQUES = {
     "none": Method(
         "no rebalancing",
-        f"{_OURS}:Treatment",
+        f"{_OURS}.treatments:Treatment",
         "Fits the model to the training rows as they are.",
         family="baseline",
         weakness="Its default decision often misses most minority rows.",
@@ -136,7 +153,7 @@ TECHNIQUES = {
     ),
     "tuned_threshold": Method(
         "tuned threshold",
-        f"{_OURS}:Treatment",
+        f"{_OURS}.treatments:Treatment",
         "Keeps the rows and moves the threshold, chosen by cross-validation on training rows.",
         "elkan2001",
         "baseline",
@@ -146,7 +163,7 @@ TECHNIQUES = {
     ),
     "logit_adjustment": Method(
         "logit adjustment",
-        f"{_OURS}:LogitAdjustment",
+        f"{_OURS}.treatments:LogitAdjustment",
         "Keeps the rows and the scores, and picks the class that is likeliest for its share of the "
         "training rows.",
         "menon2021",
@@ -303,7 +320,7 @@ TECHNIQUES = {
     ),
     "kmeans_smote": Method(
         "k-means SMOTE",
-        "skewbench.fitting.samplers.cluster_smote:ClusterSMOTE",
+        f"{_OURS}.samplers.cluster_smote:ClusterSMOTE",
         "Runs SMOTE, with two neighbours, inside the k-means clusters that are mostly minority; "
         "where there is none, on all rows.",
         "douzas2018",
@@ -370,7 +387,7 @@ TECHNIQUES = {
     ),
     "rus_boost": Method(
         "RUSBoost",
-        f"{_OURS}:rus_boost",
+        f"{_OURS}.libraries.imbalanced_learn:rus_boost",
         "Boosts trees of depth 3, undersampling before each round.",
         "seiffert2010",
         "ensemble",
@@ -380,7 +397,7 @@ TECHNIQUES = {
     ),
     "self_paced_ensemble": Method(
         "self-paced ensemble",
-        "skewbench.fitting.self_paced:SelfPacedEnsemble",
+        f"{_OURS}.self_paced:SelfPacedEnsemble",
         "Averages 50 trees on balanced samples that hold ever more of the hard majority rows.",
         "liu2020",
         "ensemble",
@@ -388,7 +405,7 @@ TECHNIQUES = {
     ),
     "class_weight": Method(
         "class weights",
-        f"{_OURS}:ClassWeights",
+        f"{_OURS}.weighting:ClassWeights",
         "Weights errors by class: balanced, or minority_weight to 1.",
         "elkan2001",
         "costs",
@@ -397,7 +414,7 @@ TECHNIQUES = {
     ),
     "weighted_loss": Method(
         "weighted loss",
-        f"{_OURS}:WeightedLoss",
+        f"{_OURS}.weighting:WeightedLoss",
         "Gives XGBoost a log loss with minority errors weighted (balanced, or minority_weight).",
         "wang2020",
         "costs",
@@ -406,7 +423,7 @@ TECHNIQUES = {
     ),
     "focal_loss": Method(
         "focal loss",
-        f"{_OURS}:Focal",
+        f"{_OURS}.weighting:Focal",
         "Gives XGBoost a log loss that discounts easy rows (gamma 2; minority_weight 1).",
         "lin2017",
         "costs",
@@ -423,6 +440,17 @@ DEFAULT_TECHNIQUES = (
     "smote",
     "balanced_random_forest",
 )
+
+
+def class_key(target: str) -> str:
+    """As package:Name, which is the same whichever of the package's modules lends the class."""
+    module, _, name = target.rpartition(":")
+    return f"{module.partition('.')[0]}:{name}"
+
+
+_ALL = (*MODELS.values(), *TECHNIQUES.values())
+BY_CLASS = {class_key(method.target): method for method in _ALL}
+OUR_MODULES = sorted({method.module for method in _ALL if method.module.startswith(_OURS)})
 
 
 def family_of(use: str) -> str:

@@ -1,5 +1,6 @@
 """Fingerprints of our own source. Which files count follows from their imports."""
 
+import json
 import re
 from collections.abc import Iterator
 from functools import cache
@@ -7,27 +8,19 @@ from pathlib import Path
 
 from skewbench import HOME, PACKAGE
 from skewbench.files import checksum, fingerprint
+from skewbench.study.catalogue.methods import OUR_MODULES
 
 _IMPORT = re.compile(
     r"^ *(?:from skewbench([\w.]*) import (\([^)]*\)|.*)|import skewbench([\w.]*))", re.MULTILINE
 )
-# A built-in method's class is imported by name, when it is built.
-_BUILDER, _CATALOGUE = (
-    PACKAGE / "fitting" / "building.py",
-    PACKAGE / "study" / "catalogue" / "methods.py",
-)
-_NAMED_MODULE = re.compile(r'"skewbench\.([\w.]+):')
-# The fitter imports these, but they decide no plain fit. Its rows are in its key already, and
-# the rest works on its predictions. tests/test_fit_code.py checks this against real fits.
+SHARED, LIBRARIES = "shared", "skewbench.fitting.libraries."
+_QUIRKS = PACKAGE / "fitting" / "quirks.py"  # it imports the methods' modules by name
+# The fitter imports these, but they decide no plain fit. Its rows and what the catalogue says of
+# its method are in its key already, and the rest works on its predictions.
+# tests/test_fit_code.py checks this against real fits.
 _AROUND_A_FIT = (
-    *("data/card", "data/parsing/readings", "study/catalogue/datasets", "study/schema"),
-    *(
-        "fitting/tuning/tuner",
-        "fitting/tuning/adjusting",
-        "fitting/tuning/choices",
-        "metrics/",
-        "study/catalogue/metrics",
-    ),
+    *("data/card", "data/parsing/readings", "study/catalogue/", "study/schema"),
+    *("fitting/tuning/", "metrics/"),
 )
 
 
@@ -38,6 +31,8 @@ def script(rule: str) -> Path:
 @cache
 def rule_code(rule: str) -> str:
     files = imported_by(script(rule))
+    if _QUIRKS in files:
+        files = files.union(*map(imported_by, _method_modules().values()))
     if any('"templates"' in _source(path) for path in files - {Path(__file__)}):
         files |= {path for path in (HOME / "templates").rglob("[!.]*") if path.is_file()}
     return _fingerprint(files)
@@ -45,12 +40,22 @@ def rule_code(rule: str) -> str:
 
 @cache
 def plain_fit_code() -> str:
-    return _fingerprint(plain_fit_files())
+    """As JSON, a fingerprint for each key of `plain_fit_files`."""
+    return json.dumps({name: _fingerprint(files) for name, files in plain_fit_files().items()})
 
 
-def plain_fit_files() -> set[Path]:
-    files = imported_by(PACKAGE / "fitting" / "fitter.py", _AROUND_A_FIT)
-    return files | {PACKAGE / "workflow" / "freshness" / "store.py"}
+def plain_fit_files() -> dict[str, set[Path]]:
+    """Those that every fit depends on, and by module those that only some methods' fits do."""
+    starts = {SHARED: PACKAGE / "fitting" / "fitter.py"} | _method_modules()
+    files = {name: imported_by(path, _AROUND_A_FIT) for name, path in starts.items()}
+    files[SHARED].add(PACKAGE / "workflow" / "freshness" / "store.py")
+    return files
+
+
+def _method_modules() -> dict[str, Path]:
+    libraries = (PACKAGE / "fitting" / "libraries").glob("[!._]*.py")
+    names = sorted({*OUR_MODULES, *(LIBRARIES + path.stem for path in libraries)})
+    return {name: _modules(*name.split(".")[1:])[0] for name in names}
 
 
 def imported_by(start: Path, passed_over: tuple[str, ...] = ()) -> set[Path]:
@@ -73,9 +78,6 @@ def _imports(path: Path) -> set[Path]:
         parts = (package or module).split(".")[1:]
         for name in ["", *re.findall(r"\w+", names)]:
             found.update(_modules(*parts, name) if name else _modules(*parts))
-    if path == _BUILDER:
-        for module in _NAMED_MODULE.findall(_source(_CATALOGUE)):
-            found.update(_modules(*module.split(".")))
     if path.is_relative_to(PACKAGE):
         found |= {
             data

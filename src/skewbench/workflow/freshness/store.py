@@ -1,15 +1,18 @@
 """Plain fits on disk, addressed by all that decides them, and shared by a folder's studies."""
 
 import fcntl
+import json
 import os
 import sys
 import zipfile
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from skewbench.arrays import Array, load_arrays, save_arrays
 from skewbench.files import fingerprint
+from skewbench.fitting.building import modules_of
 from skewbench.fitting.recipe import Recipe
 from skewbench.fitting.records import Fit, FitFacts
 from skewbench.kernels import KERNELS
@@ -17,7 +20,9 @@ from skewbench.metrics.scorer import Predictions
 from skewbench.plugins.sources import NUMERICAL, sources_of, versions
 from skewbench.plugins.watch import tracing
 from skewbench.records import from_json, to_json
+from skewbench.study.entries import Estimator
 from skewbench.workflow.execution.isolation import Fatal
+from skewbench.workflow.freshness.code_hashes import LIBRARIES, SHARED
 from skewbench.workflow.planning.plan import Plan
 
 
@@ -32,16 +37,17 @@ class DiskStore:
         self.used: set[str] = set()
         kernels = [os.environ.get(name) for name in KERNELS]
         libraries = versions(*NUMERICAL.values())
-        self._environment = plan.fit_code, libraries, kernels, sys.version_info[:2]
+        self._code: dict[str, str] = json.loads(plan.fit_code)
+        self._own: dict[str, Any] = {}
+        self._environment = self._code[SHARED], libraries, kernels, sys.version_info[:2]
         self._depth = 0
         plan.store.mkdir(parents=True, exist_ok=True)
         self._locks = os.open(plan.store / "locks", os.O_CREAT | os.O_RDWR, 0o666)
 
     def fetch(self, key: str, recipe: Recipe, compute: Callable[[], Fit]) -> Fit:
         entries = [recipe.technique, *([recipe.model] if recipe.model else [])]
-        optional = [e.known.target.partition(":")[0] for e in entries if e.known and e.known.extra]
         named = [sources_of(entry, self.plan.folder) for entry in entries if entry.is_plugin]
-        address = fingerprint(key, self._environment, versions(*optional), named)
+        address = fingerprint(key, self._environment, [self._own_code(e) for e in entries], named)
         if fit := self._find(address, bool(named)):
             return fit
         with self._alone_with(address):
@@ -52,6 +58,16 @@ class DiskStore:
             if not fit.facts.retry:
                 self._keep(address, fit, trace if named else None)
             return fit
+
+    def _own_code(self, entry: Estimator) -> Any:
+        """What decides this method's fits besides the code that all of them share."""
+        if not (known := entry.known):
+            # A plug-in may derive from any library's class.
+            return [name for name in self._code if name.startswith(LIBRARIES)]
+        if entry.use not in self._own:
+            ours = {name: self._code[name] for name in modules_of(entry) & self._code.keys()}
+            self._own[entry.use] = ours, versions(known.module) if known.extra else None
+        return self._own[entry.use]
 
     def _file(self, address: str, variant: str = "") -> Path:
         return self.plan.store / address[:2] / f"{address}{variant}.npz"
@@ -66,7 +82,9 @@ class DiskStore:
                 except (FileNotFoundError, zipfile.BadZipFile, EOFError, ValueError, KeyError):
                     continue
                 is_forced = self.plan.refit and stored["run"] != self.plan.refit
-                if not is_forced and not tracing.changed(stored["trace"], self.plan.folder):
+                # A plug-in may have used any of our modules that were there, but no later one.
+                is_current = not is_forced and stored["code"].items() <= self._code.items()
+                if is_current and not tracing.changed(stored["trace"], self.plan.folder):
                     tracing.extend(stored["trace"])
                     self.used.add(candidate.stem)
                     return fit_from(from_json(FitFacts, stored["facts"]), arrays)
@@ -75,6 +93,7 @@ class DiskStore:
     def _keep(self, address: str, fit: Fit, trace: tracing.Trace | None) -> None:
         path = self._file(address, f"-{fingerprint(trace)}" if trace else "")
         stored = {"facts": to_json(fit.facts), "trace": trace or {}, "run": self.plan.refit}
+        stored["code"] = {} if trace is None else self._code
         try:
             with tracing.unheard():
                 save_arrays(path, stored, arrays_of(fit))

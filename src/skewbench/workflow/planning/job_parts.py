@@ -12,7 +12,14 @@ from skewbench.plugins.sources import installed
 from skewbench.study.added import built_in_with_own_model, methods_to_fit
 from skewbench.study.catalogue.datasets import GENERATED, REAL
 from skewbench.study.catalogue.methods import OWN_MODEL
-from skewbench.study.entries import Dataset, Model, Technique, needs_inner_folds, settings_of
+from skewbench.study.entries import (
+    Dataset,
+    Model,
+    Technique,
+    cell_limit,
+    needs_inner_folds,
+    settings_of,
+)
 from skewbench.study.schema import Study
 
 Task = TypeVar("Task")
@@ -35,14 +42,15 @@ class Batch:
     models: Sequence[Model | None]
     fold: int
     seeds: Sequence[int]
-    fits: float  # about how many plain fits of the usual size it adds
+    fits: Sequence[float]  # for each model, about how many plain fits of the usual cost it adds
     # If set, the batch only puts this share of its cells' inner fits in the store, so that a long
     # tuning can spread over several jobs.
     head_start: int | None = None
     step: float | None = None  # of a learning curve
 
     def cost(self, cells: int) -> float:
-        return 0 if self.technique.costs_too_much(cells) else self.fits
+        each = zip(self.models, self.fits, strict=True)
+        return sum(fits for model, fits in each if cells <= cell_limit(self.technique, model))
 
 
 def batches(
@@ -57,7 +65,7 @@ def batches(
         for step, fold, seed in product(curve.steps, range(folds), study.seeds):
             cost = 1.0 if curve.ratio else _cost_of_fewer_rows(step, card)
             for batch in _of_fold(study, wanted, fold, 1, [seed]):
-                yield replace(batch, step=step, fits=batch.fits * cost)
+                yield replace(batch, step=step, fits=[fits * cost for fits in batch.fits])
 
 
 def _cost_of_fewer_rows(minority_rows: float, card: Card | None) -> float:
@@ -84,11 +92,11 @@ def _of_fold(
             tunes = any(needs_inner_folds(technique, model) for model in together)
             seedless = not tunes and all(entry.ignores_seed for entry in entries)
             for seeds in [all_seeds] if one_sample or seedless else [[s] for s in all_seeds]:
-                fits = sum(_fits(technique, model, len(seeds)) for model in together)
-                inner = len(seeds) * sum(_inner_fits(study, technique, m) for m in together)
+                fits = [_fits(technique, model, len(seeds)) for model in together]
                 # Under folds, two of them share each inner fit.
-                each = inner / HEAD_STARTS / (2 if folds > 3 else 1)
-                for share in range(HEAD_STARTS if inner else 0):
+                times = len(seeds) / HEAD_STARTS / (2 if folds > 3 else 1)
+                each = [times * _inner_fits(study, technique, model) for model in together]
+                for share in range(HEAD_STARTS if tunes else 0):
                     yield Batch(technique, together, fold, seeds, each, share)
                 yield Batch(technique, together, fold, seeds, fits)
 
@@ -109,7 +117,7 @@ def _fits(technique: Technique, model: Model | None, seeds: int) -> float:
     if technique.is_floor:
         return 0.1
     is_seedless = technique.ignores_seed and (not model or model.ignores_seed)
-    return _rows_after(technique) * (1 if is_seedless else seeds)
+    return _cost_of_a_fit(technique, model) * (1 if is_seedless else seeds)
 
 
 def _inner_fits(study: Study, technique: Technique, model: Model | None) -> float:
@@ -117,11 +125,16 @@ def _inner_fits(study: Study, technique: Technique, model: Model | None) -> floa
     if not needs_inner_folds(technique, model):
         return 0
     tried = min(settings_of(technique, model), study.tune_budget or math.inf)
-    return _rows_after(technique) * tried * (_USUAL_FOLDS - 1)
+    return _cost_of_a_fit(technique, model) * tried * (_USUAL_FOLDS - 1)
 
 
-def _rows_after(technique: Technique) -> float:
-    return _ROWS_AFTER.get(technique.known.family if technique.known else "", 1.0)
+def _cost_of_a_fit(technique: Technique, model: Model | None) -> float:
+    """Where a fit of the usual cost is 1. So is a plug-in's of which nothing is known."""
+    record = technique.alike
+    cost = model.alike.cost if model and model.alike else 1.0
+    if not record or record.quadratic:
+        cost = max(cost, 1.0)  # the sampler may take longer than a quick model
+    return cost * _ROWS_AFTER.get(record.family if record else "", 1.0)
 
 
 def part_of(tasks: Sequence[Task], costs: Sequence[float], part: str) -> list[Task]:

@@ -11,10 +11,7 @@ from skewbench.workflow.planning.plan import Plan
 
 _BASE_MB = 700
 _LONGEST_MINUTES = 24 * 60
-_MARGIN = 30  # times the usual cost: a forest takes that much longer than a regression
-_SLOW_IN_IMBLEARN = (
-    *("AllKNN", "NearestNeighbour", "OneSidedSelection", "Cleaning", "Tomek", "ENN", "SVM"),
-)
+_MARGIN = 30  # times the guessed time, as parameters and slow samplers are not in the guess
 
 
 def quadratic(study: Study) -> list[str]:
@@ -23,9 +20,7 @@ def quadratic(study: Study) -> list[str]:
     return [
         entry.name
         for entry in (*study.techniques, *study.models)
-        if entry.use in fitted
-        if (entry.known and entry.known.quadratic)
-        or (entry.use.startswith("imblearn.") and any(w in entry.use for w in _SLOW_IN_IMBLEARN))
+        if entry.use in fitted and entry.alike and entry.alike.quadratic
     ]
 
 

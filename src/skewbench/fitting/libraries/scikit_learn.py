@@ -1,0 +1,79 @@
+"""The models of scikit-learn that need more than its conventions."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.tree import DecisionTreeClassifier
+
+from skewbench.arrays import Array
+from skewbench.fitting.quirks import Quirks
+from skewbench.fitting.records import Note, ignored
+from skewbench.fitting.treatments import Setup, takes_no_weights
+
+STORED_TYPES = (
+    "functools.partial",
+    "numpy.dtype",
+    "sklearn.ensemble._hist_gradient_boosting.predictor.TreePredictor",
+    "sklearn.metrics._dist_metrics.ChebyshevDistance64",
+    "sklearn.metrics._dist_metrics.EuclideanDistance64",
+    "sklearn.metrics._dist_metrics.ManhattanDistance64",
+    "sklearn.metrics._dist_metrics.MinkowskiDistance64",
+    "sklearn.neighbors._ball_tree.BallTree",
+    "sklearn.neighbors._kd_tree.KDTree",
+    "sklearn.tree._tree.Tree",
+    "sklearn.utils.validation.check_array",
+)
+
+
+class Forest(Quirks):
+    serves = ("sklearn:RandomForestClassifier", "sklearn:ExtraTreesClassifier")
+
+    def before_fit(self, setup: Setup) -> None:
+        """A forest draws its rows by its class weights. Its trees weight their errors by theirs."""
+        forest = self.thing
+        if self.is_subclass or not forest.bootstrap:
+            return
+        weights = forest.class_weight
+        if weights == "balanced":
+            weights = dict(enumerate(setup.class_weights(None).tolist()))
+        if isinstance(weights, dict):
+            forest.set_params(class_weight=None)
+            forest.estimator.set_params(class_weight=weights)
+
+    def decide(self, X: Any, scores: Array | None) -> Any:
+        if self.is_subclass or scores is None:
+            return super().decide(X, scores)
+        return scores.argmax(axis=1)  # what its predict does, without walking the trees again
+
+
+class Bagging(Quirks):
+    serves = ("sklearn:BaggingClassifier",)
+
+    def weight_classes(self, weights: Array) -> bool:
+        """It would take row weights as chances of being drawn, which is resampling."""
+        if self.thing.estimator is None:
+            self.thing.set_params(estimator=DecisionTreeClassifier())
+        if not Quirks(self.thing.estimator).weight_classes(weights):
+            raise takes_no_weights(self.thing.estimator)
+        return True
+
+
+class HistGradientBoosting(Quirks):
+    serves = ("sklearn:HistGradientBoostingClassifier",)
+
+    def raw_options(self) -> dict[str, Any]:
+        return {"most_levels": self.thing.max_bins}
+
+    def expect_encoded_columns(self) -> list[Note]:
+        """Positions of categories would point into the encoded columns, not the file's."""
+        if self.is_subclass or isinstance(self.thing.categorical_features, str | None):
+            return []
+        self.thing.set_params(categorical_features=None)
+        return [ignored("categorical_features", "the model gets them with raw: true only")]
+
+    def before_export(self) -> None:
+        """Bins' edges are up to 255 real cells a column, and scoring needs only those of levels."""
+        if not self.is_subclass:
+            bins = self.thing._bin_mapper
+            for column in np.flatnonzero(bins.is_categorical_ == 0):
+                bins.bin_thresholds_[column] = np.empty(0)
