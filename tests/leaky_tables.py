@@ -212,6 +212,11 @@ def sorted_by_age(rng):
     return plain(rng, 1500, (age - 60) / 10).drop(columns="age").assign(c=age)
 
 
+def low_share(rng, top):
+    share = rng.beta(1.2, 1.2, 1500)
+    return plain(rng, 1500, 3.5 - 9 * share).assign(c=(top * share).round(3))
+
+
 def finer_class(rng):
     kind = rng.choice(5, 1000, p=[0.3, 0.3, 0.25, 0.1, 0.05])
     frame = plain(rng, 1000).assign(y=((kind > 2) ^ (rng.random(1000) < 0.005)) * 1, c=kind + 1)
@@ -339,6 +344,7 @@ KINDS = {
     "none: a fee that the risk rises and falls with": (bumpy_fee, {}),
     "none: a shuffled client number": (shuffled_ids, {}),
     "none: sorted by age": (sorted_by_age, {}),
+    **{f"none: a score of 0 to {top}": (partial(low_share, top=top), {}) for top in (1, 100)},
     "none: births": (births, {}),
     "none: oversampled": (oversampled, {}),
 }

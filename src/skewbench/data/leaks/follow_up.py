@@ -50,7 +50,8 @@ def _is_censored(events: Array, others: Array) -> bool:
     """Events begin soon after time zero, and the other rows stop where the study does."""
     usual, late, last = np.quantile(others, [0.5, 0.75, 0.99])
     early, middle = np.quantile(events, [0.1, 0.5])
-    is_a_scale = len(np.unique(events)) < _FEWEST_ROWS
+    is_a_share = any(0.95 * top < others.max() <= top and events.max() <= top for top in (1, 100))
+    is_a_scale = is_a_share or len(np.unique(events)) < _FEWEST_ROWS
     are_early = early < _EARLY * usual and middle < _MIDDLE * usual
     return bool(are_early and last < _LONGEST_TAIL * late) and not is_a_scale
 

@@ -18,7 +18,7 @@ _QUANTITY = re.compile(
     r"[a-z]*(amount|amt|balance|price|income|salary|revenue|turnover|profit|betrag|preis)s?"
     r"|(cost|value|total|sum|fee|wage|sale|asset|debt|limit|principal|premium|exposure|budget"
     r"|spend|worth|usd|eur|gbp|population|area|volume|size|byte|count|quantity|qty|weight|height"
-    r"|length|distance|duration|age|score|rate|percent|pct|charge|tenure|rank)s?"
+    r"|length|distance|duration|age|score|rate|percent|pct|charge|tenure|rank|rating|satisfaction)s?"
 )
 _TIME_UNIT = re.compile("(year|month|week|day|hour|minute|second)s?")
 _REPEATING_THING = re.compile(
