@@ -14,11 +14,11 @@ from scipy import stats
 
 from reports import pages_of
 from skewbench.report.blocks import blocks_of
+from skewbench.report.figures.interval_plots import Interval
 from skewbench.report.figures.overview import overview_figures
 from skewbench.report.figures.palette import FOCUS
 from skewbench.report.figures.ranks import rank_diagram
 from skewbench.report.figures.rivals import against_rivals
-from skewbench.report.figures.verdicts import Interval
 from skewbench.report.pages import render_pages
 from skewbench.report.tabulation import Cell, Heading, Line, Sheet
 from skewbench.report.terminal import answer_lines

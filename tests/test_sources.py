@@ -6,7 +6,7 @@ import pytest
 from in_memory import compared, study_of
 
 from skewbench.data.prepare import prepare
-from skewbench.tables.across.sources import source_rows
+from skewbench.tables.across.dataset_sources import source_rows
 
 
 def sources_of(folder, datasets):

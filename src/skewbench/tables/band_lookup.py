@@ -24,10 +24,7 @@ class Part:
 
 class BandLookup:
     def __init__(self, results: Results) -> None:
-        self._rows = {
-            (row.metric, row.baseline, row.by, row.band, row.model, row.group, row.technique): row
-            for row in results.of(BANDS)
-        }
+        self.results = results
         filled = {(row.by, row.band) for row in results.of(BANDS)}
         self.bands = [band for band in LIMITS if (band.by, band.name) in filled]
         self.models = {name: results.titles.models[name] for name in results.design.models}
@@ -42,8 +39,8 @@ class BandLookup:
         group: str = REBALANCING,
         technique: str = "",
     ) -> BandRow | None:
-        key = metric, baseline, band.by, band.name, model, "" if technique else group, technique
-        return self._rows.get(key)
+        keys = metric, baseline, band.by, band.name, "" if technique else group, technique, model
+        return self.results.find(BANDS, *keys)
 
     def parts(self, metric: str, baseline: str = UNTREATED) -> list[Part]:
         """Empty where even all datasets together are too few."""

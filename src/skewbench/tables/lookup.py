@@ -5,8 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
+from operator import attrgetter
 from statistics import fmean
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -17,8 +18,7 @@ from skewbench.study.catalogue.methods import OWN_MODEL, TECHNIQUES, Key, family
 from skewbench.study.catalogue.metrics import METRICS, leading
 from skewbench.study.pairing import UNTREATED, compared_on
 from skewbench.study.schema import Study
-from skewbench.table_rows import key_of
-from skewbench.tables import table_format
+from skewbench.table_rows import MethodRow, key_of
 from skewbench.tables.across.bands import OVERALL, OverallRow
 from skewbench.tables.across.effects import EFFECTS, EffectRow
 from skewbench.tables.across.ranks import RANKS, RankRow
@@ -28,18 +28,35 @@ from skewbench.tables.one_dataset.classes import CONFUSION
 from skewbench.tables.one_dataset.comparisons import COMPARISONS, ComparisonRow
 from skewbench.tables.one_dataset.scores import RUNS, SUMMARY, RunRow, SummaryRow
 from skewbench.tables.one_dataset.standings import BEST, RECOMMENDATION, BestRow, RecommendationRow
+from skewbench.tables.table_format import Table
 from skewbench.tables.titles import Titles
 
 Row = Any  # only for the parts of report/ that do not name their rows' types yet
+AnyRow = TypeVar("AnyRow")
+OfMethod = TypeVar("OfMethod", bound=MethodRow)
 _RANKING_DECIMALS = 7  # scores that agree this far are tied, whether computed or read from a file
 
 
 class TypedRows:
-    rows: Mapping[str, list[Any]]  # by the table's name
+    """Lookups that serve every table."""
 
-    def of(self, table: table_format.Table[table_format.Row]) -> list[table_format.Row]:
-        """The rows of any table, sorted by its key columns."""
+    def __init__(self, rows: Mapping[str, list[Any]]) -> None:
+        self.rows = rows  # by the table's name
+        self._by_keys: dict[str, dict[Any, Any]] = {}
+
+    def of(self, table: Table[AnyRow]) -> list[AnyRow]:
+        """Sorted by the key columns."""
         return self.rows[table.name]
+
+    def of_method(self, table: Table[OfMethod], key: Key) -> list[OfMethod]:
+        return [row for row in self.of(table) if key_of(row) == key]
+
+    def find(self, table: Table[AnyRow], *keys: str | float) -> AnyRow | None:
+        """The row with these values in all its key columns."""
+        if table.name not in self._by_keys:
+            values = attrgetter(*table.keys)
+            self._by_keys[table.name] = {values(row): row for row in self.of(table)}
+        return self._by_keys[table.name].get(keys if len(keys) > 1 else keys[0])
 
 
 @dataclass(frozen=True)
@@ -57,7 +74,7 @@ class Methods:
 
     def __init__(self, study: Study) -> None:
         self.study, self.titles = study, Titles(study)
-        # The catalogue goes by family, and from each family's plainest technique on.
+        # The catalogue's order: by family, and within a family the simplest first.
         places = {use: place for place, use in enumerate(TECHNIQUES)}
         ordered = sorted(
             study.technique_variants(),
@@ -91,24 +108,17 @@ class Lookup(TypedRows):
     """One dataset."""
 
     def __init__(self, design: Methods, name: str, card: Card, rows: Mapping[str, list[Any]]):
+        super().__init__(rows)
         self.design, self.study, self.titles = design, design.study, design.titles
-        self.name, self.card, self.rows = name, card, rows
+        self.name, self.card = name, card
         self.entry = next(entry for entry in self.study.datasets if entry.name == name)
         self.is_binary = card.classes == 2
         self.lead = self.metric(self.study.metric)
         self.decision = self.metric(self.study.decision_metric)
         self.models = [model.name for model in self.study.models_on(name)]
-        self._scores = {
-            (*key_of(r), r.metric): r for r in self.of(SUMMARY) if not math.isnan(r.mean)
-        }
-        self._gaps = {
-            (*key_of(r), r.metric, r.baseline): r
-            for r in self.of(COMPARISONS)
-            if not math.isnan(r.difference)
-        }
 
     def metric(self, name: str) -> str:
-        """What stands for a study's metric here: with three classes, its macro average."""
+        """A study's metric as it is named here: with three classes or more, its macro average."""
         return leading(name, self.card.classes)
 
     @cached_property
@@ -139,11 +149,13 @@ class Lookup(TypedRows):
         return max(self.models, key=lambda model: scored[model])
 
     def score(self, key: Key, metric: str) -> SummaryRow | None:
-        return self._scores.get((*key, metric))
+        row = self.find(SUMMARY, self.name, *key, metric)
+        return row if row and not math.isnan(row.mean) else None
 
     def gap(self, key: Key, metric: str, baseline: str = UNTREATED) -> ComparisonRow | None:
         """None where no verdict could be given."""
-        return self._gaps.get((*key, metric, baseline))
+        row = self.find(COMPARISONS, self.name, *key, metric, baseline)
+        return row if row and not math.isnan(row.difference) else None
 
     def gaps(self, metric: str) -> list[ComparisonRow]:
         return [gap for key in self.methods if (gap := self.gap(key, metric))]
@@ -165,7 +177,7 @@ class Lookup(TypedRows):
 
     @cached_property
     def over_capacity(self) -> set[Key]:
-        """Methods with a score for their decisions, which only the capacity leaves unranked."""
+        """Methods that flag more rows than the capacity: scored on decisions, yet unranked."""
         standings = self.standings(self.decision)
         scored = self.ranked(standings, self.decision)
         return {key for key in scored if standings[key].standing == "unranked"}
@@ -210,7 +222,7 @@ class Results(TypedRows):
     ) -> None:
         self.study, self.design = study, Methods(study)
         self.titles = self.design.titles
-        self.rows = defaultdict(list, {n: TABLES[n].rows(frame) for n, frame in tables.items()})
+        super().__init__(defaultdict(list, {n: TABLES[n].rows(each) for n, each in tables.items()}))
         own: dict[str, dict[str, list[Any]]] = defaultdict(lambda: defaultdict(list))
         for name in (name for name, frame in tables.items() if "dataset" in frame):
             for row in self.rows[name]:
@@ -228,11 +240,11 @@ class Results(TypedRows):
 
     def overall(self, metric: str, baseline: str = UNTREATED) -> OverallRow | None:
         """The mean effect of all the methods that rebalance."""
-        rows = (row for row in self.of(OVERALL) if not math.isnan(row.low))
-        return next((r for r in rows if (r.metric, r.baseline) == (metric, baseline)), None)
+        row = self.find(OVERALL, metric, baseline)
+        return row if row and not math.isnan(row.low) else None
 
     def rivals(self, metric: str, model: str) -> list[RivalRow]:
-        """The focus's comparisons on one model. That in which it does worst comes first."""
+        """The focus's comparisons on one model, from its worst to its best."""
         rows = [row for row in self.of(RIVALS) if row.metric == metric]
         rows = [row for row in rows if self.design.among(key_of(row)) == model]
         gains = [METRICS[metric].direction * row.difference for row in rows]

@@ -17,8 +17,8 @@ Row = TypeVar("Row")
 JsonRows = list[dict[str, Any]]  # as they pass from one job to the next
 
 PARAMETER_PREFIX = "param_"  # of the columns that a `ByParameter` field becomes
-# Text that a spreadsheet would run, which a leading apostrophe stops. A signed number or a dash is
-# none. Both `re` and Arrow read this pattern.
+# Text that a spreadsheet would run as a formula, unless an apostrophe is put first. A signed
+# number or a lone dash is not such text. Both `re` and Arrow read this pattern.
 FORMULA = r"(?s)^([=@\t\r].|[+-]\s*[eE]|[+-].*([A-DF-Za-df-z(|!]|\d *[-+*/^&]))"
 
 
@@ -63,40 +63,27 @@ class Table(Generic[Row]):
     def frame(self, rows: Iterable[Mapping[str, Any]] = ()) -> pd.DataFrame:
         records = [dict(row) for row in rows]
         columns = list(self._fields)
-        for field in self._marked("by metric"):
-            given: dict[str, float] = {}
+        if field := self._spread:
+            given: dict[str, Any] = {}
             for record in records:
-                values = record.pop(field, {})
+                values = {self._prefix + k: v for k, v in record.pop(field, {}).items()}
                 record |= values
                 given |= values
+            order = sorted(given) if self._prefix else {**METRICS, **given}
             at = columns.index(field)
-            columns[at : at + 1] = [name for name in {**METRICS, **given} if name in given]
-        for field in self._marked("by parameter"):
-            for record in records:
-                record |= {PARAMETER_PREFIX + k: v for k, v in record.pop(field, {}).items()}
-            names = {name for record in records for name in record} - set(columns)
-            at = columns.index(field)
-            columns[at : at + 1] = sorted(names)
+            columns[at : at + 1] = [name for name in order if name in given]
         frame = self._typed(pd.DataFrame(records, columns=columns))
         return frame.sort_values(self.keys, ignore_index=True)
 
     def rows(self, frame: pd.DataFrame) -> list[Row]:
         """The typed rows of a frame that has every column."""
-        further = {
-            name.removeprefix(PARAMETER_PREFIX) if self._marked("by parameter") else name: _cells(
-                column
-            )
-            for name, column in frame.items()
-            if name not in self._fields
-        }
-        mappings = [*self._marked("by metric"), *self._marked("by parameter")]
-        columns = [
-            (_RowView(further, n) for n in range(len(frame)))
-            if name in mappings
-            else _cells(frame[name])
-            for name in self._fields
-        ]
-        return list(map(self.row, *columns))
+        cells = {name: _cells(column) for name, column in frame.items()}
+        if self._spread:
+            spread = {
+                n.removeprefix(self._prefix): cells[n] for n in frame if n not in self._fields
+            }
+            cells[self._spread] = [_RowView(spread, n) for n in range(len(frame))]
+        return list(map(self.row, *(cells[name] for name in self._fields)))
 
     def write(self, frame: pd.DataFrame) -> bytes:
         cells = {}
@@ -121,7 +108,7 @@ class Table(Generic[Row]):
 
     def read(self, content: bytes) -> pd.DataFrame:
         """The columns that the file has. A numbered key that an earlier release lacked is 0."""
-        others = "str" if self._marked("by parameter") else "float"
+        others = "str" if self._prefix else "float"
         kinds = defaultdict(lambda: others, dict.fromkeys(self.text, "str"))
         frame = pd.read_csv(io.BytesIO(content), dtype=kinds, keep_default_na=False, na_values=[""])
         for position, key in enumerate(self.keys):
@@ -138,7 +125,7 @@ class Table(Generic[Row]):
         return self._typed(frame.reindex(columns=[*frame, *missing]))
 
     def without(self, metrics: Collection[str], frame: pd.DataFrame) -> pd.DataFrame:
-        """Less these metrics, whether it has rows or a column for each."""
+        """The frame without these metrics, whether they are rows or columns of it."""
         if "metric" in frame:
             frame = frame[~frame.metric.isin(metrics)]
         return frame.drop(columns=[name for name in metrics if name in frame])
@@ -146,6 +133,15 @@ class Table(Generic[Row]):
     @cached_property
     def _fields(self) -> dict[str, Any]:
         return get_type_hints(self.row, include_extras=True)
+
+    @cached_property
+    def _spread(self) -> str:
+        """The field that is spread over several columns, if there is one."""
+        return "".join(self._marked("by metric") + self._marked("by parameter"))
+
+    @cached_property
+    def _prefix(self) -> str:
+        return PARAMETER_PREFIX if self._marked("by parameter") else ""
 
     def _marked(self, mark: str) -> list[str]:
         return [column for column, kind in self._fields.items() if mark in get_args(kind)]
@@ -164,7 +160,7 @@ def _cells(column: pd.Series) -> list[Any]:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class _RowView(Mapping[str, Any]):
-    """One row of some columns. A dict for each of 100,000 fits would take 100 MB."""
+    """One row of some columns. A dict for each fit of a large study would fill the memory."""
 
     columns: Mapping[str, list[Any]]
     row: int
@@ -180,7 +176,7 @@ class _RowView(Mapping[str, Any]):
 
 
 def _rounded(value: float, decimals: int) -> float:
-    """A number below 0.01 keeps as many digits as one just above, so none becomes zero."""
+    """A number below 0.01 keeps `decimals - 1` significant digits, so that none becomes zero."""
     if abs(value) < 0.01:
         return float(f"{value:.{decimals - 1}g}")
     return float(_number(round(value, decimals)))

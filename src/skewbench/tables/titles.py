@@ -11,7 +11,7 @@ from skewbench.study.schema import Study
 
 
 def entry_title(entry: Estimator) -> str:
-    """A built-in with its own name and settings is not the standard one, so it keeps that name."""
+    """A built-in that the study renamed and changed keeps the study's name, not its usual title."""
     if entry.title or not entry.known:
         return entry.title or entry.name
     if entry.name == entry.use:
@@ -44,7 +44,7 @@ class Titles:
         self._cuts = {t.name for t in study.techniques if t.threshold and t.use == UNTREATED}
         entries: list[Estimator] = [*study.techniques, *study.models]
         self._as_typed = [entry.name for entry in entries if entry_title(entry) == entry.name]
-        # In a title such as kNN-SMOTE, the small letter is meant.
+        # A title such as kNN-SMOTE starts with a small letter on purpose.
         self._as_typed += [
             e.title for e in entries if e.title and not e.title.partition(" ")[0].islower()
         ]
@@ -58,6 +58,9 @@ class Titles:
         if technique in self._thresholds or technique in self._cuts:
             return f"{self.models[model]} with {self.as_baseline(technique)}"
         return f"{self.techniques[technique]} with {self.models[model]}"
+
+    def heading(self, technique: str) -> str:
+        return self.capital(self.techniques[technique])
 
     def as_baseline(self, technique: str) -> str:
         """As it follows "against" or "with"."""

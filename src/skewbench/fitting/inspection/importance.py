@@ -1,4 +1,4 @@
-"""Which columns drive the recommended method: how its score drops when one is shuffled."""
+"""Permutation importance: how the recommended method's score drops when a column is shuffled."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -25,7 +25,7 @@ from skewbench.study.catalogue.methods import Key
 from skewbench.study.catalogue.metrics import METRICS, leading
 from skewbench.study.schema import Study
 
-MOST_COLUMNS = 100  # of more, only the leading ones are measured
+MOST_COLUMNS = 100  # with more, only the most promising are measured
 _MOST_ROWS_A_CLASS = 10_000
 _MOST_SHUFFLES = 5
 _ROWS_SHUFFLED = 5000  # fewer test rows are shuffled several times, to steady the mean
@@ -46,7 +46,7 @@ def importance_rows(
         return []
     key, classes = (chosen["technique"], chosen["model"]), data.layout.classes
     folds = [fold for fold in data.folds if fold.repeat == 0]
-    metric, kept = leading(study.metric, classes), _thinned(data.y, folds)
+    metric, kept = leading(study.metric, classes), _subsample(data.y, folds)
     all_tested = np.concatenate([fold.test for fold in folds])
     if not kept[all_tested].all():
         metric = leading("roc_auc", classes)  # the others change with the class shares
@@ -66,7 +66,7 @@ def importance_rows(
     assert suspects
     plain, *shuffled = (Predictions.pooled(parts) for parts in zip(*by_fold, strict=True))
     y = data.y[np.concatenate([fold.test for fold, _ in tested])]
-    weights = np.bincount(data.y[all_tested])[y] / np.bincount(y)[y]  # these undo the thinning
+    weights = np.bincount(data.y[all_tested])[y] / np.bincount(y)[y]  # these undo the subsampling
     scores = [_scores(each, minority) for each in (plain, *shuffled[-2:])]
     carried = suspects.carriers(y == minority, weights, scores, len(names))
 
@@ -86,7 +86,7 @@ def importance_rows(
     return found
 
 
-def _thinned(y: Array, folds: list[Fold]) -> Array:
+def _subsample(y: Array, folds: list[Fold]) -> Array:
     """Whether each row is among those that are shuffled and scored."""
     tested = np.random.default_rng(0).permutation(np.concatenate([fold.test for fold in folds]))
     kept = np.zeros(len(y), dtype=bool)

@@ -1,4 +1,4 @@
-"""Apart from importance.py, so that reading a report does not import scikit-learn."""
+"""The row of importance.csv, in its own file so that tables/ imports no code that fits."""
 
 from dataclasses import dataclass
 

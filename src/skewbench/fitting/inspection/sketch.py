@@ -20,9 +20,10 @@ from skewbench.fitting.training import Training
 from skewbench.study.pairing import UNTREATED
 
 Sketch = dict[str, Array]  # its size does not grow with the rows
-_GRID = 160
+_GRID = 160  # points along each axis of a decision boundary
+_ROWS_FOR_PCA = 2000
 _ROWS_DRAWN, _ROWS_PROJECTED = 600, 300  # a projection shows only the broad shape
-_MOST_ROWS_PLACED = 5000
+_MOST_ROWS_PLACED = 5000  # up to this, each row's side of the boundary is kept
 _MOST_ROWS = 50_000  # past this, doing a fit again would cost more than its picture is worth
 
 
@@ -45,7 +46,7 @@ class Sketcher:
         if before.X.shape[1] >= 2 and (cell.technique.name == UNTREATED or sample is not before):
             found |= _points(before, sample, _ROWS_DRAWN if is_flat else _ROWS_PROJECTED)
             if not is_flat:
-                rows = before.X[:: len(before.y) // 2000 + 1]
+                rows = before.X[:: len(before.y) // _ROWS_FOR_PCA + 1]
                 projection = PCA(2, svd_solver="randomized", random_state=0).fit(rows)
                 found["points"] = projection.transform(found["points"])
             elif encoder.scaler_:

@@ -1,8 +1,7 @@
 """The figure of when rebalancing pays."""
 
-from skewbench.report.figures import verdicts
+from skewbench.report.figures import interval_plots
 from skewbench.report.figures.output import FigureFiles
-from skewbench.study.catalogue.metrics import METRICS
 from skewbench.tables.band_lookup import BandLookup, Part
 from skewbench.tables.lookup import Results
 
@@ -17,23 +16,13 @@ def add_bands(output: FigureFiles, results: Results) -> None:
     def label(part: Part) -> str:
         return titles.capital(part.title) + ("" if part.is_known else " *")
 
-    by_axis = {}
-    for metric in metrics:
-        axis = f"change in {titles.metric(metric)}"
-        if METRICS[metric].direction < 0:
-            axis += " (lower is better)"
-        by_axis[axis] = [
-            verdicts.Interval(
-                label(part),
-                part.row.difference,
-                part.row.adjusted_low,
-                part.row.adjusted_high,
-                is_marked=part.row.verdict in ("better", "worse"),
-                inner=(part.row.low, part.row.high),
-            )
-            for part in bands.parts(metric)
+    by_axis = {
+        f"change in {titles.metric(metric)}{interval_plots.direction_note(metric)}": [
+            interval_plots.Interval.of_gap(label(part), part.row) for part in bands.parts(metric)
         ]
+        for metric in metrics
+    }
     rows = list(dict.fromkeys(each.row for shown in by_axis.values() for each in shown))
     title = "Rebalancing as a whole against none, by kind of data and by model"
     is_thin = any(not part.is_known for metric in metrics for part in bands.parts(metric))
-    output.add("bands", verdicts.intervals(title, rows, by_axis), has_thin_rows=is_thin)
+    output.add("bands", interval_plots.intervals(title, rows, by_axis), has_thin_rows=is_thin)

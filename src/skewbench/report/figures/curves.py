@@ -10,13 +10,7 @@ from matplotlib.figure import Figure
 
 from skewbench.arrays import Array
 from skewbench.report.figures.canvas import GREY, PAGE, add_legend, fitted, new_figure, panels
-from skewbench.report.figures.palette import (
-    ACCENT,
-    FAMILY_COLOURS,
-    FAMILY_DASHES,
-    SERIES_COLOURS,
-    SERIES_MARKERS,
-)
+from skewbench.report.figures.palette import ACCENT, FAMILY_COLOURS, FAMILY_DASHES, series_style
 from skewbench.stats.one_dataset.curves import Curve
 
 _BAND_STYLES: tuple[dict[str, Any], ...] = (
@@ -117,7 +111,7 @@ def dial(title: str, parameter: str, values: list[str], series: Mapping[str, Arr
     axes, x = figure.add_subplot(), np.arange(len(values))
     legend = []
     for n, (name, (mean, low, high)) in enumerate(series.items()):
-        style: dict[str, Any] = {"color": SERIES_COLOURS[n], "marker": SERIES_MARKERS[n], "ms": 3}
+        style = series_style(n)
         axes.plot(x + 0.07 * (n - 1), mean, **style)
         axes.vlines(x + 0.07 * (n - 1), low, high, style["color"], lw=0.6)
         legend.append((name, style))

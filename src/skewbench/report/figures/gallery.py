@@ -5,12 +5,11 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 import pandas as pd
 
-from skewbench.arrays import Array
 from skewbench.data.prepared import Prepared
 from skewbench.fitting.inspection.sketch import Sketch
 from skewbench.fitting.records import Fits
 from skewbench.metrics.costs import RowCosts
-from skewbench.report.figures import curves, verdicts
+from skewbench.report.figures import curves, interval_plots
 from skewbench.report.figures.canvas import styled
 from skewbench.report.figures.learning import add_learning_curves
 from skewbench.report.figures.listing import Listed
@@ -21,11 +20,16 @@ from skewbench.stats.one_dataset.curves import ScoredRows, curve_of, totals_by_t
 from skewbench.study.catalogue.methods import FAMILIES, Key
 from skewbench.study.catalogue.metrics import METRICS
 from skewbench.study.entries import Estimator
+from skewbench.study.pairing import UNTREATED
 from skewbench.study.schema import Study
 from skewbench.study.search import combinations
-from skewbench.tables.lookup import Lookup, Results, key_of
+from skewbench.table_rows import key_of
+from skewbench.tables.all_tables import IMPORTANCE
+from skewbench.tables.lookup import Lookup, Results
+from skewbench.tables.one_dataset.classes import CONFUSION
+from skewbench.tables.one_dataset.risk_curves import CALIBRATION, DECISION_CURVE
 from skewbench.tables.one_dataset.scored_method import pooled_runs
-from skewbench.tables.titles import UNTREATED, entry_title
+from skewbench.tables.titles import entry_title
 
 _MOST_ROWS = 12  # of a figure that lists methods or columns
 
@@ -65,13 +69,12 @@ def _scores(output: FigureFiles, results: Lookup) -> None:
     in_focus = [key for key in results.methods if key[0] == results.study.focus_variant]
     ranked = results.ranked((k for k in results.methods if results.is_usable(k, metric)), metric)
     shown = [
-        verdicts.Interval(
+        interval_plots.Interval(
             titles.capital(titles.method(key)),
             r.mean,
             r.low,
             r.high,
-            "",
-            key == results.recommended,
+            is_marked=key == results.recommended,
         )
         for position, key in enumerate(ranked)
         if (position < _MOST_ROWS or key in (results.recommended, *in_focus))
@@ -80,7 +83,9 @@ def _scores(output: FigureFiles, results: Lookup) -> None:
     if shown:
         rows, axis = [each.row for each in shown], titles.metric(metric)
         focus = [titles.capital(titles.method(key)) for key in in_focus]
-        figure = verdicts.intervals(f"{results.name}: best first", rows, {axis: shown}, None, focus)
+        figure = interval_plots.intervals(
+            f"{results.name}: best first", rows, {axis: shown}, None, focus
+        )
         output.add("scores", figure, shown=len(shown), of=len(ranked))
 
 
@@ -89,7 +94,7 @@ def _differences(output: FigureFiles, results: Lookup) -> None:
         title = f"{results.name}: against no rebalancing"
         by_axis = gap_intervals(results.design, {results.lead: gaps})
         rows = technique_rows(results.design, gaps)
-        figure = verdicts.intervals(title, rows, by_axis, focus=[focus_row(results.design)])
+        figure = interval_plots.intervals(title, rows, by_axis, focus=[focus_row(results.design)])
         output.add("differences", figure)
 
 
@@ -130,7 +135,9 @@ def _ranking_curves(
         if key in keys and (run := next(_scored_rows(results, data, fits[key]), None)):
             curve = curve_of(run)
             name = titles.techniques[key[0]] + ("" if key[1] == model else " (own model)")
-            bins = _columns(results, "calibration", key, "predicted", "observed")
+            bins = np.array(
+                [(r.predicted, r.observed) for r in results.of_method(CALIBRATION, key)]
+            )
             methods.append(curves.NamedCurve(name, families[key[0]], curve, bins))
     if methods:
         share = results.card.test_minority_rows / results.card.test_rows
@@ -140,48 +147,44 @@ def _ranking_curves(
         output.add("curves", curves.ranking_curves(title, methods, share), model)
 
 
-def _columns(results: Lookup, table: str, key: Key, *names: str) -> Array:
-    """One method's rows of a table, by the named columns."""
-    rows = [
-        [getattr(row, name) for name in names] for row in results.rows[table] if key_of(row) == key
-    ]
-    return np.array(rows).reshape(-1, len(names))
-
-
 def _risk_curves(output: FigureFiles, results: Lookup, chosen: Key) -> None:
     titles, design = results.titles, results.design
-    bins = _columns(results, "calibration", chosen, "predicted", "observed", "low", "high")
-    if len(bins):
-        band = curves.NamedBand(titles.method(chosen), *bins.T)
+    bins = [
+        (r.predicted, r.observed, r.low, r.high) for r in results.of_method(CALIBRATION, chosen)
+    ]
+    if bins:
+        band = curves.NamedBand(titles.method(chosen), *np.array(bins).T)
         output.add("calibration", curves.calibration(f"{results.name}: calibration", band))
     # The recommended method is set beside the best that differs from it in rebalancing or not.
     others = results.methods_among(design.among(chosen))
     others = [key for key in others if design.rebalances(key[0]) != design.rebalances(chosen[0])]
-    names = ("threshold", "net_benefit", "low", "high")
-    bands = [
-        curves.NamedBand(titles.method(key), *rows.T)
-        for key in filter(None, [chosen, results.top(others, results.lead)])
-        if len(rows := _columns(results, "decision_curve", key, *names))
-    ]
-    if len(flag_all := _columns(results, "decision_curve", chosen, "flag_all").ravel()):
+    bands = []
+    for key in filter(None, [chosen, results.top(others, results.lead)]):
+        rows = results.of_method(DECISION_CURVE, key)
+        if points := [(r.threshold, r.net_benefit, r.low, r.high) for r in rows]:
+            bands.append(curves.NamedBand(titles.method(key), *np.array(points).T))
+    if len(flag_all := np.array([r.flag_all for r in results.of_method(DECISION_CURVE, chosen)])):
         title = f"{results.name}: decision curve"
         output.add("decision_curve", curves.decision_curve(title, bands, flag_all))
 
 
 def _importance(output: FigureFiles, results: Lookup) -> None:
-    if rows := sorted(results.rows["importance"], key=lambda row: -row.drop)[:_MOST_ROWS]:
-        shown = [verdicts.Interval(r.column, r.drop, r.low, r.high, "", r.low > 0) for r in rows]
+    if rows := sorted(results.of(IMPORTANCE), key=lambda row: -row.drop)[:_MOST_ROWS]:
+        shown = [
+            interval_plots.Interval(r.column, r.drop, r.low, r.high, "", r.low > 0) for r in rows
+        ]
         axis = f"{results.titles.metric(rows[0].metric)} lost when the column is shuffled"
         title = f"{results.name}: what drives {results.titles.method(key_of(rows[0]))}"
-        output.add("importance", verdicts.intervals(title, [r.column for r in rows], {axis: shown}))
+        output.add(
+            "importance", interval_plots.intervals(title, [r.column for r in rows], {axis: shown})
+        )
 
 
 def _confusions(output: FigureFiles, results: Lookup) -> None:
     labels, chosen = results.card.labels, results.recommended
     plain = (UNTREATED, results.design.among(chosen) if chosen else results.main_model)
     for key in dict.fromkeys(filter(None, [plain, chosen])):
-        own = [row for row in results.rows["confusion"] if key_of(row) == key]
-        if cells := {(row.label, row.predicted): row.rows for row in own}:
+        if cells := {(r.label, r.predicted): r.rows for r in results.of_method(CONFUSION, key)}:
             rows = np.array([[cells[actual, called] for called in labels] for actual in labels])
             title = f"{results.name}: {results.titles.method(key)}"
             figure = curves.confusion(title, labels, rows)

@@ -8,12 +8,13 @@ from matplotlib.figure import Figure
 
 from skewbench.arrays import Array
 from skewbench.report.figures.canvas import GREY, PAGE, add_legend, fitted, new_figure
+from skewbench.report.figures.interval_plots import direction_note
 from skewbench.report.figures.output import FigureFiles
-from skewbench.report.figures.palette import SERIES_COLOURS, SERIES_MARKERS
-from skewbench.study.catalogue.metrics import METRICS
+from skewbench.report.figures.palette import series_style
+from skewbench.study.pairing import UNTREATED
 from skewbench.tables.learning_lookup import CurveLookup
-from skewbench.tables.lookup import Lookup, Row
-from skewbench.tables.titles import UNTREATED
+from skewbench.tables.lookup import Lookup
+from skewbench.tables.one_dataset.learning_curve import LearningCurveRow
 
 _MOST_TECHNIQUES = 8  # in one figure
 _SCORE, _GAIN = ("mean", "low", "high"), ("difference", "difference_low", "difference_high")
@@ -43,7 +44,7 @@ def _figure(curve: CurveLookup, techniques: list[str]) -> Figure:
     places = np.log(sizes)
     apart = 0.025 * np.ptp(places)  # so that the models' intervals do not hide each other
     for technique, panels in zip(techniques, grid, strict=True):
-        name = titles.capital(titles.techniques[technique])
+        name = titles.heading(technique)
         panels[0].set_ylabel(
             fitted(f"{name}: {'score' if technique == UNTREATED else 'change'}", 15, 4)
         )
@@ -52,15 +53,16 @@ def _figure(curve: CurveLookup, techniques: list[str]) -> Figure:
                 axes.axhline(0, color=GREY, lw=0.6)
             for key in (key for key in curve.methods if key[0] == technique):
                 n = design.models.index(design.among(key))
-                rows = [curve.row(key, metric, step) for step in curve.sizes]
+                rows = [row for step in curve.sizes if (row := curve.row(key, metric, step))]
                 x = places + apart * (n - (len(design.models) - 1) / 2)
                 _draw(axes, x, rows, technique == UNTREATED, _style(n))
             axes.locator_params("y", nbins=3)
     labels = [f"{value:,.0f}" if value >= 10 else f"{value:.2g}" for value in sizes]
     labels[-1] += "\n(all)"
     for metric, column in zip(metrics, grid.T, strict=True):
-        direction = " (lower is better)" if METRICS[metric].direction < 0 else ""
-        column[0].set_title(fitted(titles.metric(results.metric(metric)) + direction, 34))
+        column[0].set_title(
+            fitted(titles.metric(results.metric(metric)) + direction_note(metric), 34)
+        )
         column[-1].set_xticks(places, _uncrowded(places, labels))
         column[-1].set_xlabel("ratio in training" if curve.is_of_ratio else "cases in training")
     legend = [(titles.models[name], _style(design.models.index(name))) for name in models]
@@ -69,13 +71,7 @@ def _figure(curve: CurveLookup, techniques: list[str]) -> Figure:
 
 
 def _style(n: int) -> dict[str, Any]:
-    return {
-        "color": SERIES_COLOURS[n % len(SERIES_COLOURS)],
-        "marker": SERIES_MARKERS[n % len(SERIES_MARKERS)],
-        "ms": 3,
-        "mew": 0.7,
-        "lw": 0.8,
-    }
+    return series_style(n) | {"mew": 0.7, "lw": 0.8}
 
 
 def _uncrowded(places: Array, labels: list[str]) -> list[str]:
@@ -89,7 +85,9 @@ def _uncrowded(places: Array, labels: list[str]) -> list[str]:
     return shown
 
 
-def _draw(axes: Axes, x: Array, rows: list[Row], is_score: bool, style: dict[str, Any]) -> None:
+def _draw(
+    axes: Axes, x: Array, rows: list[LearningCurveRow], is_score: bool, style: dict[str, Any]
+) -> None:
     columns = _SCORE if is_score else _GAIN
     middle, low, high = np.array([[getattr(row, name) for row in rows] for name in columns])
     axes.vlines(x, low, high, style["color"], lw=0.8)

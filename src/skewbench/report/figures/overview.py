@@ -1,12 +1,12 @@
 """The figures that span datasets."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
 from skewbench.data.card import Card
-from skewbench.report.figures import verdicts
+from skewbench.report.figures import interval_plots
 from skewbench.report.figures.bands import add_bands
 from skewbench.report.figures.canvas import styled
 from skewbench.report.figures.output import FigureFiles
@@ -15,7 +15,10 @@ from skewbench.report.figures.rivals import against_rivals
 from skewbench.study.catalogue.methods import Key
 from skewbench.study.catalogue.metrics import METRICS
 from skewbench.study.schema import Study
-from skewbench.tables.lookup import Lookup, Methods, Results, Row, key_of
+from skewbench.table_rows import NamesAMethod, key_of
+from skewbench.tables.across.effects import EffectRow
+from skewbench.tables.lookup import Lookup, Methods, Results
+from skewbench.tables.one_dataset.comparisons import ComparisonRow
 
 
 def overview_figures(
@@ -34,35 +37,31 @@ def overview_figures(
     return output.bundle()
 
 
-def technique_rows(design: Methods, gaps: Iterable[Row]) -> list[str]:
+def technique_rows(design: Methods, gaps: Iterable[NamesAMethod]) -> list[str]:
     found, titles = {gap.technique for gap in gaps}, design.titles
-    return [titles.capital(titles.techniques[name]) for name in design.techniques if name in found]
+    return [titles.heading(name) for name in design.techniques if name in found]
 
 
 def focus_row(design: Methods) -> str:
     """The label of the focus's row, if the study has one."""
     name = design.study.focus_variant
-    return design.titles.capital(design.titles.techniques[name]) if name else ""
+    return design.titles.heading(name) if name else ""
 
 
 def gap_intervals(
-    design: Methods, gaps: Mapping[str, list[Row]]
-) -> dict[str, list[verdicts.Interval]]:
+    design: Methods, gaps: Mapping[str, Sequence[ComparisonRow | EffectRow]]
+) -> dict[str, list[interval_plots.Interval]]:
     """By metric, the intervals that decide the verdicts, with a series for each model."""
-    titles, by_axis = design.titles, {}
-    for metric, rows in gaps.items():
-        axis = f"change in {titles.metric(metric)}"
-        if METRICS[metric].direction < 0:
-            axis += " (lower is better)"
-        by_axis[axis] = [
-            verdicts.Interval.of_gap(
-                titles.capital(titles.techniques[gap.technique]),
-                gap,
-                titles.models[design.among(key_of(gap))],
+    titles = design.titles
+    return {
+        f"change in {titles.metric(metric)}{interval_plots.direction_note(metric)}": [
+            interval_plots.Interval.of_gap(
+                titles.heading(gap.technique), gap, titles.models[design.among(key_of(gap))]
             )
             for gap in rows
         ]
-    return by_axis
+        for metric, rows in gaps.items()
+    }
 
 
 def _rivals(output: FigureFiles, results: Results, model: str) -> None:
@@ -70,12 +69,8 @@ def _rivals(output: FigureFiles, results: Results, model: str) -> None:
     rows = [row for row in results.rivals(metric, model) if not np.isnan(row.low)]
     if not rows:
         return
-    shown = [
-        verdicts.Interval.of_gap(titles.capital(titles.techniques[row.rival]), row) for row in rows
-    ]
-    axis = f"its {titles.metric(metric)} minus the rival's"
-    if METRICS[metric].direction < 0:
-        axis += " (lower is better)"
+    shown = [interval_plots.Interval.of_gap(titles.heading(row.rival), row) for row in rows]
+    axis = f"its {titles.metric(metric)} minus the rival's{interval_plots.direction_note(metric)}"
     title = f"{focus_row(results.design)} against each rival, {titles.models[model]}"
     chances = np.array([[row.p_better, row.p_equivalent, row.p_worse] for row in rows])
     output.add("rivals", against_rivals(title, axis, shown, chances), model)
@@ -83,19 +78,16 @@ def _rivals(output: FigureFiles, results: Results, model: str) -> None:
 
 def _effects(output: FigureFiles, results: Results) -> None:
     design = results.design
+    learners = {name for name, entry in design.techniques.items() if not entry.is_floor}
     gaps = {
         metric: rows
         for metric in design.questions.values()
-        if (
-            rows := [
-                r for r in results.effects(metric) if not design.techniques[r.technique].is_floor
-            ]
-        )
+        if (rows := [row for row in results.effects(metric) if row.technique in learners])
     }
     if gaps:
         labels = technique_rows(design, (row for each in gaps.values() for row in each))
         title = f"Against no rebalancing, across {len(results.datasets)} datasets"
-        figure = verdicts.intervals(
+        figure = interval_plots.intervals(
             title, labels, gap_intervals(design, gaps), focus=[focus_row(design)]
         )
         output.add("effects", figure)
@@ -109,7 +101,7 @@ def _heatmap(output: FigureFiles, results: Results, model: str) -> None:
         return
     keys, direction = results.design.in_order(compared), METRICS[metric].direction
     gaps = [[dataset.gap(key, dataset.lead) for key in keys] for dataset in datasets]
-    figure = verdicts.heatmap(
+    figure = interval_plots.heatmap(
         f"Gain in {titles.metric(metric)} over {titles.models[model]} without rebalancing",
         [titles.techniques[technique] for technique, _ in keys],
         [dataset.name for dataset in datasets],
@@ -122,7 +114,7 @@ def _heatmap(output: FigureFiles, results: Results, model: str) -> None:
 
 def _verdict(dataset: Lookup, key: Key) -> str:
     if gap := dataset.gap(key, dataset.lead):
-        return str(gap.verdict)
+        return gap.verdict
     return "" if key in dataset.methods else "not_run"
 
 

@@ -1,5 +1,7 @@
 """Colours and signs that figures and pages share. No meaning rests on a colour alone."""
 
+from typing import Any
+
 from skewbench.study.catalogue.methods import FAMILIES
 
 FOCUS = "#B5121B"  # the technique that a study is about, and nothing else
@@ -27,6 +29,11 @@ _FURTHER = (
     ("#44AA99", "p"),
     ("#332288", "*"),
 )
+
+
+def series_style(n: int) -> dict[str, Any]:
+    colour, marker = (each[n % len(each)] for each in (SERIES_COLOURS, SERIES_MARKERS))
+    return {"color": colour, "marker": marker, "ms": 3}
 
 
 def class_styles(class_rows: list[int], minority: int) -> list[tuple[str, str]]:

@@ -23,6 +23,8 @@ from skewbench.stats.one_dataset.smote_steps import Steps
 
 _NEW: dict[str, Any] = {"marker": "+", "ms": 2.8, "mew": 0.5, "ls": ""}
 _REMOVED: dict[str, Any] = {"marker": "x", "ms": 2.2, "mew": 0.35, "ls": "", "alpha": 0.55}
+_RING: dict[str, Any] = {"marker": "o", "mfc": "none", "color": "black", "ls": ""}
+_TRACED: dict[str, Any] = {"color": "#D55E00", "ls": ""}
 
 
 @dataclass(frozen=True)
@@ -143,19 +145,15 @@ def smote_step(
     title: str, plane: Plane, dots: Dots, real: Array, new: Array, steps: Steps
 ) -> Figure:
     figure, axes = _whole_plane(title, plane, dots)
-    point, ring = real[steps.point], {"marker": "o", "mfc": "none", "color": "black", "ls": ""}
-    for neighbour in real[steps.neighbours]:
+    point, neighbours = real[steps.point], real[steps.neighbours]
+    for neighbour in neighbours:
         axes.plot(*np.column_stack([point, neighbour]), color=GREY, lw=0.6, ls=":")
     axes.plot(*np.column_stack([point, real[steps.chosen]]), color="black", lw=0.9)
     marks: list[tuple[str, Array, dict[str, Any]]] = [
-        ("the point", point, {**ring, "marker": "s", "ms": 8}),
-        (
-            f"its {len(steps.neighbours)} neighbours",
-            real[steps.neighbours].T,
-            {**ring, "ms": 7, "mew": 0.6},
-        ),
-        ("the chosen one", real[steps.chosen], {**ring, "ms": 11, "mew": 1.2}),
-        ("the new point", new[steps.new], {"marker": "*", "ms": 10, "color": "#D55E00", "ls": ""}),
+        ("the point", point, _RING | {"marker": "s", "ms": 8}),
+        (f"its {len(neighbours)} neighbours", neighbours.T, _RING | {"ms": 7, "mew": 0.6}),
+        ("the chosen one", real[steps.chosen], _RING | {"ms": 11, "mew": 1.2}),
+        ("the new point", new[steps.new], _TRACED | {"marker": "*", "ms": 10}),
     ]
     for _, where, style in marks:
         axes.plot(*where, **style)
@@ -163,10 +161,8 @@ def smote_step(
     margin = 0.3 * np.ptp(near, axis=0) + 0.02 * np.ptp(plane.extent, axis=1)
     view = np.column_stack([near.min(axis=0) - margin, near.max(axis=0) + margin])
     axes.set(xlim=view[0], ylim=view[1])
-    add_legend(
-        figure,
-        [(name, style | {"ms": 0.75 * style["ms"]}) for name, _, style in marks] + plane.legend(),
-    )
+    legend = [(name, style | {"ms": 0.75 * style["ms"]}) for name, _, style in marks]
+    add_legend(figure, legend + plane.legend())
     return figure
 
 
@@ -174,22 +170,11 @@ def smote_trail(
     title: str, plane: Plane, dots: Dots, real: Array, new: Array, steps: Steps
 ) -> Figure:
     figure, axes = _whole_plane(title, plane, dots)
+    faint = _NEW | {"color": plane.styles[plane.minority][0], "alpha": 0.35}
     marks: list[tuple[str, Array, dict[str, Any]]] = [
-        (
-            "other new points",
-            np.delete(new, steps.trail, axis=0),
-            {**_NEW, "color": plane.styles[plane.minority][0], "alpha": 0.35},
-        ),
-        (
-            "the outlier's trail",
-            new[steps.trail],
-            {"marker": "x", "ms": 3.5, "color": "#D55E00", "ls": ""},
-        ),
-        (
-            "the outlier",
-            real[steps.outlier],
-            {"marker": "s", "ms": 8, "mfc": "none", "color": "black", "ls": ""},
-        ),
+        ("other new points", np.delete(new, steps.trail, axis=0), faint),
+        ("the outlier's trail", new[steps.trail], _TRACED | {"marker": "x", "ms": 3.5}),
+        ("the outlier", real[steps.outlier], _RING | {"marker": "s", "ms": 8}),
     ]
     for _, where, style in marks:
         axes.plot(*where.T, **style)

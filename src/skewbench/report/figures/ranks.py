@@ -9,8 +9,8 @@ from matplotlib.figure import Figure
 
 from skewbench.arrays import Array
 from skewbench.report.figures.canvas import GREY, PAGE, new_figure
+from skewbench.report.figures.interval_plots import IN_FOCUS, as_rows, name_rows, row_labels
 from skewbench.report.figures.palette import ACCENT, FOCUS
-from skewbench.report.figures.verdicts import IN_FOCUS, name_rows, row_labels
 
 Groups = Sequence[Sequence[int]]  # each holds positions among the methods
 
@@ -76,8 +76,7 @@ def _in_rows(
     bars.set(xlim=(-1, columns), xticks=[], xlabel="not told apart")
     bars.spines.bottom.set_visible(False)
     for axes in (dots, bars):
-        axes.set(yticks=[], ylim=(len(rows) - 0.5, -0.5))
-        axes.spines.left.set_visible(False)
+        as_rows(axes, len(rows))
     name_rows(dots, labels, in_focus)
     return figure
 

@@ -15,8 +15,9 @@ from skewbench.report.figures.palette import class_styles
 from skewbench.report.figures.points import Dots, Panel, Plane
 from skewbench.stats.one_dataset.smote_steps import trace
 from skewbench.study.catalogue.methods import TECHNIQUES, Key
+from skewbench.study.pairing import UNTREATED
 from skewbench.tables.lookup import Lookup
-from skewbench.tables.titles import UNTREATED, entry_title
+from skewbench.tables.titles import entry_title
 
 _BESIDE_UNTREATED = 11  # panels in one figure
 _TEST_ROWS = 300
@@ -122,22 +123,14 @@ class RowPictures:
             # A sweep's panels differ in their setting alone.
             settings = {name: name[len(entry.name) + 1 : -1] for name in names}
             shown = [
-                self._decided(key, self.titles.method(key), self._dots(key))
-                if not settings.get(key[0])
-                else self._decided(key, settings[key[0]], self._dots(key))
+                self._decided(key, settings.get(key[0]) or self.titles.method(key), self._dots(key))
                 for key in keys
             ]
             title = f"{results.name}: before and after {entry_title(entry)}"
             figure = points.side_by_side(title, self._plane, shown)
             copies = _copies(self._dots(keys[-1]), self.minority) if self._share == 1 else None
-            self.output.add(
-                "lesson",
-                figure,
-                technique=entry.name,
-                methods=keys,
-                copies=copies,
-                share=self._share,
-            )
+            facts: dict[str, Any] = {"methods": keys, "copies": copies, "share": self._share}
+            self.output.add("lesson", figure, technique=entry.name, **facts)
 
     def _sides(self, key: Key) -> dict[str, Any]:
         if "sides" not in self.sketches[key]:

@@ -7,10 +7,10 @@ from functools import cached_property
 import pandas as pd
 
 from skewbench.study.schema import Study
+from skewbench.tables.across.dataset_sources import SourceRow, source_rows
 from skewbench.tables.across.method_ranks import MethodRanks
 from skewbench.tables.across.pooled_pairs import PooledPairs
 from skewbench.tables.across.score_grid import score_grids
-from skewbench.tables.across.sources import SourceRow, source_rows
 from skewbench.tables.table_format import Row, Table
 
 

@@ -1,4 +1,4 @@
-"""Figures of intervals and gains."""
+"""Forest plots of intervals, and the heatmap of gains."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -20,8 +20,10 @@ from skewbench.report.figures.canvas import (
     new_figure,
     panels,
 )
-from skewbench.report.figures.palette import ACCENT, FOCUS, SERIES_COLOURS, SERIES_MARKERS
-from skewbench.tables.lookup import Row
+from skewbench.report.figures.palette import ACCENT, FOCUS, series_style
+from skewbench.study.catalogue.metrics import METRICS
+from skewbench.table_rows import Difference
+from skewbench.tables.across.bands import BandRow
 
 IN_FOCUS: dict[str, Any] = {"color": FOCUS, "fontweight": "bold"}
 _FAR_WIDER = 2.5  # times the width that four intervals in five stay under
@@ -47,12 +49,22 @@ class Interval:
     inner: tuple[float, float] | None = None  # a narrower interval, which is drawn thick
 
     @classmethod
-    def of_gap(cls, row: str, gap: Row, series: str = "") -> Self:
+    def of_gap(cls, row: str, gap: Difference | BandRow, series: str = "") -> Self:
         """The adjusted interval decides the verdict, and the plain one lies inside it."""
         is_shown, plain = gap.verdict in ("better", "worse"), (gap.low, gap.high)
         return cls(
             row, gap.difference, gap.adjusted_low, gap.adjusted_high, series, is_shown, plain
         )
+
+
+def direction_note(metric: str) -> str:
+    return " (lower is better)" if METRICS[metric].direction < 0 else ""
+
+
+def as_rows(axes: Axes, count: int) -> None:
+    """The y axis becomes so many rows, the first on top."""
+    axes.set(yticks=[], ylim=(count - 0.5, -0.5))
+    axes.spines.left.set_visible(False)
 
 
 def row_labels(names: Sequence[str], width: int = 26) -> tuple[list[str], float]:
@@ -107,14 +119,8 @@ def intervals(
     labels, row_height = row_labels(rows)
     row_height = max(row_height, 0.06 * len(series) + 0.04)
     figure = new_figure(title, 0.5 + row_height * len(rows), PAGE if len(by_axis) > 1 else COLUMN)
-    styles: dict[str, dict[str, Any]] = {
-        name: {
-            "color": SERIES_COLOURS[n % len(SERIES_COLOURS)] if name else ACCENT,
-            "marker": SERIES_MARKERS[n % len(SERIES_MARKERS)],
-            "ms": 3,
-            "mew": 0.7,
-            "ls": "",
-        }
+    styles = {
+        name: series_style(n) | {"mew": 0.7, "ls": ""} | ({} if name else {"color": ACCENT})
         for n, name in enumerate(series)
     }
     each_axes = panels(figure, len(by_axis), len(by_axis))
@@ -134,8 +140,8 @@ def intervals(
             cut_off_outliers(axes, shown, y)
         for row in in_focus:
             axes.axhspan(row - 0.5, row + 0.5, color=FOCUS, alpha=0.1, lw=0)
-        axes.set(yticks=[], ylim=(len(rows) - 0.5, -0.5), xlabel=fitted(axis, 28, 3))
-        axes.spines.left.set_visible(False)
+        as_rows(axes, len(rows))
+        axes.set_xlabel(fitted(axis, 28, 3))
         axes.locator_params("x", nbins=4)
     name_rows(each_axes[0], labels, in_focus)
     if any(series):
