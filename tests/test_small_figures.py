@@ -1,8 +1,9 @@
-"""A figure's files are made smaller. Chromium and Poppler must still draw what Matplotlib wrote."""
+"""A figure's SVG is made smaller. Chromium must still draw what Matplotlib wrote."""
 
 import io
 import subprocess
 from base64 import b64encode
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -57,12 +58,7 @@ def test_the_svg_looks_the_same(files, browser):
     assert len(files["svg"][1]) < len(files["svg"][0]) / 3
 
 
-def test_the_pdf_looks_and_reads_the_same(files):
-    def through(tool, *arguments, pdf):
-        done = subprocess.run([program(tool), *arguments], input=pdf, capture_output=True)
-        assert not done.stderr
-        return done.stdout
-
-    assert_alike(through("pdftoppm", "-png", "-r", "288", "-", pdf=pdf) for pdf in files["pdf"])
-    assert WORDS.encode() in through("pdftotext", "-", "-", pdf=files["pdf"][1])
-    assert len(files["pdf"][1]) < len(files["pdf"][0]) / 2
+def test_text_stays_text(files):
+    svg, pdf = files["svg"][1], files["pdf"][1]
+    assert WORDS in ElementTree.fromstring(svg).itertext()
+    assert WORDS.encode() in subprocess.check_output([program("pdftotext"), "-", "-"], input=pdf)

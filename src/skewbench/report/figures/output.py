@@ -8,7 +8,6 @@ from matplotlib.figure import Figure
 from skewbench.files import json_bytes, slug
 from skewbench.records import to_json
 from skewbench.report.figures.listing import Listed
-from skewbench.report.figures.small_pdf import small_pdf
 from skewbench.report.figures.small_svg import small_svg
 
 
@@ -23,7 +22,7 @@ def export(figure: Figure) -> dict[str, bytes]:
     figure.savefig(
         pdf, format="pdf", metadata=dict.fromkeys(("CreationDate", "Creator", "Producer"))
     )
-    return {"svg": small_svg(svg.getvalue()), "pdf": small_pdf(pdf.getvalue())}
+    return {"svg": small_svg(svg.getvalue()), "pdf": pdf.getvalue()}
 
 
 class FigureFiles:

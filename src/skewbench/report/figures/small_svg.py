@@ -1,4 +1,8 @@
-"""Matplotlib's SVG in a third of the bytes, with the same picture to a tenth of a point."""
+"""Matplotlib's SVG in a fraction of the bytes, with the same picture to a tenth of a point.
+
+A report holds each SVG twice: as a file and inside the page. Most of the bytes are markers, long
+paths and repeated styles. Neither scour nor rasterising the markers saves nearly as much.
+"""
 
 import re
 from collections import Counter
@@ -9,33 +13,21 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from skewbench.arrays import Array
-
 _NAMESPACES = {"xmlns": "http://www.w3.org/2000/svg", "xmlns:xlink": "http://www.w3.org/1999/xlink"}
 _HREF = "xlink:href"
 _FEWEST_MARKERS = 4  # that are shorter as one path
-_BAND = 8  # points
 
 
 def small_svg(svg: str) -> bytes:
     root = _parsed(svg)
-    _flatten(root)
     shapes = {shape for defs in root.iter("defs") for shape in defs}
     for path in root.iter("path"):
         # A marker's shape is small and stands once, so it keeps another digit.
         path.set("d", _relative(path.get("d", ""), 100 if path in shapes else 10))
-    _shorten_names(root)
     _join_markers(root)
-    for element in (*root.iter("text"), *root.iter("use"), *root.iter("rect")):
-        _shorten_place(element)
     _share_styles(root)
     root.attrib |= _NAMESPACES
     return ElementTree.tostring(root, "unicode").replace(" />", "/>").encode()
-
-
-def neighbours_first(points: Array) -> Array:
-    """The points band by band, so that each is a short step from the one before."""
-    return points[np.lexsort((points[:, 0], points[:, 1] // _BAND))]
 
 
 def _parsed(svg: str) -> Element:
@@ -50,15 +42,6 @@ def _parsed(svg: str) -> Element:
         if element.tag in ("g", "image"):
             element.attrib.pop("id", None)
     return root
-
-
-def _flatten(parent: Element) -> None:
-    """Takes out the groups that say nothing."""
-    children: list[Element] = []
-    for child in parent:
-        _flatten(child)
-        children += list(child) if child.tag == "g" and not child.attrib else [child]
-    parent[:] = children
 
 
 def _numbers(steps: Iterable[int], scale: int) -> str:
@@ -85,17 +68,6 @@ def _relative(outline: str, scale: int) -> str:
     return "".join(letter.lower() + _numbers(step, scale) for letter, step in steps)
 
 
-def _shorten_names(root: Element) -> None:
-    named = [element for element in root.iter() if "id" in element.attrib]
-    names = {element.attrib["id"]: f"n{number}" for number, element in enumerate(named)}
-    for element in named:
-        element.set("id", names[element.attrib["id"]])
-    for element in root.iter():
-        for key in element.attrib.keys() & {_HREF, "clip-path", "style"}:
-            renamed = re.sub(r"(?<=#)\w{11,}", lambda m: names.get(m[0], m[0]), element.attrib[key])
-            element.set(key, renamed)
-
-
 def _join_markers(root: Element) -> None:
     """A run of equal markers becomes one unseen line, with the marker at each corner."""
     markers: dict[tuple[str, str], str] = {}
@@ -113,7 +85,7 @@ def _join_markers(root: Element) -> None:
                 continue
             name = markers.setdefault(shared, f"k{len(markers)}")
             points = np.array([[use.attrib["x"], use.attrib["y"]] for use in uses], dtype=float)
-            steps = np.diff(np.rint(10 * neighbours_first(points)), axis=0, prepend=0)
+            steps = np.diff(np.rint(10 * points), axis=0, prepend=0)
             outline = "m" + _numbers(steps.astype(int).ravel().tolist(), 10)
             children.append(Element("path", d=outline, style=f"fill: none; marker: url(#{name})"))
         group[:] = children
@@ -121,14 +93,6 @@ def _join_markers(root: Element) -> None:
         marker = Element("marker", id=name, markerUnits="userSpaceOnUse", overflow="visible")
         marker.append(Element("use", {_HREF: shape, "style": style}))
         root.append(marker)
-
-
-def _shorten_place(element: Element) -> None:
-    for key in element.attrib.keys() & {"x", "y", "width", "height", "transform"}:
-        rounded = re.sub(r"\d+\.\d+", lambda m: f"{round(float(m[0]), 1):g}", element.attrib[key])
-        element.set(key, rounded)
-    if element.get("transform", "").startswith("rotate(-0 "):
-        del element.attrib["transform"]
 
 
 def _share_styles(root: Element) -> None:
