@@ -15,6 +15,7 @@ lint: .venv/tools
 	$(IN_VENV) ruff check .
 	$(IN_VENV) ruff format --check .
 	$(IN_VENV) mypy
+	.venv/bin/lint-imports --no-cache
 	.venv/bin/snakefmt --check Snakefile workflow
 	$(IN_VENV) snakemake --lint
 
