@@ -3,10 +3,13 @@ STUDIES ?= quick walkthrough config full
 IN_VENV = .venv/bin/python -m
 PIP = $(IN_VENV) pip install --quiet --disable-pip-version-check
 
-.PHONY: all test lint reports lock
+.PHONY: all quick test lint reports lock
 
 all: .venv/installed
 	$(IN_VENV) skewbench run
+
+quick: .venv/tools
+	$(IN_VENV) pytest --numprocesses auto --quick -r fE
 
 test: .venv/tools
 	$(IN_VENV) pytest --numprocesses auto
