@@ -1,147 +1,243 @@
-"""Cutting a table into blocks that each fit a printed page.
+"""The blocks that a section is made of. They hold plain text, and belong to no format."""
 
-Widths are rough counts of ems. LaTeX shrinks a block that is still wider than its line, so they
-decide only how small the print can get.
-"""
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from enum import Flag, auto
+from typing import Literal, Self
 
-import math
-import re
-import textwrap
-from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import takewhile
-
-from skewbench.report.tabulation import Cell, Heading, Sheet
-
-_WIDTH = 56  # of an A4 page's text, in \footnotesize
-_WIDTH_UNCUT = 68  # shrinking a little is better than cutting
-_PADDING = 0.9
-_LINES = 42  # with a caption, they fill a page
-_LINES_OF_RULES = 2
-_LETTERS, _MOST_LETTERS = 34, 50  # in a line of a cell; the most where the table has room
-_LETTERS_IN_HEADING = 11
-_BREAKS = re.compile(r"(\s+|(?<=\w[_-]))")  # names are full of underscores and hyphens
+from skewbench.report.figures.listing import Listed
+from skewbench.report.tabulation import Sheet
 
 
-@dataclass(frozen=True, slots=True)
-class Text:
-    lines: Sequence[str]
-    is_bold: bool = False
+class To(Flag):
+    """Where a block is shown."""
+
+    PAGE = auto()
+    MARKDOWN = auto()
+    NOTEBOOK = auto()
+    TERMINAL = auto()
+    PAPER = auto()
+    REPORT = PAGE | MARKDOWN
+    SHORT_ANSWER = NOTEBOOK | TERMINAL
+    ALL = REPORT | SHORT_ANSWER | PAPER
 
 
-@dataclass(frozen=True)
+@dataclass(kw_only=True)
 class Block:
-    is_text: list[bool]  # for each column
-    headings: list[Text]
-    rows: list[list[Text]]
-    rule_above: int | None  # the first of the rows that sum up the others
+    to: To = To.REPORT
+    brief: Sequence[str] = ()  # the lines that stand for it in a terminal
+
+    def also(self, to: To) -> Self:
+        return replace(self, to=self.to | to)
+
+    def only(self, to: To) -> Self:
+        return replace(self, to=to)
+
+    def briefly(self, *lines: str) -> Self:
+        return replace(self, to=self.to | To.TERMINAL, brief=lines)
 
     @property
-    def height(self) -> int:
-        return sum(map(_height, [self.headings, *self.rows])) + _LINES_OF_RULES
+    def is_empty(self) -> bool:
+        return False
 
 
-def blocks_of(sheet: Sheet) -> list[Block]:
-    """Each block repeats the headings, and the columns that name the rows."""
-    rows, headings, widths = _wrapped_to(sheet, _MOST_LETTERS)
-    if sum(widths) > _WIDTH:
-        rows, headings, widths = _wrapped_to(sheet, _LETTERS)
-    sums_from = len(rows) - len(list(takewhile(lambda line: line.is_marked, sheet.lines[::-1])))
-    runs = _row_runs([_height(row) for row in rows], _LINES - _height(headings))
-    return [
-        Block(
-            [sheet.headings[n].is_text for n in columns],
-            [headings[n] for n in columns],
-            [[rows[position][n] for n in columns] for position in run],
-            run.index(sums_from) if sums_from in run[1:] else None,
-        )
-        for columns in _column_groups(sheet.headings, widths)
-        for run in runs
-    ]
+Blocks = Iterator[Block]
+Place = Literal["bare", "here", "end", "supplement", "nowhere", "inline"]  # see PaperTable
 
 
-def pages_of(sheet: Sheet) -> list[list[Block]]:
-    """Short blocks share a page."""
-    pages: list[list[Block]] = []
-    for block in blocks_of(sheet):
-        if pages and sum(each.height for each in (*pages[-1], block)) <= _LINES:
-            pages[-1].append(block)
-        else:
-            pages.append([block])
-    return pages
+@dataclass
+class Span:
+    """A piece of a paragraph that is more than text."""
+
+    # A lead opens a paragraph. A label is a paper's, and an input has a LaTeX file of its own.
+    kind: Literal["strong", "lead", "code", "link", "download", "cite", "label", "input"]
+    text: str
+    target: str = ""
 
 
-def _wrapped_to(sheet: Sheet, letters: int) -> tuple[list[list[Text]], list[Text], list[float]]:
-    """The rows, the headings, and each column's width."""
-    rows = [[_text(cell, letters) for cell in line.cells] for line in sheet.lines]
-    longest = [
-        max((len(line) for row in rows for line in row[n].lines), default=0)
-        for n in range(len(sheet.headings))
-    ]
-    headings = [_heading(*each) for each in zip(sheet.headings, longest, strict=True)]
-    widths = [
-        _PADDING + 0.5 * max(below, *map(len, heading.lines))
-        for below, heading in zip(longest, headings, strict=True)
-    ]
-    return rows, headings, widths
+@dataclass
+class Paragraph(Block):
+    pieces: Sequence[str | Span]
+    look: str = ""  # headline, finding, support, warning or quiet
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.pieces
 
 
-def _text(cell: Cell, letters: int) -> Text:
-    text = cell.text + "".join(f" ({added})" for added in (cell.interval, cell.remark) if added)
-    is_short = len(text) <= letters or (cell.interval and not cell.remark)
-    return Text([text] if is_short else _wrapped(text, letters), cell.is_bold)
+def paragraph(*sentences: str | Span, look: str = "") -> Paragraph:
+    """Of those that are not empty. A terminal gives each a line."""
+    pieces = [piece for sentence in sentences if sentence for piece in (" ", sentence)]
+    return Paragraph(pieces[1:], look, brief=[each for each in sentences if isinstance(each, str)])
 
 
-def _heading(heading: Heading, letters_below: int) -> Text:
-    longest_word = min(max(map(len, _BREAKS.split(heading.title)), default=0), _LETTERS // 2)
-    width = max(
-        letters_below, longest_word, min(_LETTERS_IN_HEADING, 2 * len(heading.title) // 3), 1
-    )
-    return Text(_wrapped(heading.title, width) or [""], heading.role == "focus")
+@dataclass
+class Subheading(Block):
+    text: str
 
 
-def _wrapped(text: str, width: int) -> list[str]:
-    wrapper = textwrap.TextWrapper(width)
-    wrapper.wordsep_re = _BREAKS
-    return wrapper.wrap(text)
+@dataclass
+class Code(Block):
+    text: str
 
 
-def _height(row: Sequence[Text]) -> int:
-    return max(len(text.lines) for text in row)
+@dataclass
+class Bullets(Block):
+    texts: list[str]
 
 
-def _row_runs(heights: Sequence[int], room: int) -> list[list[int]]:
-    """Of about equal height, so that no row is left alone on a page."""
-    each = sum(heights) / max(math.ceil(sum(heights) / max(room, 1)), 1)
-    runs: dict[int, list[int]] = {0: []}
-    above = 0
-    for position, height in enumerate(heights):
-        runs.setdefault(int(above / each), []).append(position)
-        above += height
-    return list(runs.values())
+@dataclass
+class Terms(Block):
+    texts: dict[str, list[str]]  # a term with no text is left out
 
 
-def _column_groups(headings: Sequence[Heading], widths: Sequence[float]) -> list[list[int]]:
-    if sum(widths) <= _WIDTH_UNCUT:
-        return [list(range(len(widths)))]
-    named = 1
-    while named < len(widths) - 1 and headings[named].is_text:
-        if sum(widths[: named + 1]) > _WIDTH / 2:
-            break
-        named += 1
+@dataclass
+class Questions(Block):
+    answers: list[tuple[str, str, str]]  # the question, its short answer, and the reasons
 
-    def filled(room: float) -> list[list[int]]:
-        groups: list[list[int]] = [[]]
-        for n in range(named, len(widths)):
-            # A verdict stays beside its difference.
-            has_verdict = n + 1 < len(widths) and headings[n + 1].role == "verdict"
-            needed = sum(widths[k] for k in groups[-1]) + sum(widths[n : n + 1 + has_verdict])
-            if groups[-1] and needed > room and headings[n].role != "verdict":
-                groups.append([])
-            groups[-1].append(n)
-        return groups
 
-    room = _WIDTH - sum(widths[:named])
-    while room > 1 and len(filled(room - 1)) == len(filled(room)):
-        room -= 1  # evens out the groups
-    return [[*range(named), *group] for group in filled(room)]
+@dataclass
+class Tiles(Block):
+    tiles: list[list[str]]  # words, a number, more words, and an interval
+    as_sentence: str
+
+
+@dataclass
+class Slider(Block):
+    stops: list[dict[str, str]]
+    start: int
+    cases: str
+
+
+@dataclass
+class Legend(Block):
+    """The colour of each model."""
+
+
+@dataclass
+class Tabular(Block):
+    sheet: Sheet
+    files: Sequence[str] = ()  # of the report, that show the same; those that it has are linked
+    shows_title: bool = True
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.sheet.lines
+
+
+@dataclass
+class Figures(Block):
+    figures: Sequence[Listed]
+    is_grid: bool = True
+    can_wait: bool = False  # for the end of a paper's section
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.figures
+
+
+@dataclass
+class PaperTable(Block):
+    """A table in latex/. A bare one has no caption, and is for a float of the user's own.
+
+    The paper's section has it here, at its end, as a comment for a supplement, or not at all.
+    One that is inline has no file.
+    """
+
+    name: str
+    sheet: Sheet
+    place: Place = "bare"
+    csv: str = ""
+    to: To = field(default=To.PAPER, kw_only=True)
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.sheet.lines
+
+
+@dataclass
+class Group(Block):
+    """Give it a generator, and its blocks are made only for the formats that show the group."""
+
+    blocks: Iterable[Block]
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.blocks
+
+
+@dataclass
+class Part(Group):
+    anchor: str
+    title: str = ""  # without one, its headline leads it
+    link: str = ""  # its name in the page's menu
+    paper_title: str = ""
+    level: int = 2
+    dataset: str = ""  # that it opens, among several
+    is_appendix: bool = False
+
+
+@dataclass
+class Page(Group):
+    """One dataset's parts, among several."""
+
+    anchor: str
+    title: str
+
+
+@dataclass
+class Fold(Group):
+    name: str  # in the page's address, while it is open
+    title: str
+
+
+@dataclass
+class OfMetric(Group):
+    metric: str
+
+
+@dataclass
+class OfModel(Group):
+    model: str
+
+
+@dataclass
+class Box(Group):
+    look: str = ""
+
+
+@dataclass
+class Packed(Group):
+    """A large study's page keeps its bulk compressed, so that it opens at once."""
+
+    is_packed: bool
+    to: To = field(default=To.ALL, kw_only=True)
+
+
+@dataclass
+class Timed(Group):
+    """It differs from run to run, so `verify` passes over it."""
+
+
+def folded(sheet: Sheet, name: str = "", files: Sequence[str] = (), to: To = To.REPORT) -> Fold:
+    return Fold([Tabular(sheet, files, False, to=to)], name or sheet.kind, sheet.title, to=to)
+
+
+def shown_in(to: To, blocks: Iterable[Block]) -> list[Block]:
+    """The blocks that one format has, and of those the ones with something to show."""
+    kept = []
+    for block in blocks:
+        if to in block.to:
+            if isinstance(block, Group):
+                block = replace(block, blocks=shown_in(to, block.blocks))
+            if not block.is_empty or (to is To.TERMINAL and block.brief):
+                kept.append(block)
+    return kept
+
+
+def walk(blocks: Iterable[Block]) -> Blocks:
+    """Each block, and after a group all that it holds."""
+    for block in blocks:
+        yield block
+        if isinstance(block, Group):
+            yield from walk(block.blocks)

@@ -67,6 +67,7 @@ class Answer:
         )
         self.model = self.design.among(self.key) if self.key else results.main_model
         self.anchor = f"dataset-{slug(self.name)}"
+        self.is_published = results.study.is_published(self.name)
         columns = self.card.columns
         # Where the study names no target, its column has only a made-up name.
         self.target = "" if results.entry.target is None else self.column("target")

@@ -24,9 +24,10 @@ class Pooled:
             max((row.sources for row in results.effects(results.study.metric)), default=0)
         )
         self.has_few_sources = self.sources < FEW_SOURCES
-        self.leads_with_datasets = self.has_few_sources and not results.study.extends
+        self.has_published = any(answer.is_published for answer in self.answers)
+        self.leads_with_datasets = self.has_few_sources and not self.has_published
         # A published dataset gets no recommendation.
-        self.advised = [each for each in self.answers if not results.study.is_published(each.name)]
+        self.advised = [answer for answer in self.answers if not answer.is_published]
         # Only of their own datasets can users be asked about the columns.
         self.own = [a for a in self.advised if a.results.entry.path or a.results.entry.is_plugin]
         self.failed_fits = sum(answer.failed_fits for answer in self.answers)

@@ -1,10 +1,10 @@
 """The facts behind the methods text, and its paragraphs with the works that each cites."""
 
 from collections import defaultdict
-from dataclasses import dataclass
 
 from skewbench.data.parsing.columns import FEATURE_KINDS
 from skewbench.plugins.sources import NUMERICAL, versions
+from skewbench.report.blocks import Span
 from skewbench.report.findings import Answer
 from skewbench.report.origins import Origins
 from skewbench.report.pooled import Pooled
@@ -24,14 +24,6 @@ _PARAGRAPHS = {
     "software": "Software",
 }
 _MOST_DESCRIBED = 3  # datasets; more are summed up
-
-
-@dataclass(frozen=True)
-class Cite:
-    keys: list[str]
-
-
-Piece = str | Cite
 
 
 class Protocol:
@@ -60,7 +52,7 @@ class Protocol:
         self.left_out_for_cost = {
             run.dataset for d in datasets for run in d.rows["runs"] if run.note_kinds == "left_out"
         }
-        self.origins = Origins(pooled) if study.extends else None
+        self.origins = Origins(pooled) if pooled.has_published else None
         self.notes = {kind for d in datasets for key in d.methods for kind in d.notes(key)}
         titles, own = pooled.results.titles, (key for d in datasets for key in d.with_own_model)
         self.plain_models = sorted({titles.models[pooled.design.among(key)] for key in own})
@@ -85,13 +77,15 @@ class Protocol:
         return [f"{column.column} ({column.missing:,})" for column in columns if column.missing]
 
 
-def paragraphs(say: Sentences, pooled: Pooled, fingerprint: str) -> dict[str, list[Piece]]:
+def paragraphs(say: Sentences, pooled: Pooled, fingerprint: str) -> dict[str, list[str | Span]]:
     """By heading."""
-    facts, made = Protocol(pooled, fingerprint), {}
+    facts, works, made = Protocol(pooled, fingerprint), say.bibliography.works, {}
+
+    def cited(keys: str) -> Span:
+        return Span("cite", "; ".join(works[key].short for key in keys.split(",")), keys)
+
     for macro, heading in _PARAGRAPHS.items():
         parts = getattr(say.methods, macro)(facts).split(CITATION_MARK)
         # Every second part is the keys of cited works.
-        made[heading] = [
-            Cite(part.split(",")) if n % 2 else part for n, part in enumerate(parts) if part
-        ]
+        made[heading] = [cited(part) if n % 2 else part for n, part in enumerate(parts) if part]
     return {heading: pieces for heading, pieces in made.items() if pieces}

@@ -42,7 +42,7 @@ def _cite(*keys: str) -> str:
     return f"{CITATION_MARK}{cited}{CITATION_MARK}" if cited else ""
 
 
-class _Topic:
+class Topic:
     def __init__(self, environment: Environment, name: str) -> None:
         self._macros = environment.get_template(f"{name}.txt").module
 
@@ -83,7 +83,7 @@ class Sentences:
         }
         self._environment = environment
 
-    def __getattr__(self, name: str) -> _Topic:
-        topic = _Topic(self._environment, name)
+    def __getattr__(self, name: str) -> Topic:
+        topic = Topic(self._environment, name)
         setattr(self, name, topic)
         return topic

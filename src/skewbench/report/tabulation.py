@@ -94,6 +94,14 @@ class Sheet:
     note: str = ""
     summary: str = ""  # what it shows, for the text that leads up to it
 
+    @property
+    def has_bars(self) -> bool:
+        return any(heading.role == "plot" for heading in self.headings)
+
+    def unfolded(self) -> "Sheet":
+        """Without the rows that a page folds away, for formats that cannot."""
+        return replace(self, lines=[line for line in self.lines if not line.is_folded])
+
     def as_text(self) -> "Sheet":
         kept = [n for n, heading in enumerate(self.headings) if heading.role != "plot"]
         lines = [replace(line, cells=[line.cells[n] for n in kept]) for line in self.lines]

@@ -4,26 +4,58 @@ import math
 from dataclasses import replace
 from functools import cached_property
 
-from skewbench.report.across import effect_bar, effect_scale
+from skewbench.report.blocks import (
+    Blocks,
+    Packed,
+    Part,
+    Tabular,
+    To,
+    paragraph,
+)
+from skewbench.report.context import Context
+from skewbench.report.findings import Answer
 from skewbench.report.origins import Origins
-from skewbench.report.pooled import Pooled
-from skewbench.report.scores import gap_cells, method_cell, score_cell
-from skewbench.report.sentences import Sentences
+from skewbench.report.sections.across import effect_bar, effect_scale
+from skewbench.report.sections.scores import DatasetScores, gap_cells, method_cell, score_cell
+from skewbench.report.sections.section import Section
 from skewbench.report.tabulation import Cell, Heading, Line, Sheet
 from skewbench.report.words import capital, count, decimals, number
 from skewbench.study.catalogue.methods import Key
+from skewbench.tables.all_tables import TABLES
 from skewbench.tables.lookup import Lookup, Row
 
 _LEADERS = 3  # published methods that are always shown
 _MOST_SHOWN = 40  # methods; past that, a dataset's table has only the leaders of those published
 
 
-class Leaderboard:
-    def __init__(self, say: Sentences, pooled: Pooled) -> None:
-        self.say, self.pooled, self.results = say, pooled, pooled.results
-        self.study, self.titles = pooled.results.study, pooled.results.titles
-        self.origins = Origins(pooled)
+class Leaderboard(Section):
+    """The sentences in leaderboard.txt read it."""
+
+    tables = (TABLES["leaderboard"], TABLES["reproduced"])
+
+    def __init__(self, report: Context) -> None:
+        super().__init__(report)
+        self.origins = Origins(self.pooled)
         self.published = self.origins.published
+
+    def blocks(self) -> Blocks:
+        title = "The leaderboard"
+        yield Part(self._content(), "leaderboard", title, title, to=To.REPORT | To.SHORT_ANSWER)
+
+    def _content(self) -> Blocks:
+        say, report = self.say.leaderboard, self.report
+        yield paragraph(say.standing(self), look="finding").also(To.SHORT_ANSWER)
+        yield paragraph(say.origins(self.origins)).also(To.SHORT_ANSWER)
+        if report.has_several:
+            yield from report.by_metric(lambda m: [Packed(self._on(m), report.packs(m))])
+            # The page says so on each published dataset's own page.
+            yield paragraph(say.no_recommendation()).only(To.MARKDOWN)
+
+    def _on(self, metric: str) -> Blocks:
+        sheet = self.sheet(metric)
+        yield from _in_each_format(sheet)
+        if not sheet.lines:
+            yield paragraph(f"There is no leaderboard on {self.titles.metric(metric)}.")
 
     def rows(self, metric: str) -> list[Row]:
         """Model by model, best first, and those without a place last."""
@@ -73,21 +105,39 @@ class Leaderboard:
         title = f"Leaderboard on {self.titles.metric(metric)}"
         return Sheet("leaderboard", title, headings, lines, self.say.leaderboard.note())
 
-    def in_short(self, metric: str) -> Sheet:
-        """For Markdown and notebooks: no folded rows, and no mark, which there means advice."""
-        first, *others = self.results.datasets
-        whole = self.sheet(metric) if others else self.on_dataset(first, metric)
-        lines = [replace(line, is_marked=False) for line in whole.lines if not line.is_folded]
-        return replace(whole, lines=lines)
 
-    def on_dataset(self, results: Lookup, name: str) -> Sheet:
-        """A published dataset's scores, best first."""
+class PublishedScores(DatasetScores):
+    """In place of the recommendation, on a published dataset."""
+
+    @classmethod
+    def is_in(cls, answer: Answer) -> bool:
+        return answer.is_published
+
+    def blocks(self) -> Blocks:
+        yield self.opening(self._content(), "All methods")
+
+    def _content(self) -> Blocks:
+        report = self.report
+        yield paragraph(self.say.leaderboard.no_recommendation()).also(To.TERMINAL)
+        each = report.by_metric(self._on, self.design.opening_metric)
+        yield Packed(each, report.is_large and not report.is_brief)
+
+    def _on(self, metric: str) -> Blocks:
+        if metric in self.report.dataset_metrics and (sheet := self.sheet(metric)).lines:
+            yield from _in_each_format(sheet)
+        else:
+            yield paragraph(self.say.notes.elsewhere("summary"))
+
+    def sheet(self, name: str) -> Sheet:
+        """Best first."""
+        results, published = self.results, self.study.extends
+        assert published
         metric = results.metric(name)
         ranked, places = results.ranked(results.methods, metric), decimals(results, metric)
         keys = list(dict.fromkeys([*ranked, *results.methods]))
-        is_new = {key: not self.published.has(results.name, *key) for key in keys}
+        is_new = {key: not published.has(results.name, *key) for key in keys}
         leaders = [key for key in keys if not is_new[key]][:_LEADERS]
-        shows_all = len(keys) <= _MOST_SHOWN or self.pooled.datasets == 1
+        shows_all = len(keys) <= _MOST_SHOWN or not self.report.has_several
         place, lines = _places(results, ranked, metric), []
         for key in keys if ranked else ():
             if shows_all or is_new[key] or key in leaders:
@@ -108,6 +158,14 @@ class Leaderboard:
         return Sheet(
             "places", self.say.notes.scores_title(results.name, metric), headings, lines, note
         )
+
+
+def _in_each_format(sheet: Sheet) -> Blocks:
+    """Markdown and notebooks get no folded rows, and no mark, which there means advice."""
+    lines = [replace(line, is_marked=False) for line in sheet.unfolded().lines]
+    yield Tabular(sheet, to=To.PAGE)
+    yield Tabular(replace(sheet, lines=lines), to=To.NOTEBOOK)
+    yield Tabular(replace(sheet, lines=lines).as_text(), to=To.MARKDOWN)
 
 
 def _places(results: Lookup, ranked: list[Key], metric: str) -> dict[Key, int]:

@@ -7,6 +7,17 @@ from itertools import chain
 import numpy as np
 import pandas as pd
 
+from skewbench.files import slug
+from skewbench.report.blocks import (
+    Blocks,
+    Group,
+    PaperTable,
+    Place,
+    To,
+)
+from skewbench.report.context import Context
+from skewbench.report.sections.across import datasets_sheet
+from skewbench.report.sections.section import Section
 from skewbench.report.sentences import Sentences
 from skewbench.report.tabulation import Cell, Heading, Line, Sheet
 from skewbench.report.words import capital, decimals, number
@@ -18,6 +29,32 @@ from skewbench.tables.table_format import inert
 from skewbench.tables.titles import UNTREATED
 
 _LEADING = 6  # columns of scores that fit across a page
+_MOST_FOR_EVERY_METRIC = 50  # datasets; on 139, the main tables of ten metrics take 17 MB
+
+
+class PaperTables(Section):
+    """The tables in latex/ that no other section has."""
+
+    def blocks(self) -> Blocks:
+        yield Group(self._tables(), to=To.PAPER)
+
+    def _tables(self) -> Blocks:
+        study = self.study
+        yield PaperTable("datasets", datasets_sheet(self.pooled))
+        # A focus has its own main tables. In a compact report they would be most of the bytes.
+        if self.report.has_several and not study.focus and study.detail != "compact":
+            for model in self.design.models:
+                yield from MainTable(self.say, self.results, study.metric, model).for_paper()
+
+
+def paper_name(kind: str, metric: str, model: str) -> str:
+    return f"{kind}-{slug(metric)}-{slug(model)}"
+
+
+def main_metrics(report: Context) -> list[str]:
+    """Those on which a focus has main tables."""
+    is_bulky = report.is_brief and report.pooled.datasets > _MOST_FOR_EVERY_METRIC
+    return report.main_metrics if is_bulky else report.scored_metrics
 
 
 def _mean(row: Row) -> float:
@@ -28,6 +65,7 @@ def _mean(row: Row) -> float:
 class MainTable:
     def __init__(self, say: Sentences, results: Results, metric: str, model: str) -> None:
         self.say, self.results, self.metric, self.model = say, results, metric, model
+        self.name = paper_name("main", metric, model)
         self.datasets = [each for each in results.datasets if each.methods_among(model)]
         keys = {key for dataset in self.datasets for key in dataset.methods_among(model)}
         focus = results.study.focus_variant
@@ -72,6 +110,9 @@ class MainTable:
         title = f"{capital(titles.metric(self.metric))} with {titles.models[self.model]}"
         note = self.say.focus.main_note(self, shown, len(keys) < len(self.keys))
         return Sheet("main", title, headings, lines, note)
+
+    def for_paper(self, place: Place = "nowhere") -> list[PaperTable]:
+        return [] if self.is_empty else [PaperTable(self.name, self.sheet(), place, self.csv())]
 
     def csv(self) -> str:
         """A technique's mean under its key, and its sd in the next column."""

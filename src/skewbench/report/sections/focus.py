@@ -1,17 +1,37 @@
-"""The facts behind the answer on a study's focus, and its table of rivals."""
+"""A study's focus against its rivals, which is also the results of a paper."""
 
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from skewbench.report.across import effect_bar, effect_scale
-from skewbench.report.main_table import MainTable
-from skewbench.report.pooled import Pooled
-from skewbench.report.sentences import Sentences
+from skewbench.report.blocks import (
+    Blocks,
+    Figures,
+    OfModel,
+    Packed,
+    PaperTable,
+    Paragraph,
+    Part,
+    Place,
+    Span,
+    Tabular,
+    To,
+    folded,
+    paragraph,
+)
+from skewbench.report.context import Context
+from skewbench.report.sections.across import effect_bar, effect_scale, scope
+from skewbench.report.sections.main_table import MainTable, main_metrics, paper_name
+from skewbench.report.sections.section import Section
 from skewbench.report.tabulation import Cell, Heading, Line, Scale, Sheet
 from skewbench.report.words import chance, count, number, p_value, span
 from skewbench.study.catalogue.methods import OWN_MODEL
+from skewbench.tables.all_tables import TABLES
 from skewbench.tables.lookup import Row, key_of
+
+_MOST_MAIN_COLUMNS = 12  # past this, a paper has only the leading techniques' scores
+_MOST_MAIN_ROWS = 200  # past this, it has only the first model's main table
+_MOST_NAMED_IN_PAPER = 12  # rivals, for each verdict
 
 
 @dataclass(frozen=True)
@@ -23,17 +43,117 @@ class Categories:
     without: list[str]
 
 
-class Focus:
-    """What the sentences in focus.txt read."""
+class Focus(Section):
+    """The sentences in focus.txt read it."""
 
-    def __init__(self, say: Sentences, pooled: Pooled) -> None:
-        self.say, self.pooled, self.results = say, pooled, pooled.results
-        self.study, self.titles = self.results.study, self.results.titles
+    tables = (TABLES["rivals"], TABLES["friedman"])
+
+    def __init__(self, report: Context) -> None:
+        super().__init__(report)
         self.technique = str(self.study.focus_variant)
         self.title = self.titles.techniques[self.technique]
         self.has_folds = any(dataset.card.folds > 1 for dataset in self.results.datasets)
         sweeps = ([variant.name for variant in entry.swept()] for entry in self.study.techniques)
         self.settings = next(names for names in sweeps if self.technique in names)
+
+    @classmethod
+    def is_in(cls, report: Context) -> bool:
+        """Without a row too, as it then says that nothing could be tested."""
+        return bool(report.results.study.focus)
+
+    def blocks(self) -> Blocks:
+        to = To.REPORT | To.SHORT_ANSWER
+        yield Part(self._content(), "focus", link="Against its rivals", to=to)
+        yield Part(self._for_paper(), "", paper_title="Results", to=To.PAPER)
+
+    def _content(self) -> Blocks:
+        yield scope(self.report).only(To.PAGE)
+        yield from self.report.by_metric(self._on)
+        yield paragraph(self.say.focus.categories(self))
+        yield paragraph(self.say.focus.categories(self), look="warning").only(To.NOTEBOOK)
+        section = Span("link", "latex/experiments.tex", "latex/experiments.tex")
+        yield paragraph(section, self.say.focus.in_paper(), look="quiet")
+
+    def _on(self, metric: str) -> Blocks:
+        say = self.say.focus
+        headline = say.headline(self, metric)
+        on_models = [say.on_model(self, metric, model) for model in self.models]
+        yield paragraph(headline, look="headline").also(To.NOTEBOOK).briefly(headline, *on_models)
+        if metric == self.study.metric:
+            support = paragraph(say.other_metrics(self), say.caveats(self, metric), look="support")
+            yield support.also(To.SHORT_ANSWER)
+        each = (
+            OfModel(self._with(metric, model, said), model).also(To.NOTEBOOK)
+            for model, said in zip(self.models, on_models, strict=True)
+        )
+        yield Packed(each, self.report.packs(metric))
+
+    def _with(self, metric: str, model: str, said: str) -> Blocks:
+        report, position = self.report, self.design.models.index(model)
+        figures = report.figures("rivals", model=model) if metric == self.study.metric else []
+        yield paragraph(said)
+        yield Figures(figures, to=To.MARKDOWN)
+        sheet, to = self.sheet(metric, model), To.REPORT | To.NOTEBOOK
+        files = [f"latex/{paper_name('rivals', metric, model)}.tex"]
+        files += [f"{figure.stem}.svg" for figure in figures]
+        if model == self.models[0]:
+            yield Tabular(sheet, files, to=to)
+        else:
+            yield folded(sheet, f"rivals{position}", files, to)
+        if not report.packs(metric):
+            yield Packed(self._scores(metric, model, position), report.is_large, to=To.PAGE)
+
+    def _scores(self, metric: str, model: str, position: int) -> Blocks:
+        if not (table := self.main_table(metric, model)).is_empty:
+            yield folded(table.sheet(), f"main{position}", [f"latex/{table.name}.tex"])
+
+    def _for_paper(self) -> Blocks:
+        say, lead = self.say.focus, self.study.metric
+        opening = say.headline(self, lead), say.other_metrics(self), say.caveats(self, lead)
+        yield paragraph(*opening).only(To.PAPER)
+        yield paragraph(say.categories(self)).only(To.PAPER)
+        for model in self.models:
+            yield from self._in_paper(model)
+            for metric in self.report.scored_metrics:
+                if metric != lead:
+                    yield self._rivals_for_paper(metric, model, "nowhere")
+                    if metric in main_metrics(self.report):
+                        yield from self.main_table(metric, model).for_paper()
+
+    def _in_paper(self, model: str) -> Blocks:
+        """On the lead metric. The floats of further models wait, and do not break up the text."""
+        say, lead, is_first = self.say.focus, self.study.metric, model == self.models[0]
+        place: Place = "here" if is_first else "end"
+        rivals, table = self._rivals_for_paper(lead, model, place), self.main_table(lead, model)
+        figures = self.report.figures("rivals", "ranks", model=model)
+        is_short = is_first or len(self.models) * self.pooled.datasets <= _MOST_MAIN_ROWS
+        scores = table.for_paper(place if is_short else "supplement")
+        if scores and len(table.keys) > _MOST_MAIN_COLUMNS:
+            name, sheet = paper_name("leading", lead, model), table.sheet(table.leading)
+            scores = [PaperTable(name, sheet, place if is_short else "nowhere")]
+            scores += table.for_paper("supplement")
+        said = (
+            say.on_model(self, lead, model, _MOST_NAMED_IN_PAPER),
+            say.friedman(self, lead, model),
+        )
+        pieces = list(paragraph(*said).pieces)
+        if not rivals.is_empty:
+            pieces += [" ", Span("label", "Table", f"tab:{rivals.name}")]
+            pieces += [f" sets {self.title} against each rival"]
+            for n, figure in enumerate(figures):
+                label = Span("label", "Figure", f"fig:{figure.stem.rpartition('/')[2]}")
+                pieces += [" and " if n else " (see also ", label]
+            pieces += [")." if figures else "."]
+        if scores and is_short:
+            pieces += [" ", Span("label", "Table", f"tab:{scores[0].name}"), " has the scores."]
+        yield Paragraph(pieces, to=To.PAPER)
+        yield rivals
+        yield from (Figures([each], can_wait=not is_first, to=To.PAPER) for each in figures)
+        yield from scores
+
+    def _rivals_for_paper(self, metric: str, model: str, place: Place) -> PaperTable:
+        name = paper_name("rivals", metric, model)
+        return PaperTable(name, self.sheet_for_paper(metric, model), place)
 
     @cached_property
     def models(self) -> list[str]:

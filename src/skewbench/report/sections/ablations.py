@@ -1,16 +1,27 @@
 """A table for each technique or model that a study has at several settings."""
 
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from math import isnan
 
 from skewbench.files import slug
+from skewbench.report.blocks import (
+    Blocks,
+    PaperTable,
+    Part,
+    Span,
+    Tabular,
+    To,
+    paragraph,
+)
 from skewbench.report.pooled import Pooled
+from skewbench.report.sections.section import Section
 from skewbench.report.sentences import Sentences
 from skewbench.report.tabulation import Cell, Heading, Line, Sheet
 from skewbench.report.words import count, number, span
 from skewbench.study.ablations import Ablation, ablations_of
 from skewbench.study.catalogue.methods import OWN_MODEL
+from skewbench.tables.all_tables import TABLES
 from skewbench.tables.lookup import Row, key_of
 from skewbench.tables.titles import UNTREATED, entry_title
 
@@ -51,6 +62,24 @@ class _Findings:
         return [row for row in self.changes if row.reference_low > 0 or row.reference_high < 0]
 
 
+class Ablations(Section):
+    tables = (TABLES["ablations"],)
+
+    def blocks(self) -> Blocks:
+        title, to = "How much the settings matter", To.REPORT | To.PAPER
+        yield Part(
+            self._each(), "settings", title, "Settings", "Ablations", is_appendix=True, to=to
+        )
+
+    def _each(self) -> Blocks:
+        for sheet in ablation_sheets(self.say, self.pooled):
+            table = Span("label", "Table", f"tab:{sheet.kind}")
+            yield paragraph(sheet.summary)
+            yield Tabular(sheet, [f"latex/{sheet.kind}.tex"])
+            yield paragraph(sheet.summary, table, "has every setting.").only(To.PAPER)
+            yield PaperTable(sheet.kind, sheet.unfolded(), "here")
+
+
 def ablation_sheets(say: Sentences, pooled: Pooled) -> list[Sheet]:
     """A sheet's kind is the name of its LaTeX file."""
     sheets = []
@@ -63,11 +92,6 @@ def ablation_sheets(say: Sentences, pooled: Pooled) -> list[Sheet]:
         if rows:
             sheets.append(_sheet(say, pooled, ablation, rows))
     return sheets
-
-
-def in_short(sheet: Sheet) -> Sheet:
-    """For paper, where no row can be folded away."""
-    return replace(sheet, lines=[line for line in sheet.lines if not line.is_folded])
 
 
 def _sheet(say: Sentences, pooled: Pooled, ablation: Ablation, rows: list[Row]) -> Sheet:

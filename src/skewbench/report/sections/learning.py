@@ -3,25 +3,59 @@
 import math
 from collections import Counter
 
-from skewbench.report.bands import change_cell
-from skewbench.report.sentences import Sentences
+from skewbench.report.blocks import (
+    Blocks,
+    Figures,
+    To,
+    folded,
+    paragraph,
+)
+from skewbench.report.context import Context
+from skewbench.report.findings import Answer
+from skewbench.report.sections.bands import change_cell
+from skewbench.report.sections.section import DatasetSection
 from skewbench.report.tabulation import Cell, Heading, Line, Sheet
 from skewbench.report.words import capital, decimals, number, span
 from skewbench.study.catalogue.metrics import METRICS
+from skewbench.tables.all_tables import TABLES
 from skewbench.tables.learning_lookup import CurveLookup, Step
-from skewbench.tables.lookup import Lookup, Row, key_of
+from skewbench.tables.lookup import Row, key_of
 from skewbench.tables.titles import UNTREATED
 
 _NEARLY_ALL = 0.7  # of the minority rows: from there on, any curve looks flat
 
 
-class LearningCurve(CurveLookup):
-    """What the sentences in learning.txt read, and the tables beside them."""
+class LearningCurve(DatasetSection, CurveLookup):
+    """The sentences in learning.txt read it."""
 
-    def __init__(self, say: Sentences, results: Lookup) -> None:
-        super().__init__(results)
-        self.say, self.design, self.titles = say, results.design, results.titles
+    tables = (TABLES["learning_curve"],)
+
+    def __init__(self, report: Context, answer: Answer) -> None:
+        DatasetSection.__init__(self, report, answer)
+        CurveLookup.__init__(self, answer.results)
         self.thinned = [step for step in self.sizes if step is not None]
+
+    def blocks(self) -> Blocks:
+        title = self.say.learning.heading(self)
+        yield self.part(self._content(), "curve", title, "Learning curve").also(To.TERMINAL)
+
+    def _content(self) -> Blocks:
+        report, say = self.report, self.say.learning
+        if self.has_steps:
+            yield from report.by_metric(self._on, self.design.opening_metric, report.main_metrics)
+        yield paragraph(say.gaps(self), look="warning").also(To.TERMINAL)
+        if self.has_steps:
+            yield Figures(self.figures("learning_curve"))
+            yield paragraph(say.thinning(), look="quiet")
+
+    def _on(self, metric: str) -> Blocks:
+        if not self.rise(metric):
+            yield paragraph(f"There is no curve of {self.titles.metric(metric)}.")
+            return
+        yield paragraph(self.say.learning.more_data(self, metric)).also(To.TERMINAL)
+        yield paragraph(self.say.learning.gains(self, metric))
+        if metric in self.report.dataset_metrics:
+            yield from map(folded, self.sheets(metric))
 
     def places(self, metric: str) -> int:
         return decimals(self.results, self.results.metric(metric))

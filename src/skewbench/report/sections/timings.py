@@ -4,21 +4,50 @@ from collections import defaultdict
 from math import isnan, nan
 from statistics import fmean
 
+from skewbench.report.blocks import (
+    Blocks,
+    PaperTable,
+    Part,
+    Span,
+    Tabular,
+    Timed,
+    To,
+    paragraph,
+)
 from skewbench.report.pooled import Pooled
+from skewbench.report.sections.section import Section
 from skewbench.report.sentences import Sentences
 from skewbench.report.tabulation import Cell, Heading, Line, Sheet
 from skewbench.report.words import count, number
 from skewbench.study.catalogue.methods import Key
 from skewbench.study.entries import needs_inner_folds
+from skewbench.tables.all_tables import TABLES
 from skewbench.tables.lookup import Results, Row, key_of
 from skewbench.tables.titles import UNTREATED
 
 
-def runtime_sheet(say: Sentences, pooled: Pooled) -> Sheet | None:
-    """None unless the study asks for it. Only its numbers may vary between runs of a study."""
+class Timings(Section):
+    tables = (TABLES["timings"],)
+
+    def blocks(self) -> Blocks:
+        title, to = "How long each method takes", To.REPORT | To.PAPER
+        yield Part(
+            self._times(), "runtime", title, "Times", "Running time", is_appendix=True, to=to
+        )
+
+    def _times(self) -> Blocks:
+        sheet = _sheet(self.say, self.pooled)
+        yield Timed([paragraph(sheet.summary), Tabular(sheet, ["latex/runtime.tex"])])
+        # In a file of its own, as times differ from run to run and the paper's section must not.
+        summary = Span("input", sheet.summary, "runtime-summary")
+        table = Span("label", "Table", "tab:runtime")
+        yield paragraph(summary, table, "has the time of each stage.").only(To.PAPER)
+        yield PaperTable("runtime", sheet, "here")
+
+
+def _sheet(say: Sentences, pooled: Pooled) -> Sheet:
+    """Only its numbers may vary between runs of a study."""
     results = pooled.results
-    if not results.study.timings:
-        return None
     design, titles = results.design, results.titles
     timed: dict[Key, dict[str, Row]] = defaultdict(dict)
     for dataset in results.datasets:

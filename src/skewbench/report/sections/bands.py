@@ -3,30 +3,64 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from skewbench.report.blocks import (
+    Blocks,
+    Figures,
+    Packed,
+    Part,
+    Tabular,
+    To,
+    folded,
+    paragraph,
+)
+from skewbench.report.context import Context
 from skewbench.report.figures.palette import VERDICT_SIGNS
-from skewbench.report.pooled import Pooled
-from skewbench.report.sentences import Sentences
+from skewbench.report.sections.section import Section
 from skewbench.report.tabulation import Cell, Heading, Line, Scale, Sheet
 from skewbench.report.words import capital, count, number, span
 from skewbench.study.catalogue.methods import FAMILIES
 from skewbench.tables.across.band_limits import ALL, FEWEST_IN_A_BAND, REBALANCING
-from skewbench.tables.band_lookup import BandLookup, Part
+from skewbench.tables.all_tables import TABLES
+from skewbench.tables.band_lookup import BandLookup
+from skewbench.tables.band_lookup import Part as BandPart
 from skewbench.tables.lookup import Row
 from skewbench.tables.titles import UNTREATED
 
 
-class Bands(BandLookup):
-    """What the sentences in bands.txt read, and the tables beside them."""
+class Bands(Section, BandLookup):
+    """The sentences in bands.txt read it."""
 
+    tables = (TABLES["bands"],)
     fewest = FEWEST_IN_A_BAND
 
-    def __init__(self, say: Sentences, pooled: Pooled) -> None:
-        super().__init__(pooled.results)
-        self.say, self.pooled, self.titles = say, pooled, pooled.results.titles
-        self.is_shown = bool(self.parts(pooled.results.study.metric))
+    def __init__(self, report: Context) -> None:
+        Section.__init__(self, report)
+        BandLookup.__init__(self, report.results)
+
+    def blocks(self) -> Blocks:
+        if self.parts(self.study.metric):
+            figures = Figures(self.report.figures("bands"), to=To.MARKDOWN)
+            each = self.report.by_metric(self._on, more=self.report.main_metrics)
+            yield Part([figures, *each], "when", "When does rebalancing pay?", "When it pays")
+
+    def _on(self, metric: str) -> Blocks:
+        if self.parts(metric):
+            yield Packed(self._findings(metric), self.report.packs(metric))
+        else:
+            yield paragraph(f"{capital(self.titles.metric(metric))} is not pooled by kind of data.")
+
+    def _findings(self, metric: str) -> Blocks:
+        for baseline in self.baselines(metric):
+            yield paragraph(self.say.bands.finding(self, metric, baseline))
+            if baseline == UNTREATED:
+                scope = paragraph(self.say.bands.scope(self, metric), look="quiet")
+                yield scope if metric == self.study.metric else scope.only(To.PAGE)
+            files = ["figures/bands.svg"] if metric == self.study.metric else []
+            yield Tabular(self.whole(metric, baseline), files)
+        yield folded(self.singly(metric))
 
     @staticmethod
-    def extremes(parts: list[Part], of_models: bool) -> list[Part]:
+    def extremes(parts: list[BandPart], of_models: bool) -> list[BandPart]:
         """The lowest and the highest of the bands, or of the models, if there are two."""
         known = [part for part in parts[1:] if part.is_known and (part.by == "model") == of_models]
         known.sort(key=lambda part: part.row.difference)

@@ -1,0 +1,1 @@
+"""How the blocks of the outline look in each format."""

@@ -1,0 +1,54 @@
+"""index.html, and the short answer as a fragment for Jupyter."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+import pandas as pd
+
+from skewbench.data.card import Card
+from skewbench.report.blocks import Block, Group, Page, Part, Tabular, To, walk
+from skewbench.report.context import Context
+from skewbench.report.figures.palette import FOCUS, SERIES_COLOURS
+from skewbench.report.outline import blocks_for
+from skewbench.report.templating import Templates
+from skewbench.study.schema import Study
+from skewbench.tables.lookup import Results
+
+
+def page(report: Context, files: Mapping[str, bytes]) -> str:
+    """`files` are the report's others, which the page holds or links to."""
+    blocks = blocks_for(To.PAGE, report)
+    pages = [block for block in blocks if isinstance(block, Page)]
+    appendix = [block for block in blocks if isinstance(block, Part) and block.is_appendix]
+    opening = [b for b in blocks if not isinstance(b, Page) and b not in appendix]
+    templates = _templates(report, files, first=_parts(opening)[0].anchor)
+    return templates.fill(
+        "index.html", opening=opening, pages=pages, appendix=appendix, parts_of=_parts
+    )
+
+
+def answer_html(study: Study, cards: Mapping[str, Card], tables: Mapping[str, pd.DataFrame]) -> str:
+    """It has no script, nothing folded away, and no styles that reach outside it."""
+    report = Context(Results(study, cards, tables))
+    blocks = [
+        replace(block, shows_title=True) if isinstance(block, Tabular) else block
+        for block in walk(blocks_for(To.NOTEBOOK, report))
+        if not isinstance(block, Group)
+    ]
+    return _templates(report, {}).fill("html/notebook.html", blocks=blocks)
+
+
+def _parts(blocks: Iterable[Block]) -> list[Part]:
+    return [block for block in walk(blocks) if isinstance(block, Part)]
+
+
+def _templates(report: Context, files: Mapping[str, bytes], first: str = "") -> Templates:
+    return Templates(
+        "html",
+        report,
+        files=files,
+        first=first,
+        models={name: n for n, name in enumerate(report.results.design.models)},
+        colours=SERIES_COLOURS,
+        focus_colour=FOCUS,
+    )

@@ -1,0 +1,42 @@
+"""report.md and methods.md."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from skewbench.report.blocks import Block, Blocks, Fold, Group, Paragraph, Part, Tabular, Timed, To
+from skewbench.report.context import Context
+from skewbench.report.outline import blocks_for
+from skewbench.report.templating import Templates
+
+
+def markdown_files(report: Context) -> dict[str, str]:
+    templates, blocks = Templates("markdown", report), _plain(blocks_for(To.MARKDOWN, report))
+    return {
+        "report.md": templates.fill("report.md", blocks=blocks),
+        "methods.md": templates.fill("methods.md"),
+    }
+
+
+def _plain(blocks: Iterable[Block]) -> Blocks:
+    """Without the groups that only a page can show."""
+    for block in blocks:
+        if isinstance(block, Part):
+            yield _with_heading(replace(block, blocks=list(_plain(block.blocks))))
+        elif isinstance(block, Fold | Timed):
+            yield replace(block, blocks=_plain(block.blocks))
+        elif isinstance(block, Group):
+            yield from _plain(block.blocks)
+        elif isinstance(block, Tabular) and block.shows_title and block.sheet.has_bars:
+            # Markdown cannot draw the bars. A figure shows them, and the numbers are folded.
+            yield Fold([replace(block, shows_title=False)], "", block.sheet.title)
+        else:
+            yield block
+
+
+def _with_heading(part: Part) -> Part:
+    """A part with no title takes its first headline for one."""
+    headlines = (b for b in part.blocks if isinstance(b, Paragraph) and b.look == "headline")
+    if part.title or not (headline := next(headlines, None)):
+        return part
+    rest = [block for block in part.blocks if block is not headline]
+    return replace(part, blocks=rest, title=str(headline.pieces[0]))

@@ -1,0 +1,22 @@
+"""The short answer, as the few plain lines that a run prints."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+
+from skewbench.data.card import Card
+from skewbench.report.blocks import Paragraph, To, walk
+from skewbench.report.context import Context
+from skewbench.report.escaping import printable
+from skewbench.report.outline import blocks_for
+from skewbench.study.schema import Study
+from skewbench.tables.lookup import Results
+
+
+def answer_lines(
+    study: Study, cards: Mapping[str, Card], tables: Mapping[str, pd.DataFrame]
+) -> list[str]:
+    """Warnings come last, where they are seen. Failed fits are left to the caller."""
+    blocks = list(walk(blocks_for(To.TERMINAL, Context(Results(study, cards, tables)))))
+    blocks.sort(key=lambda block: isinstance(block, Paragraph) and block.look == "warning")
+    return [printable(line) for block in blocks for line in block.brief if line]

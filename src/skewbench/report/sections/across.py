@@ -1,0 +1,332 @@
+"""The sections that span datasets."""
+
+from dataclasses import replace
+from statistics import quantiles
+
+from skewbench.report.blocks import (
+    Blocks,
+    Figures,
+    Group,
+    Legend,
+    OfModel,
+    Packed,
+    PaperTable,
+    Paragraph,
+    Part,
+    Span,
+    Tabular,
+    To,
+    folded,
+    paragraph,
+)
+from skewbench.report.context import Context
+from skewbench.report.findings import Answer
+from skewbench.report.pooled import Pooled
+from skewbench.report.sections.scores import gap_cells, questions
+from skewbench.report.sections.section import Section
+from skewbench.report.tabulation import Bar, Cell, Heading, Line, Scale, Sheet
+from skewbench.report.words import capital, count, number, p_value, percent, span, threshold
+from skewbench.study.catalogue.metrics import METRICS
+from skewbench.tables.all_tables import TABLES
+from skewbench.tables.lookup import Row, key_of
+from skewbench.tables.titles import UNTREATED
+
+_UNFOLDED = 10  # methods
+_MOST_IN_TERMINAL = 8  # datasets whose recommendations it lists
+
+
+def effect_scale(effects: list[Row]) -> Scale:
+    """It holds most plain intervals. A few wide ones must not squeeze the rest, and may run off."""
+    lows, highs = [effect.low for effect in effects], [effect.high for effect in effects]
+    if len(effects) < 10:
+        return Scale.around([end for e in effects for end in (e.adjusted_low, e.adjusted_high)], 0)
+    low, high = (quantiles(ends, n=10, method="inclusive") for ends in (lows, highs))
+    best = max(effects, key=lambda effect: METRICS[effect.metric].direction * effect.difference)
+    spare = 0.15 * (high[-1] - low[0])
+    return Scale.around([low[0] - spare, high[-1] + spare, best.difference], 0)
+
+
+def effect_bar(scale: Scale, effect: Row, model: str = "") -> Bar:
+    ends = effect.adjusted_low, effect.difference, effect.adjusted_high
+    inner = scale.place(effect.low), scale.place(effect.high)
+    return replace(scale.bar(*ends, effect.verdict, model), inner=inner)
+
+
+def scope(report: Context) -> Paragraph:
+    say, pooled = report.say.across, report.pooled
+    failures = Span("link", say.failures(pooled), "#failures") if pooled.failed_fits else ""
+    return paragraph(say.scope(pooled), failures, look="quiet")
+
+
+class _Across(Section):
+    @classmethod
+    def is_in(cls, report: Context) -> bool:
+        return report.has_several
+
+    def _technique(self, name: str) -> Cell:
+        return Cell(self.titles.capital(self.titles.techniques[name]))
+
+
+class Overview(_Across):
+    """The pooled effects. With few sources, each dataset's own answer comes before them."""
+
+    tables = (TABLES["effects"], TABLES["overall"])
+
+    def blocks(self) -> Blocks:
+        follows = self.study.focus or self.pooled.has_published
+        title = "The statistics" if self.study.lesson else "All techniques" if follows else ""
+        to = To.REPORT | To.SHORT_ANSWER
+        yield Part(self._answer(), "answer", title, title or "The answer", to=to)
+        if self.pooled.leads_with_datasets:
+            yield Part(self._by_metric(), "effects", "Across datasets", "Across datasets")
+        yield PaperTable("effects", self.effects_sheet(self.study.metric).as_text())
+
+    def _answer(self) -> Blocks:
+        say, pooled = self.say, self.pooled
+        yield scope(self.report)
+        if pooled.leads_with_datasets:
+            look = "finding" if self.study.lesson else "headline"
+            yield paragraph(say.across.apart(pooled), look=look).also(To.SHORT_ANSWER)
+        yield paragraph(say.across.failures(pooled), look="warning").only(To.NOTEBOOK)
+        for answer in pooled.own:
+            yield paragraph(say.answer.on_columns(answer), look="warning").also(To.SHORT_ANSWER)
+        if pooled.leads_with_datasets:
+            yield Advice(self.report).table()
+        else:
+            yield from self._by_metric()
+
+    def _by_metric(self) -> Blocks:
+        return self.report.by_metric(self._on, more=self.report.main_metrics)
+
+    def _on(self, metric: str) -> Blocks:
+        say, pooled, is_lead = self.say.across, self.pooled, metric == self.study.metric
+        look = "finding" if pooled.leads_with_datasets else "headline"
+        yield paragraph(say.headline(pooled, metric), look=look).also(To.SHORT_ANSWER)
+        yield paragraph(say.support(pooled, metric), look="support").also(To.NOTEBOOK)
+        if is_lead and not pooled.leads_with_datasets:
+            lines = (say.in_brief(pooled, name) for name in self.design.questions)
+            yield questions(say, pooled).briefly(*lines)
+            if len(self.design.models) > 1:
+                yield Legend(to=To.PAGE)
+            yield Tabular(self.picture(), to=To.PAGE)
+        if is_lead:
+            yield Figures(self.report.figures("effects"), to=To.MARKDOWN)
+        sheet = self.effects_sheet(metric)
+        files = ["latex/effects.tex", "figures/effects.svg"] if is_lead else []
+        table = folded(sheet, files=files) if pooled.leads_with_datasets else Tabular(sheet, files)
+        yield Packed([table], self.report.packs(metric))
+
+    def picture(self) -> Sheet:
+        """A column for each of the three questions, and in each cell a bar for each model."""
+        design, headings, columns = self.design, [Heading("Technique", "text")], []
+        means = [Cell(self.say.across.all_methods())]
+        for metric in design.questions.values():
+            rows = [
+                e
+                for e in self.results.effects(metric)
+                if not design.techniques[e.technique].is_floor
+            ]
+            if rows:
+                scale, mean = effect_scale(rows), self.results.overall(metric)
+                bar = mean and scale.bar(mean.low, mean.difference, mean.high, mean.verdict)
+                means.append(Cell(bars=(replace(bar, inner=(bar.low, bar.high)),) if bar else ()))
+                headings.append(Heading(self.say.across.axis(metric), "plot", scale))
+                columns.append(
+                    [(e.technique, effect_bar(scale, e, design.among(key_of(e)))) for e in rows]
+                )
+        lines = [Line(means, is_marked=True)] if any(cell.bars for cell in means) else []
+        for technique in design.techniques:
+            bars = [tuple(bar for name, bar in column if name == technique) for column in columns]
+            if any(bars):
+                lines.append(Line([self._technique(technique), *(Cell(bars=b) for b in bars)]))
+        title = "Each technique against no rebalancing"
+        return Sheet("picture", title, headings, lines, self.say.across.picture_note())
+
+    def effects_sheet(self, metric: str) -> Sheet:
+        direction, places = METRICS[metric].direction, self.pooled.places(metric)
+        rows = sorted(self.results.effects(metric), key=lambda e: -direction * e.difference)
+        scale, lines = effect_scale(rows), []
+        for position, row in enumerate(rows):
+            cells = [
+                Cell(
+                    self.titles.capital(self.titles.method(key_of(row))),
+                    remark=self.say.across.left_out(row.failed, self.pooled.not_tried[key_of(row)]),
+                ),
+                Cell(bars=(effect_bar(scale, row),)),
+                *gap_cells(self.say, row, places),
+                *(Cell(count(n)) for n in (row.wins, row.ties, row.losses, row.sources)),
+                Cell(p_value(row.p_value)),
+            ]
+            is_late = position >= _UNFOLDED and len(rows) > _UNFOLDED + 3
+            lines.append(Line(cells, self.design.among(key_of(row)), is_folded=is_late))
+        headings = [
+            Heading("Method", "text"),
+            Heading("", "plot", scale),
+            Heading("Mean change"),
+            Heading("Verdict", "verdict"),
+            *(
+                Heading(title, "extra")
+                for title in ("Wins", "Ties", "Losses", "Sources", "Adjusted p")
+            ),
+        ]
+        title = (
+            f"{capital(self.titles.metric(metric))} against {self.titles.as_baseline(UNTREATED)}"
+        )
+        return Sheet("effects", title, headings, lines, self.say.across.effects_note())
+
+
+class Advice(_Across):
+    tables = (TABLES["recommendation"],)
+
+    def blocks(self) -> Blocks:
+        if not self.pooled.leads_with_datasets:
+            title = f"What to use on each {'added ' if self.pooled.has_published else ''}dataset"
+            yield Part([self.table()], "advice", title, "What to use", to=To.ALL)
+
+    def table(self) -> Tabular:
+        advised = self.pooled.advised if len(self.pooled.advised) <= _MOST_IN_TERMINAL else []
+        table = Tabular(self.recommendations(), shows_title=False).also(To.NOTEBOOK)
+        return table.briefly(*map(self.say.answer.in_brief, advised))
+
+    def recommendations(self) -> Sheet:
+        lines = []
+        for answer in self.pooled.advised:
+            cells = [_dataset(answer), Cell(count(answer.card.test_minority_rows))]
+            row, remark = answer.row, self.say.answer.doubt(answer)
+            if row is None:
+                lines.append(Line([*cells, Cell(remark=remark), *[Cell()] * 4]))
+                continue
+            places = answer.places(row.metric)
+            cells += [
+                Cell(self.titles.capital(self.titles.method(key_of(row))), remark=remark),
+                Cell(threshold(row.threshold) if answer.has("threshold") else ""),
+                *(
+                    Cell(percent(getattr(row, n)) if answer.has(n) else "")
+                    for n in ("recall", "precision")
+                ),
+                Cell(number(row.mean, places), span(row.low, row.high, places)),
+            ]
+            lines.append(Line(cells))
+        study = self.results.study
+        metric = self.titles.metric("cost" if study.costs else study.metric)
+        titles = ("Threshold", "Cases found", "Alerts right", f"Expected {metric}")
+        headings = [Heading("Dataset", "text"), Heading("Cases tested"), Heading("Use", "text")]
+        title = "The method to use on each dataset"
+        return Sheet(
+            "advice",
+            title,
+            [*headings, *map(Heading, titles)],
+            lines,
+            self.say.across.advice_note(),
+        )
+
+
+class DatasetByDataset(_Across):
+    tables = (TABLES["ranks"], TABLES["comparisons"])
+
+    def blocks(self) -> Blocks:
+        yield Part(self._all(), "ranks", "Dataset by dataset", "Dataset by dataset")
+        yield PaperTable("ranks", self.ranks(self.study.metric).as_text())
+
+    def _all(self) -> Blocks:
+        report = self.report
+        is_bulky = report.is_large and report.is_brief
+        yield from report.by_metric(lambda m: [Packed(self._on(m), is_bulky or report.packs(m))])
+        yield folded(datasets_sheet(self.pooled), files=["latex/datasets.tex"])
+        yield Figures(report.figures("heatmap", "ranks"), to=To.MARKDOWN)
+
+    def _on(self, metric: str) -> Blocks:
+        yield Group(self._grids(metric), to=To.PAGE)
+        sheet = self.ranks(metric)
+        yield folded(sheet, files=["latex/ranks.tex"] if metric == self.study.metric else [])
+        if not sheet.lines:
+            yield paragraph(f"There are no ranks on {self.titles.metric(metric)}.")
+
+    def _grids(self, metric: str) -> Blocks:
+        if self.report.is_brief and metric not in self.report.main_metrics:
+            yield paragraph(self.say.notes.elsewhere("comparisons"), look="quiet")
+            return
+        for n, model in enumerate(self.pooled.models_by_use):
+            sheet, name = self.grid(metric, model), f"grid{self.design.models.index(model)}"
+            yield OfModel([folded(sheet, name) if n else Tabular(sheet)], model)
+
+    def ranks(self, metric: str) -> Sheet:
+        by_model = {model: self.results.ranks(metric, model) for model in self.design.models}
+        scale, lines = Scale.around([1, max(map(len, by_model.values()))]), []
+        for model, rows in by_model.items():
+            for row in rows:
+                cells = [
+                    self._technique(row.technique),
+                    Cell(self.titles.models[model]),
+                    Cell(bars=(scale.bar(row.mean_rank, row.mean_rank, row.mean_rank),)),
+                    Cell(number(row.mean_rank, 2)),
+                    Cell(row.groups),
+                    *(Cell(count(n)) for n in (row.wins, row.ties, row.losses, row.failed)),
+                ]
+                lines.append(Line(cells, model))
+        headings = [
+            Heading("Technique", "text"),
+            Heading("Ranked with", "text"),
+            Heading("", "plot", scale),
+            Heading("Mean rank"),
+            Heading("Groups", "text"),
+            *map(Heading, ("Wins", "Ties", "Losses", "Failed")),
+        ]
+        title = f"Ranks on {self.titles.metric(metric)}"
+        return Sheet("ranks", title, headings, lines, self.say.across.ranks_note())
+
+    def grid(self, metric: str, model: str) -> Sheet:
+        """Datasets by techniques."""
+        gaps = {
+            answer: {
+                key[0]: gap
+                for key in answer.results.methods_among(model)
+                if (gap := answer.results.gap(key, answer.results.metric(metric)))
+            }
+            for answer in self.pooled.answers
+        }
+        learners = (name for name, entry in self.design.techniques.items() if not entry.is_floor)
+        names = [name for name in learners if any(name in each for each in gaps.values())]
+        sizes = sorted(abs(gap.difference) for each in gaps.values() for gap in each.values())
+        # One ruinous technique must not wash out all other differences.
+        reach = sizes[int(0.85 * len(sizes))] if sizes else 0
+        places, direction = self.pooled.places(metric) - 1, METRICS[metric].direction
+
+        def cell(gap: Row | None) -> Cell:
+            if not gap:
+                return Cell()
+            shade = round(3 * direction * gap.difference / max(reach, 10**-places))
+            text = number(gap.difference, places, True)
+            return Cell(text, verdict=gap.verdict, shade=min(max(shade, -3), 3))
+
+        lines = [
+            Line([_dataset(answer), *(cell(own.get(name)) for name in names)])
+            for answer, own in gaps.items()
+            if own and names
+        ]
+        headings = [Heading("Dataset", "text"), *(Heading(self._technique(n).text) for n in names)]
+        title = (
+            f"Change in {self.titles.metric(metric)} on each dataset, {self.titles.models[model]}"
+        )
+        return Sheet("grid", title, headings, lines, self.say.across.grid_note(self.pooled))
+
+
+def datasets_sheet(pooled: Pooled) -> Sheet:
+    columns = {
+        "rows": "Rows",
+        "minority_rows": "Minority",
+        "numeric_features": "Numeric",
+        "categorical_features": "Categorical",
+        "test_rows": "Test rows",
+        "test_minority_rows": "Test minority",
+    }
+    lines = [
+        Line([_dataset(answer), *(Cell(count(getattr(answer.card, name))) for name in columns)])
+        for answer in pooled.answers
+    ]
+    headings = [Heading("Dataset", "text"), *map(Heading, columns.values())]
+    return Sheet("datasets", "The datasets", headings, lines)
+
+
+def _dataset(answer: Answer) -> Cell:
+    return Cell(answer.name, link=answer.anchor)
