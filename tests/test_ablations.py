@@ -9,8 +9,8 @@ from in_memory import study_of
 from scipy.stats import rankdata
 
 from skewbench.archive.differences import Differences
-from skewbench.report.ablations import ablation_sheets, in_short
 from skewbench.report.pooled import Pooled
+from skewbench.report.sections.ablations import ablation_sheets
 from skewbench.report.sentences import Sentences
 from skewbench.study.ablations import ablations_of
 from skewbench.tables.all_tables import TABLES
@@ -97,7 +97,7 @@ def test_a_models_settings_are_ranked_under_each_technique():
     assert list(table.mean_rank) == [2, 1, 1, 2]
     assert list(table.difference[2:]) == pytest.approx([-0.03, -0.06])
     (sheet,) = sheets_of(*made)
-    assert (len(sheet.lines), len(in_short(sheet).lines)) == (4, 2)
+    assert (len(sheet.lines), len(sheet.unfolded().lines)) == (4, 2)
 
 
 def test_parameters_stay_text_in_the_file_and_are_verified():

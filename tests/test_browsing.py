@@ -9,9 +9,9 @@ from helpers import one, program
 from in_memory import compared
 
 from reports import numbers, pages_of, rows_of
-from skewbench.report import pages
+from skewbench.report import context
+from skewbench.report.formats.terminal import answer_lines
 from skewbench.report.packing import page_text
-from skewbench.report.terminal import answer_lines
 
 pytest_plugins = ["browsers"]
 
@@ -154,7 +154,7 @@ def test_in_print_headings_repeat_and_a_filter_is_named(file, visit, tmp_path):
 
 
 def test_a_large_study_unpacks_to_the_same_page(made, file, visit, monkeypatch, tmp_path):
-    monkeypatch.setattr(pages, "MOST_PLAIN_SCORES", 0)
+    monkeypatch.setattr(context, "MOST_PLAIN_SCORES", 0)
     packed = tmp_path / "index.html"
     packed.write_text(pages_of(made.study, made.cards, made.tables)["index.html"], encoding="utf-8")
     texts = [page_text(path.read_text(encoding="utf-8")) for path in (packed, file)]
@@ -180,7 +180,7 @@ STEPS = """async () => {
   shown("th[data-key=gap0]").click();
   shown(".all-columns summary").click();
   await settled();
-  steps.push(text(), location.hash, asCsv(shown(".scores")).slice(1), asLatex(shown(".scores")));
+  steps.push(text(), location.hash, asCsv(shown(".scores")).slice(1));
   const moved = new Promise((done) => addEventListener("popstate", done));
   history.back();
   await moved.then(settled);

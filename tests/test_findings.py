@@ -12,8 +12,8 @@ from sklearn import metrics as sk
 from reports import numbers, pages_of
 from skewbench.metrics.costs import RowCosts
 from skewbench.report import words
-from skewbench.report.notebook import answer_html
-from skewbench.report.terminal import answer_lines
+from skewbench.report.formats.html import answer_html
+from skewbench.report.formats.terminal import answer_lines
 from skewbench.stats.one_dataset.curves import ScoredRows, curve_of, totals_by_threshold
 
 PLUGINS = """

@@ -154,18 +154,18 @@ def test_the_mailed_file_alone_can_be_cited_and_reused(report, visit, tmp_path):
     expected = expected_cells(report, "recall")
     assert {row[0].removeprefix("'"): numbers(*row[1:7]) for row in rows} == expected
     assert not [row for row in rows if row[0].startswith("=")]
-    drawing = ElementTree.fromstring(saved(page, scores, "SVG"))
-    assert set(expected) <= {text.text for text in drawing.iterfind("{*}text")}
-    assert len(drawing.findall("{*}circle")) == 8
     figure = page.locator("figure:visible").first
     file = report / "figures" / f"{figure.get_attribute('data-name')}.svg"
     assert saved(page, figure, "SVG") == file.read_text(encoding="utf-8")
     assert page.locator(":is(.sheet, figure):visible:not(:has(.downloads))").count() == 0
-    document = r"\documentclass{article}\usepackage{booktabs}\begin{document}%s\end{document}"
-    (tmp_path / "t.tex").write_text(
-        document % ("\n" + saved(page, scores, "LaTeX")), encoding="utf-8"
-    )
-    run(tmp_path, program("pdflatex"), "-halt-on-error", "-interaction=nonstopmode", "t")
+
+
+def test_a_table_links_to_its_latex_and_its_figure(report, visit):
+    page = visit(report / "index.html", "?metric=all")
+    links = {link.get_attribute("href") for link in page.locator(".tools a").all()}
+    files = ("latex/scores-*.tex", "figures/*-scores.svg", "figures/*-importance.svg")
+    assert {report / link for link in links} == {path for f in files for path in report.glob(f)}
+    assert len(links) == 4
 
 
 def run(folder, *command):

@@ -13,15 +13,15 @@ from helpers import one, program
 from scipy import stats
 
 from reports import pages_of
-from skewbench.report.blocks import blocks_of
 from skewbench.report.figures.interval_plots import Interval
 from skewbench.report.figures.overview import overview_figures
 from skewbench.report.figures.palette import FOCUS
 from skewbench.report.figures.ranks import rank_diagram
 from skewbench.report.figures.rivals import against_rivals
+from skewbench.report.formats.latex_cutting import pieces_of
+from skewbench.report.formats.terminal import answer_lines
 from skewbench.report.pages import render_pages
 from skewbench.report.tabulation import Cell, Heading, Line, Sheet
-from skewbench.report.terminal import answer_lines
 from skewbench.tables.combining import table_files
 
 MINE, RIVAL, DATASET = "α-échantillon", "過採樣 50% #1", "données_é"
@@ -186,7 +186,7 @@ def test_blocks_hold_each_cell_once_under_its_heading(rows, columns):
         Line([Cell(f"r{row}"), *(Cell(f"r{row} c{n} 0.123") for n in range(columns))])
         for row in range(rows)
     ]
-    blocks = blocks_of(Sheet("main", "", headings, lines))
+    blocks = pieces_of(Sheet("main", "", headings, lines))
     cells = [
         (cell.lines[0], f"{row[0].lines[0]} {heading.lines[0]} 0.123")
         for block in blocks

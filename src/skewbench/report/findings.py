@@ -11,20 +11,28 @@ from scipy.special import entr
 
 from skewbench.data.parsing.columns import LEFT_OUT_KINDS
 from skewbench.files import slug
+from skewbench.fitting.inspection.importance_row import ImportanceRow
 from skewbench.report.words import decimals, listed
 from skewbench.study.catalogue.methods import Key
 from skewbench.study.catalogue.metrics import METRICS
 from skewbench.study.entries import IN_MEMORY
-from skewbench.tables.lookup import Lookup, Methods, Row, key_of
+from skewbench.table_rows import key_of
+from skewbench.tables.across.effects import EffectRow
+from skewbench.tables.all_tables import IMPORTANCE
+from skewbench.tables.lookup import Lookup, Methods
+from skewbench.tables.one_dataset.comparisons import BEYOND_THRESHOLD, ComparisonRow
+from skewbench.tables.one_dataset.scores import RUNS, SummaryRow
+from skewbench.tables.one_dataset.standings import BestRow
 from skewbench.tables.titles import UNTREATED
 
 FEW_CASES = 20  # with fewer, one case moves recall by over five points
+Gap = ComparisonRow | EffectRow  # a difference on one dataset, or across them
 
 
 class Tally:
     """How the methods that rebalance fare against one baseline, on one metric."""
 
-    def __init__(self, design: Methods, metric: str, gaps: Iterable[Row], places: int) -> None:
+    def __init__(self, design: Methods, metric: str, gaps: Iterable[Gap], places: int) -> None:
         self.metric, self.places = metric, places
         direction = METRICS[metric].direction
         self.gaps = sorted(
@@ -42,7 +50,7 @@ class Tally:
         self.gain_is_ruled_out = all(gap.gain_at_most <= gap.margin for gap in usual)
         self._titles = design.titles
 
-    def named(self, gaps: list[Row]) -> list[str]:
+    def named(self, gaps: list[Gap]) -> list[str]:
         """A technique is named once where it did the same with each of several models."""
         tried = Counter(gap.technique for gap in self.gaps)
         found = Counter(gap.technique for gap in gaps)
@@ -75,7 +83,7 @@ class Answer:
         self.identifiers = [each.column for each in self.left_out if each.kind == "identifier"]
         self.share = self.card.test_minority_rows / self.card.test_rows
         self.has_few_cases = self.card.test_minority_rows < FEW_CASES
-        statuses = Counter(run.status for run in results.rows["runs"])
+        statuses = Counter(run.status for run in results.of(RUNS))
         self.failed_fits, self.fits = statuses["failed"], statuses["failed"] + statuses["ok"]
 
     def column(self, kind: str) -> str:
@@ -137,13 +145,13 @@ class Answer:
     def places(self, metric: str) -> int:
         return decimals(self.results, metric)
 
-    def score(self, metric: str) -> Row | None:
+    def score(self, metric: str) -> SummaryRow | None:
         return self.results.score(self.key, metric) if self.key else None
 
     def tally(self, metric: str) -> Tally:
         return self._tally(metric, self.results.gaps(metric))
 
-    def _tally(self, metric: str, gaps: Iterable[Row]) -> Tally:
+    def _tally(self, metric: str, gaps: Iterable[Gap]) -> Tally:
         usable = (gap for gap in gaps if self.results.is_usable(key_of(gap), metric))
         return Tally(self.design, metric, usable, self.places(metric))
 
@@ -156,10 +164,10 @@ class Answer:
 
     @cached_property
     def beyond_threshold(self) -> Tally:
-        return self._tally(self.results.decision, self.results.rows["beyond_threshold"])
+        return self._tally(self.results.decision, self.results.of(BEYOND_THRESHOLD))
 
     @cached_property
-    def rivals(self) -> list[Row]:
+    def rivals(self) -> list[BestRow]:
         """The other methods that were ranked on the recommendation's metric."""
         rows = self.results.standings(self.row.metric if self.row else self.results.lead)
         return [row for key, row in rows.items() if key != self.key and row.standing != "unranked"]
@@ -221,11 +229,11 @@ class Answer:
         return {reason: list(names.values()) for reason, names in found.items()}
 
     @cached_property
-    def drivers(self) -> list[Row]:
-        return sorted(self.results.rows["importance"], key=lambda row: -row.drop)
+    def drivers(self) -> list[ImportanceRow]:
+        return sorted(self.results.of(IMPORTANCE), key=lambda row: -row.drop)
 
     @property
-    def carriers(self) -> list[Row]:
+    def carriers(self) -> list[ImportanceRow]:
         """The columns that together carry nearly all of a very high score, as a leak would."""
         return [row for row in self.drivers if not math.isnan(row.carried)]
 

@@ -2,6 +2,7 @@
 
 from skewbench.report.pooled import Pooled
 from skewbench.study.published import TOLERANCE
+from skewbench.tables.leaderboard_rows import REPRODUCED
 
 
 class Origins:
@@ -11,7 +12,7 @@ class Origins:
         results, applied = pooled.results, pooled.techniques
         assert results.study.extends
         self.published, self.tolerance = results.study.extends, TOLERANCE
-        self.refitted = sum(len(dataset.rows["reproduced"]) for dataset in results.datasets)
+        self.refitted = sum(len(dataset.of(REPRODUCED)) for dataset in results.datasets)
         sections = {
             "datasets": {dataset.name: dataset.name for dataset in results.datasets},
             "techniques": {n: t for n, t in results.titles.techniques.items() if n in applied},

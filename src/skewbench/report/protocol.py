@@ -11,6 +11,9 @@ from skewbench.report.pooled import Pooled
 from skewbench.report.sentences import CITATION_MARK, Sentences
 from skewbench.stats.one_dataset.bootstrap import DRAWS
 from skewbench.study.catalogue.datasets import REAL
+from skewbench.tables.across.rivals import RIVALS
+from skewbench.tables.one_dataset.risk_curves import CALIBRATION, DECISION_CURVE
+from skewbench.tables.one_dataset.scores import RUNS
 
 _PARAGRAPHS = {
     "data": "Data and outcome",
@@ -50,7 +53,7 @@ class Protocol:
             if any(variant.name in pooled.techniques for variant in entry.swept())
         ]
         self.left_out_for_cost = {
-            run.dataset for d in datasets for run in d.rows["runs"] if run.note_kinds == "left_out"
+            run.dataset for d in datasets for run in d.of(RUNS) if run.note_kinds == "left_out"
         }
         self.origins = Origins(pooled) if pooled.has_published else None
         self.notes = {kind for d in datasets for key in d.methods for kind in d.notes(key)}
@@ -58,8 +61,9 @@ class Protocol:
         self.plain_models = sorted({titles.models[pooled.design.among(key)] for key in own})
         self.baselines = [titles.as_baseline(name) for name in study.all_baselines]
         self.has_macro_lead = any(dataset.lead != study.metric for dataset in datasets)
-        self.has_calibration_curve = any(dataset.rows["calibration"] for dataset in datasets)
-        self.has_decision_curve = any(dataset.rows["decision_curve"] for dataset in datasets)
+        self.has_calibration_curve = any(dataset.of(CALIBRATION) for dataset in datasets)
+        self.has_decision_curve = any(dataset.of(DECISION_CURVE) for dataset in datasets)
+        self.has_rank_tests = any(row.holm_p >= 0 for row in pooled.results.of(RIVALS))
         self.draws, self.versions = DRAWS, versions(*NUMERICAL.values())
         self.uses_xgboost = any("xgboost" in e.use for e in (*study.models, *study.techniques))
 

@@ -10,7 +10,8 @@ from skewbench.plugins.sources import packages_of
 from skewbench.report import words
 from skewbench.report.bibliography import Bibliography
 from skewbench.study.catalogue.metrics import METRICS
-from skewbench.tables.lookup import Methods, key_of
+from skewbench.table_rows import key_of
+from skewbench.tables.lookup import Methods
 from skewbench.tables.titles import entry_title
 
 CITATION_MARK = "\0"  # stands on both sides of the keys of cited works

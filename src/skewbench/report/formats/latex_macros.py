@@ -9,7 +9,11 @@ from skewbench.report.pooled import Pooled
 from skewbench.report.words import chance, count, decimals, number, p_value, upper_bound
 from skewbench.study.catalogue.methods import Key
 from skewbench.study.schema import Study
-from skewbench.tables.lookup import Lookup, Results, Row
+from skewbench.table_rows import Difference
+from skewbench.tables.across.effects import EFFECTS, EffectRow
+from skewbench.tables.across.ranks import RANKS, RankRow
+from skewbench.tables.across.rivals import RIVALS, RivalRow
+from skewbench.tables.lookup import Lookup, Results
 
 _COUNTS = ("rows", "minority_rows", "train_rows", "test_rows", "test_minority_rows")
 _MOST_NAMES = 50_000  # of single datasets' numbers; pdfLaTeX has room for about twice as many
@@ -69,15 +73,15 @@ def _across_datasets(pooled: Pooled) -> Iterator[Group]:
     places = {metric: pooled.places(metric) for metric in metrics}
     groups: dict[tuple[str, ...], dict[str, list[str]]] = {}
 
-    def add(row: Row, names: tuple[str, ...], values: list[str]) -> None:
+    def add(row: RankRow | EffectRow | RivalRow, names: tuple[str, ...], values: list[str]) -> None:
         groups.setdefault(names, {})[row.metric] = values
 
-    for row in (each for each in results.rows["ranks"] if each.metric in places):
-        add(row, ("rank", row.technique, row.model), [number(row.mean_rank, 2)])
-    for row in (each for each in results.rows["effects"] if each.metric in places):
-        values = [*_difference(row, places[row.metric]), p_value(row.p_value)]
-        add(row, ("effect", row.baseline, row.technique, row.model), values)
-    for row in results.rows["rivals"]:
+    for rank in (each for each in results.of(RANKS) if each.metric in places):
+        add(rank, ("rank", rank.technique, rank.model), [number(rank.mean_rank, 2)])
+    for effect in (each for each in results.of(EFFECTS) if each.metric in places):
+        values = [*_difference(effect, places[effect.metric]), p_value(effect.p_value)]
+        add(effect, ("effect", effect.baseline, effect.technique, effect.model), values)
+    for row in results.of(RIVALS):
         names = row.rival, row.model
         add(row, ("rival", *names), [*_difference(row, places[row.metric]), p_value(row.p_value)])
         if not math.isnan(row.wins):
@@ -88,7 +92,7 @@ def _across_datasets(pooled: Pooled) -> Iterator[Group]:
     yield from groups.items()
 
 
-def _difference(row: Row, places: int) -> list[str]:
+def _difference(row: Difference, places: int) -> list[str]:
     ends = (number(value, places) for value in (row.low, row.high))
     return [number(row.difference, places, signed=True), *ends, row.verdict]
 

@@ -21,8 +21,8 @@ from skewbench.report.tabulation import Cell, Heading, Line, Sheet
 from skewbench.report.words import count, number, span
 from skewbench.study.ablations import Ablation, ablations_of
 from skewbench.study.catalogue.methods import OWN_MODEL
-from skewbench.tables.all_tables import TABLES
-from skewbench.tables.lookup import Row, key_of
+from skewbench.table_rows import key_of
+from skewbench.tables.across.ablations import ABLATIONS, AblationRow
 from skewbench.tables.titles import UNTREATED, entry_title
 
 
@@ -31,10 +31,10 @@ class _Findings:
     """What the summary in ablations.txt reads."""
 
     ablation: Ablation
-    rows: list[Row]
+    rows: list[AblationRow]
     partners: dict[str, str]  # the titles of the models, or for a model those of the techniques
 
-    def partner(self, row: Row) -> str:
+    def partner(self, row: AblationRow) -> str:
         name = row.technique if self.ablation.kind == "model" else row.model
         return "" if name == OWN_MODEL else self.partners[name]
 
@@ -42,7 +42,7 @@ class _Findings:
         return ", ".join(f"{key}={value}" for key, value in self.ablation.settings[name].items())
 
     @property
-    def by_partner(self) -> list[list[Row]]:
+    def by_partner(self) -> list[list[AblationRow]]:
         """The lowest score first in each; the partner with the widest range of scores first."""
         scored = sorted((r for r in self.rows if not isnan(r.mean)), key=lambda row: row.mean)
         found = defaultdict(list)
@@ -52,18 +52,18 @@ class _Findings:
         return sorted(several, key=lambda rows: rows[0].mean - rows[-1].mean)
 
     @property
-    def changes(self) -> list[Row]:
+    def changes(self) -> list[AblationRow]:
         """From the reference, the largest first."""
         rows = (row for row in self.rows if not isnan(row.reference_low))
         return sorted(rows, key=lambda row: -abs(row.from_reference))
 
     @property
-    def clear_changes(self) -> list[Row]:
+    def clear_changes(self) -> list[AblationRow]:
         return [row for row in self.changes if row.reference_low > 0 or row.reference_high < 0]
 
 
 class Ablations(Section):
-    tables = (TABLES["ablations"],)
+    tables = (ABLATIONS,)
 
     def blocks(self) -> Blocks:
         title, to = "How much the settings matter", To.REPORT | To.PAPER
@@ -86,7 +86,7 @@ def ablation_sheets(say: Sentences, pooled: Pooled) -> list[Sheet]:
     for ablation in ablations_of(pooled.results.study):
         rows = [
             row
-            for row in pooled.results.rows["ablations"]
+            for row in pooled.results.of(ABLATIONS)
             if (row.kind, row.ablation) == (ablation.kind, ablation.name)
         ]
         if rows:
@@ -94,7 +94,7 @@ def ablation_sheets(say: Sentences, pooled: Pooled) -> list[Sheet]:
     return sheets
 
 
-def _sheet(say: Sentences, pooled: Pooled, ablation: Ablation, rows: list[Row]) -> Sheet:
+def _sheet(say: Sentences, pooled: Pooled, ablation: Ablation, rows: list[AblationRow]) -> Sheet:
     study, design, titles = pooled.results.study, pooled.design, pooled.results.titles
     places, settings = pooled.places(study.metric), list(ablation.settings)
     is_of_model = ablation.kind == "model"

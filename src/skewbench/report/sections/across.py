@@ -1,5 +1,6 @@
 """The sections that span datasets."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from statistics import quantiles
 
@@ -27,15 +28,22 @@ from skewbench.report.sections.section import Section
 from skewbench.report.tabulation import Bar, Cell, Heading, Line, Scale, Sheet
 from skewbench.report.words import capital, count, number, p_value, percent, span, threshold
 from skewbench.study.catalogue.metrics import METRICS
-from skewbench.tables.all_tables import TABLES
-from skewbench.tables.lookup import Row, key_of
+from skewbench.table_rows import key_of
+from skewbench.tables.across.bands import OVERALL
+from skewbench.tables.across.effects import EFFECTS, EffectRow
+from skewbench.tables.across.ranks import RANKS
+from skewbench.tables.across.rivals import RivalRow
+from skewbench.tables.leaderboard_rows import LeaderboardRow
+from skewbench.tables.one_dataset.comparisons import COMPARISONS, ComparisonRow
+from skewbench.tables.one_dataset.standings import RECOMMENDATION
 from skewbench.tables.titles import UNTREATED
 
 _UNFOLDED = 10  # methods
 _MOST_IN_TERMINAL = 8  # datasets whose recommendations it lists
+Effect = EffectRow | RivalRow | LeaderboardRow
 
 
-def effect_scale(effects: list[Row]) -> Scale:
+def effect_scale(effects: Sequence[Effect]) -> Scale:
     """It holds most plain intervals. A few wide ones must not squeeze the rest, and may run off."""
     lows, highs = [effect.low for effect in effects], [effect.high for effect in effects]
     if len(effects) < 10:
@@ -46,7 +54,7 @@ def effect_scale(effects: list[Row]) -> Scale:
     return Scale.around([low[0] - spare, high[-1] + spare, best.difference], 0)
 
 
-def effect_bar(scale: Scale, effect: Row, model: str = "") -> Bar:
+def effect_bar(scale: Scale, effect: Effect, model: str = "") -> Bar:
     ends = effect.adjusted_low, effect.difference, effect.adjusted_high
     inner = scale.place(effect.low), scale.place(effect.high)
     return replace(scale.bar(*ends, effect.verdict, model), inner=inner)
@@ -70,7 +78,7 @@ class _Across(Section):
 class Overview(_Across):
     """The pooled effects. With few sources, each dataset's own answer comes before them."""
 
-    tables = (TABLES["effects"], TABLES["overall"])
+    tables = (EFFECTS, OVERALL)
 
     def blocks(self) -> Blocks:
         follows = self.study.focus or self.pooled.has_published
@@ -176,7 +184,7 @@ class Overview(_Across):
 
 
 class Advice(_Across):
-    tables = (TABLES["recommendation"],)
+    tables = (RECOMMENDATION,)
 
     def blocks(self) -> Blocks:
         if not self.pooled.leads_with_datasets:
@@ -222,7 +230,7 @@ class Advice(_Across):
 
 
 class DatasetByDataset(_Across):
-    tables = (TABLES["ranks"], TABLES["comparisons"])
+    tables = (RANKS, COMPARISONS)
 
     def blocks(self) -> Blocks:
         yield Part(self._all(), "ranks", "Dataset by dataset", "Dataset by dataset")
@@ -292,7 +300,7 @@ class DatasetByDataset(_Across):
         reach = sizes[int(0.85 * len(sizes))] if sizes else 0
         places, direction = self.pooled.places(metric) - 1, METRICS[metric].direction
 
-        def cell(gap: Row | None) -> Cell:
+        def cell(gap: ComparisonRow | None) -> Cell:
             if not gap:
                 return Cell()
             shade = round(3 * direction * gap.difference / max(reach, 10**-places))

@@ -21,8 +21,9 @@ from skewbench.report.sentences import Sentences
 from skewbench.report.tabulation import Cell, Heading, Line, Sheet, text_sheet
 from skewbench.report.templating import Templates
 from skewbench.report.words import capital, count, listed, number, plural
-from skewbench.tables.all_tables import TABLES
+from skewbench.tables.across.scored_study import SOURCES
 from skewbench.tables.lookup import Results
+from skewbench.tables.one_dataset.scores import RUNS
 from skewbench.tables.titles import entry_title
 
 _STATUSES = {"failed": "Failed fits", "not_applicable": "Not applicable", "ok": "Notes on fits"}
@@ -30,7 +31,7 @@ _MOST_REASONS = 200
 
 
 class Failures(Section):
-    tables = (TABLES["runs"],)
+    tables = (RUNS,)
 
     def blocks(self) -> Blocks:
         yield Part(self._content(), "failures", "Failures and notes", "Failures", is_appendix=True)
@@ -99,7 +100,7 @@ def _failures(say: Sentences, results: Results) -> list[Sheet]:
     for status, title in _STATUSES.items():
         by_reason = defaultdict(list)
         for dataset in results.datasets:
-            for run in dataset.rows["runs"]:
+            for run in dataset.of(RUNS):
                 if run.status == status and run.reason:
                     by_reason[run.reason, run.technique].append(run)
         rows = [
@@ -149,7 +150,7 @@ def _described(results: Results) -> Sheet:
     lines = []
     for dataset in results.datasets:
         card = dataset.card
-        source = next((row.source for row in dataset.rows["sources"]), dataset.name)
+        source = next((row.source for row in dataset.of(SOURCES)), dataset.name)
         features = card.numeric_features + card.categorical_features
         counts = (card.rows, card.minority_rows, card.classes, features, card.categorical_features)
         ratio = number(max(card.class_rows) / card.minority_rows, 1)

@@ -20,17 +20,16 @@ from skewbench.report.tabulation import Cell, Heading, Line, Scale, Sheet
 from skewbench.report.words import capital, count, number, span
 from skewbench.study.catalogue.methods import FAMILIES
 from skewbench.tables.across.band_limits import ALL, FEWEST_IN_A_BAND, REBALANCING
-from skewbench.tables.all_tables import TABLES
+from skewbench.tables.across.bands import BANDS, BandRow
 from skewbench.tables.band_lookup import BandLookup
 from skewbench.tables.band_lookup import Part as BandPart
-from skewbench.tables.lookup import Row
 from skewbench.tables.titles import UNTREATED
 
 
 class Bands(Section, BandLookup):
     """The sentences in bands.txt read it."""
 
-    tables = (TABLES["bands"],)
+    tables = (BANDS,)
     fewest = FEWEST_IN_A_BAND
 
     def __init__(self, report: Context) -> None:
@@ -115,7 +114,7 @@ class Bands(Section, BandLookup):
             yield self.titles.techniques[technique], {"technique": technique}
 
 
-def _change(row: Row | None, places: int) -> Cell:
+def _change(row: BandRow | None, places: int) -> Cell:
     if not row or row.verdict == "too_few":
         return Cell("too few")
     return change_cell(row.difference, row.low, row.high, row.verdict, places)

@@ -20,8 +20,14 @@ from skewbench.report.tabulation import Cell, Heading, Line, Scale, Sheet, text_
 from skewbench.report.words import capital, count, decimals, number, span
 from skewbench.study.catalogue.datasets import REAL
 from skewbench.study.catalogue.methods import Key
-from skewbench.tables.all_tables import TABLES
-from skewbench.tables.lookup import key_of
+from skewbench.table_rows import key_of
+from skewbench.tables.all_tables import IMPORTANCE
+from skewbench.tables.one_dataset.classes import CLASSES, CONFUSION
+from skewbench.tables.one_dataset.dataset_facts import COLUMNS, DATASETS
+from skewbench.tables.one_dataset.gains import GAINS
+from skewbench.tables.one_dataset.scores import SUMMARY
+from skewbench.tables.one_dataset.slices import SLICES
+from skewbench.tables.one_dataset.standings import RECOMMENDATION
 
 _MOST_COLUMNS_LISTED = 60
 _MOST_DRIVERS = 10
@@ -37,7 +43,7 @@ _GALLERIES = {
 
 
 class PutToUse(DatasetSection):
-    tables = (TABLES["recommendation"], TABLES["importance"], TABLES["slices"])
+    tables = (RECOMMENDATION, IMPORTANCE, SLICES)
 
     def blocks(self) -> Blocks:
         if self.answer.row:
@@ -79,7 +85,7 @@ class PutToUse(DatasetSection):
     def slices(self) -> Sheet:
         """The recommended method's, on the lead metric and on what it finds."""
         results = self.results
-        own = [row for row in results.rows["slices"] if key_of(row) == self.answer.key]
+        own = [row for row in results.of(SLICES) if key_of(row) == self.answer.key]
         rows = {(row.column, row.level, row.metric): row for row in own}
         wanted = dict.fromkeys([results.lead, "recall", "precision", results.decision])
         metrics = [metric for metric in wanted if any(row.metric == metric for row in own)]
@@ -100,7 +106,7 @@ class PutToUse(DatasetSection):
 
 
 class TheData(DatasetSection):
-    tables = (TABLES["datasets"], TABLES["columns"])
+    tables = (DATASETS, COLUMNS)
 
     def blocks(self) -> Blocks:
         yield self.part(self._content(), "data", "The data")
@@ -131,7 +137,7 @@ class TheData(DatasetSection):
 
 
 class MoreEvidence(DatasetSection):
-    tables = (TABLES["summary"], TABLES["confusion"], TABLES["classes"], TABLES["gains"])
+    tables = (SUMMARY, CONFUSION, CLASSES, GAINS)
 
     def blocks(self) -> Blocks:
         yield self.part(self._content(), "more", "More evidence")
@@ -186,7 +192,7 @@ class MoreEvidence(DatasetSection):
 
     def _gains(self) -> Sheet:
         results = self.results
-        rows = {key_of(row): row for row in results.rows["gains"] if row.metric == results.decision}
+        rows = {key_of(row): row for row in results.of(GAINS) if row.metric == results.decision}
         places = decimals(results, results.decision)
         lines = [
             self._line(

@@ -26,8 +26,10 @@ from skewbench.report.sections.section import Section
 from skewbench.report.tabulation import Cell, Heading, Line, Scale, Sheet
 from skewbench.report.words import chance, count, number, p_value, span
 from skewbench.study.catalogue.methods import OWN_MODEL
-from skewbench.tables.all_tables import TABLES
-from skewbench.tables.lookup import Row, key_of
+from skewbench.table_rows import key_of
+from skewbench.tables.across.ranks import FRIEDMAN, FriedmanRow, RankRow
+from skewbench.tables.across.rivals import RIVALS, RivalRow
+from skewbench.tables.one_dataset.scores import RUNS
 
 _MOST_MAIN_COLUMNS = 12  # past this, a paper has only the leading techniques' scores
 _MOST_MAIN_ROWS = 200  # past this, it has only the first model's main table
@@ -46,7 +48,7 @@ class Categories:
 class Focus(Section):
     """The sentences in focus.txt read it."""
 
-    tables = (TABLES["rivals"], TABLES["friedman"])
+    tables = (RIVALS, FRIEDMAN)
 
     def __init__(self, report: Context) -> None:
         super().__init__(report)
@@ -162,7 +164,7 @@ class Focus(Section):
         found = {self.results.design.among(key) for key in keys if key[0] == self.technique}
         return [model for model in self.pooled.models_by_use if model in found]
 
-    def rows(self, metric: str, model: str | None = None, verdict: str = "") -> list[Row]:
+    def rows(self, metric: str, model: str | None = None, verdict: str = "") -> list[RivalRow]:
         """The rival against which it does worst comes first."""
         return [
             row
@@ -171,33 +173,33 @@ class Focus(Section):
             if verdict in ("", row.verdict)
         ]
 
-    def tested(self, metric: str, model: str | None = None) -> list[Row]:
+    def tested(self, metric: str, model: str | None = None) -> list[RivalRow]:
         return [row for row in self.rows(metric, model) if not math.isnan(row.low)]
 
     def has_rank_tests(self, metric: str, model: str | None = None) -> bool:
         return any(not math.isnan(row.holm_p) for row in self.rows(metric, model))
 
-    def names(self, rows: list[Row]) -> list[str]:
+    def names(self, rows: list[RivalRow]) -> list[str]:
         return list(dict.fromkeys(self.titles.techniques[row.rival] for row in rows))
 
-    def of_other_models(self, metric: str, model: str) -> list[Row]:
+    def of_other_models(self, metric: str, model: str) -> list[RivalRow]:
         """The rivals that bring their own model, unless this is a forest, as most of them are."""
         entry = next(each for each in self.study.model_variants() if each.name == model)
         rows = self.rows(metric, model) if entry.use != "random_forest" else []
         return [row for row in rows if row.rival_model == OWN_MODEL != row.model]
 
-    def friedman(self, metric: str, model: str) -> Row | None:
-        rows = (row for row in self.results.rows["friedman"] if not math.isnan(row.p_value))
+    def friedman(self, metric: str, model: str) -> FriedmanRow | None:
+        rows = (row for row in self.results.of(FRIEDMAN) if not math.isnan(row.p_value))
         return next((row for row in rows if (row.metric, row.among) == (metric, model)), None)
 
-    def scored_on(self, row: Row) -> int:
+    def scored_on(self, row: RivalRow) -> int:
         """The number of datasets on which the focus of this comparison has a whole score."""
         scores = (
             each.score(key_of(row), each.metric(row.metric)) for each in self.results.datasets
         )
         return sum(score.runs_ok == score.runs for score in scores if score)
 
-    def rank(self, metric: str, model: str) -> Row | None:
+    def rank(self, metric: str, model: str) -> RankRow | None:
         rows = self.results.ranks(metric, model)
         return next((row for row in rows if row.technique == self.technique), None)
 
@@ -208,7 +210,7 @@ class Focus(Section):
 
     @cached_property
     def failed_on(self) -> list[str]:
-        runs = (run for dataset in self.results.datasets for run in dataset.rows["runs"])
+        runs = (run for dataset in self.results.datasets for run in dataset.of(RUNS))
         return sorted(
             {
                 run.dataset
@@ -221,7 +223,7 @@ class Focus(Section):
     def categories(self) -> Categories | None:
         datasets, titles = [], self.titles.techniques
         found: dict[str, set[str]] = {"categorical_smote": set(), "nearest_category": set()}
-        compared = {self.technique, *(row.rival for row in self.results.rows["rivals"])}
+        compared = {self.technique, *(row.rival for row in self.results.of(RIVALS))}
         for dataset in self.results.datasets:
             keys = [key for key in dataset.methods if key[0] in compared]
             here = {kind: {key[0] for key in keys if kind in dataset.notes(key)} for kind in found}

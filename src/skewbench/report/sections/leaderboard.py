@@ -21,8 +21,8 @@ from skewbench.report.sections.section import Section
 from skewbench.report.tabulation import Cell, Heading, Line, Sheet
 from skewbench.report.words import capital, count, decimals, number
 from skewbench.study.catalogue.methods import Key
-from skewbench.tables.all_tables import TABLES
-from skewbench.tables.lookup import Lookup, Row
+from skewbench.tables.leaderboard_rows import LEADERBOARD, REPRODUCED, LeaderboardRow
+from skewbench.tables.lookup import Lookup
 
 _LEADERS = 3  # published methods that are always shown
 _MOST_SHOWN = 40  # methods; past that, a dataset's table has only the leaders of those published
@@ -31,7 +31,7 @@ _MOST_SHOWN = 40  # methods; past that, a dataset's table has only the leaders o
 class Leaderboard(Section):
     """The sentences in leaderboard.txt read it."""
 
-    tables = (TABLES["leaderboard"], TABLES["reproduced"])
+    tables = (LEADERBOARD, REPRODUCED)
 
     def __init__(self, report: Context) -> None:
         super().__init__(report)
@@ -57,19 +57,19 @@ class Leaderboard(Section):
         if not sheet.lines:
             yield paragraph(f"There is no leaderboard on {self.titles.metric(metric)}.")
 
-    def rows(self, metric: str) -> list[Row]:
+    def rows(self, metric: str) -> list[LeaderboardRow]:
         """Model by model, best first, and those without a place last."""
         models = self.pooled.design.models
-        rows = (row for row in self.results.rows["leaderboard"] if row.metric == metric)
+        rows = (row for row in self.results.of(LEADERBOARD) if row.metric == metric)
         return sorted(
             rows,
             key=lambda r: (models.index(r.among), math.inf if math.isnan(r.place) else r.place),
         )
 
     @cached_property
-    def newcomers(self) -> dict[str, list[Row]]:
+    def newcomers(self) -> dict[str, list[LeaderboardRow]]:
         """The places of each added technique on the lead metric. Of a swept focus, its own only."""
-        found: dict[str, list[Row]] = {}
+        found: dict[str, list[LeaderboardRow]] = {}
         for row in self.rows(self.study.metric):
             if row.technique not in self.published.techniques and not math.isnan(row.place):
                 found.setdefault(row.technique, []).append(row)
@@ -130,12 +130,11 @@ class PublishedScores(DatasetScores):
 
     def sheet(self, name: str) -> Sheet:
         """Best first."""
-        results, published = self.results, self.study.extends
-        assert published
+        results = self.results
         metric = results.metric(name)
         ranked, places = results.ranked(results.methods, metric), decimals(results, metric)
         keys = list(dict.fromkeys([*ranked, *results.methods]))
-        is_new = {key: not published.has(results.name, *key) for key in keys}
+        is_new = {key: results.runs[key][0].origin != "published" for key in keys}
         leaders = [key for key in keys if not is_new[key]][:_LEADERS]
         shows_all = len(keys) <= _MOST_SHOWN or not self.report.has_several
         place, lines = _places(results, ranked, metric), []

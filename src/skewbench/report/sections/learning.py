@@ -17,9 +17,9 @@ from skewbench.report.sections.section import DatasetSection
 from skewbench.report.tabulation import Cell, Heading, Line, Sheet
 from skewbench.report.words import capital, decimals, number, span
 from skewbench.study.catalogue.metrics import METRICS
-from skewbench.tables.all_tables import TABLES
+from skewbench.table_rows import key_of
 from skewbench.tables.learning_lookup import CurveLookup, Step
-from skewbench.tables.lookup import Row, key_of
+from skewbench.tables.one_dataset.learning_curve import LEARNING_CURVE, LearningCurveRow
 from skewbench.tables.titles import UNTREATED
 
 _NEARLY_ALL = 0.7  # of the minority rows: from there on, any curve looks flat
@@ -28,7 +28,7 @@ _NEARLY_ALL = 0.7  # of the minority rows: from there on, any curve looks flat
 class LearningCurve(DatasetSection, CurveLookup):
     """The sentences in learning.txt read it."""
 
-    tables = (TABLES["learning_curve"],)
+    tables = (LEARNING_CURVE,)
 
     def __init__(self, report: Context, answer: Answer) -> None:
         DatasetSection.__init__(self, report, answer)
@@ -60,7 +60,7 @@ class LearningCurve(DatasetSection, CurveLookup):
     def places(self, metric: str) -> int:
         return decimals(self.results, self.results.metric(metric))
 
-    def rise(self, metric: str) -> Row | None:
+    def rise(self, metric: str) -> LearningCurveRow | None:
         """The one comparison that says whether more data helped, chosen without its result.
 
         The recommended method was picked for its score on all rows, which would flatter its rise,
@@ -80,10 +80,10 @@ class LearningCurve(DatasetSection, CurveLookup):
         rows = (self.row(key, metric, step) for step in steps for key in keys)
         return next((row for row in rows if row and row.to_all_rows_verdict), None)
 
-    def is_nearly_all(self, row: Row) -> bool:
+    def is_nearly_all(self, row: LearningCurveRow) -> bool:
         return bool(row.minority_rows > _NEARLY_ALL * self.sizes[None].minority_rows)
 
-    def gains(self, metric: str) -> list[Row]:
+    def gains(self, metric: str) -> list[LearningCurveRow]:
         """Of the methods that rebalance, at the thinned steps; the largest first."""
         keys = [key for key in self.methods if self.design.rebalances(key[0])]
         rows = (self.row(key, metric, step) for step in self.thinned for key in keys)
@@ -91,7 +91,7 @@ class LearningCurve(DatasetSection, CurveLookup):
         return sorted((r for r in rows if r and r.verdict), key=lambda r: -direction * r.difference)
 
     @property
-    def failures(self) -> list[tuple[Row, list[str]]]:
+    def failures(self) -> list[tuple[LearningCurveRow, list[str]]]:
         """For each step at which methods have no score: the commonest failure, and their names."""
         found = []
         for step in self.thinned:
@@ -107,8 +107,8 @@ class LearningCurve(DatasetSection, CurveLookup):
         gains, rises = [], []
         for key in self.methods:
             name, model = Cell(self.titles.capital(self.titles.method(key))), self.design.among(key)
-            rows = [self.row(key, metric, step) for step in self.sizes]
-            if any(row and not math.isnan(row.mean) for row in rows):
+            rows = [row for step in self.sizes if (row := self.row(key, metric, step))]
+            if any(not math.isnan(row.mean) for row in rows):
                 gains.append(Line([name, *(self._gain(row, metric) for row in rows)], model))
                 rises.append(Line([name, *(self._rise(row, metric) for row in rows[:-1])], model))
         headings = [Heading("Method", "text"), *map(self._heading, self.sizes)]
@@ -126,7 +126,7 @@ class LearningCurve(DatasetSection, CurveLookup):
     def _heading(self, step: Step) -> Heading:
         return Heading(capital(self.say.learning.step(self, self.sizes[step])))
 
-    def _gain(self, row: Row, metric: str) -> Cell:
+    def _gain(self, row: LearningCurveRow, metric: str) -> Cell:
         places = self.places(metric)
         if row.status != "ok":
             return Cell(row.status.replace("_", " "))
@@ -136,6 +136,6 @@ class LearningCurve(DatasetSection, CurveLookup):
             row.difference, row.difference_low, row.difference_high, row.verdict, places
         )
 
-    def _rise(self, row: Row, metric: str) -> Cell:
+    def _rise(self, row: LearningCurveRow, metric: str) -> Cell:
         ends = row.to_all_rows_low, row.to_all_rows_high
         return change_cell(row.to_all_rows, *ends, row.to_all_rows_verdict, self.places(metric))

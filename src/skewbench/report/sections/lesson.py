@@ -21,7 +21,8 @@ from skewbench.report.sections.section import Section
 from skewbench.report.tabulation import Line, Sheet
 from skewbench.study.catalogue.methods import OWN_MODEL, Key
 from skewbench.study.entries import Technique
-from skewbench.tables.lookup import key_of
+from skewbench.table_rows import key_of
+from skewbench.tables.one_dataset.gains import GAINS
 from skewbench.tables.titles import UNTREATED, entry_title
 
 _HARDLY = 0.02  # a change in ROC AUC
@@ -117,7 +118,7 @@ class Lesson(Section):
         results, metrics = self.dataset, ("recall", "precision", "roc_auc")
         gains = [
             row
-            for row in results.rows["gains"]
+            for row in results.of(GAINS)
             if row.metric == "recall"
             and row.gain > 0
             and row.model != OWN_MODEL

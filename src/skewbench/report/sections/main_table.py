@@ -24,7 +24,9 @@ from skewbench.report.words import capital, decimals, number
 from skewbench.stats.across.rank_tests import ranks_of
 from skewbench.study.catalogue.methods import Key
 from skewbench.study.catalogue.metrics import METRICS
-from skewbench.tables.lookup import Lookup, Results, Row, key_of
+from skewbench.table_rows import key_of
+from skewbench.tables.lookup import Lookup, Results
+from skewbench.tables.one_dataset.scores import SummaryRow
 from skewbench.tables.table_format import inert
 from skewbench.tables.titles import UNTREATED
 
@@ -57,7 +59,7 @@ def main_metrics(report: Context) -> list[str]:
     return report.main_metrics if is_bulky else report.scored_metrics
 
 
-def _mean(row: Row) -> float:
+def _mean(row: SummaryRow) -> float:
     """Over the folds. A fixed split has only its one score."""
     return float(row.mean if math.isnan(row.fold_mean) else row.fold_mean)
 
@@ -92,7 +94,7 @@ class MainTable:
         by_scores: dict[tuple[float | None, ...], Key] = {}
         for key in (*first, *others):
             rows = (own.get(key) for own in self.scores.values())
-            by_scores.setdefault(tuple(row and row.mean for row in rows), key)
+            by_scores.setdefault(tuple(row.mean if row else None for row in rows), key)
         return list(dict.fromkeys([*first, *by_scores.values()]))[:_LEADING]
 
     def sheet(self, keys: list[Key] | None = None) -> Sheet:
@@ -145,7 +147,7 @@ class MainTable:
             return {"Mean rank": ranks}
         return {"Rank of the cells": dict(zip(ranks, of_cells, strict=True)), "Mean rank": ranks}
 
-    def _scores(self, dataset: Lookup) -> dict[Key, Row]:
+    def _scores(self, dataset: Lookup) -> dict[Key, SummaryRow]:
         """A mean over only the fits that succeeded could flatter, so it is left out."""
         metric = dataset.metric(self.metric)
         rows = ((key, dataset.score(key, metric)) for key in self.keys)

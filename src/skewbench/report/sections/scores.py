@@ -28,17 +28,21 @@ from skewbench.report.tabulation import Cell, Heading, Line, Scale, Sheet
 from skewbench.report.words import capital, decimals, number, span
 from skewbench.study.catalogue.methods import Key
 from skewbench.study.catalogue.metrics import METRICS
-from skewbench.tables.all_tables import TABLES
-from skewbench.tables.lookup import Lookup, Row, key_of
+from skewbench.table_rows import Difference, key_of
+from skewbench.tables.lookup import Lookup
+from skewbench.tables.one_dataset.classes import CLASSES, ClassRow
+from skewbench.tables.one_dataset.comparisons import COMPARISONS
+from skewbench.tables.one_dataset.scores import SUMMARY, SummaryRow
+from skewbench.tables.one_dataset.slices import SliceRow
 
 _UNFOLDED = 10  # methods
 
 
-def score_cell(row: Row | None, places: int = 3) -> Cell:
+def score_cell(row: SummaryRow | ClassRow | SliceRow | None, places: int = 3) -> Cell:
     return Cell(number(row.mean, places), span(row.low, row.high, places)) if row else Cell()
 
 
-def gap_cells(say: Sentences, gap: Row | None, places: int) -> list[Cell]:
+def gap_cells(say: Sentences, gap: Difference | None, places: int) -> list[Cell]:
     """The difference with the interval that decides, and the verdict in words."""
     if not gap:
         return [Cell(), Cell()]
@@ -60,7 +64,7 @@ def method_cell(say: Sentences, results: Lookup, key: Key, name: str = "") -> Ce
 
 
 def class_sheet(say: Sentences, results: Lookup, keys: list[Key]) -> Sheet:
-    rows = {(key_of(row), row.label, row.metric): row for row in results.rows["classes"]}
+    rows = {(key_of(row), row.label, row.metric): row for row in results.of(CLASSES)}
     metrics, titles, lines = ("precision", "recall", "f1"), results.titles, []
     for key, label in product(keys, results.card.labels):
         if (key, label, "f1") in rows:
@@ -83,7 +87,7 @@ def questions(topic: Topic, facts: Answer | Pooled) -> Questions:
 class DatasetScores(DatasetSection):
     """What the sections that list a dataset's scores share."""
 
-    tables = (TABLES["summary"], TABLES["comparisons"])
+    tables = (SUMMARY, COMPARISONS)
 
     def opening(self, blocks: Iterable[Block], title_after_focus: str) -> Part:
         say, answer, has_several = self.say.answer, self.answer, self.report.has_several
@@ -240,7 +244,7 @@ class PaperScores(DatasetScores):
         return Sheet("scores", title, headings, lines, self.say.notes.scores(results, results.lead))
 
 
-def _over_folds(row: Row | None, places: int) -> Cell:
+def _over_folds(row: SummaryRow | None, places: int) -> Cell:
     if not row or math.isnan(row.fold_sd):
         return Cell()
     return Cell(f"{number(row.fold_mean, places)} ± {number(row.fold_sd, places)}")

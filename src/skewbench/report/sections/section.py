@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from skewbench.report.blocks import Block, Blocks, Part, To
 from skewbench.report.context import Context
@@ -14,7 +14,7 @@ from skewbench.tables.table_format import Table
 class Section(ABC):
     """On the study as a whole. It holds its tables, decides what to say, and gives it as blocks."""
 
-    tables: ClassVar[tuple[Table, ...]] = ()
+    tables: ClassVar[tuple[Table[Any], ...]] = ()
 
     def __init__(self, report: Context) -> None:
         self.report, self.say, self.pooled = report, report.say, report.pooled
@@ -24,8 +24,7 @@ class Section(ABC):
     @classmethod
     def is_in(cls, report: Context) -> bool:
         """A section with tables is left out when they have no rows."""
-        holders = (report.results, *report.results.datasets)
-        return not cls.tables or any(h.rows[table.name] for table in cls.tables for h in holders)
+        return not cls.tables or any(map(report.results.of, cls.tables))
 
     @abstractmethod
     def blocks(self) -> Blocks: ...
@@ -34,7 +33,7 @@ class Section(ABC):
 class DatasetSection(ABC):
     """The same, on one dataset."""
 
-    tables: ClassVar[tuple[Table, ...]] = ()
+    tables: ClassVar[tuple[Table[Any], ...]] = ()
 
     def __init__(self, report: Context, answer: Answer) -> None:
         self.report, self.say, self.answer = report, report.say, answer
@@ -45,7 +44,7 @@ class DatasetSection(ABC):
 
     @classmethod
     def is_in(cls, answer: Answer) -> bool:
-        return not cls.tables or any(answer.results.rows[table.name] for table in cls.tables)
+        return not cls.tables or any(map(answer.results.of, cls.tables))
 
     @abstractmethod
     def blocks(self) -> Blocks: ...

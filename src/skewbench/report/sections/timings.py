@@ -21,13 +21,15 @@ from skewbench.report.tabulation import Cell, Heading, Line, Sheet
 from skewbench.report.words import count, number
 from skewbench.study.catalogue.methods import Key
 from skewbench.study.entries import needs_inner_folds
-from skewbench.tables.all_tables import TABLES
-from skewbench.tables.lookup import Results, Row, key_of
+from skewbench.table_rows import key_of
+from skewbench.tables.lookup import Results
+from skewbench.tables.one_dataset.scores import RUNS
+from skewbench.tables.one_dataset.timings import TIMINGS, TimingRow
 from skewbench.tables.titles import UNTREATED
 
 
 class Timings(Section):
-    tables = (TABLES["timings"],)
+    tables = (TIMINGS,)
 
     def blocks(self) -> Blocks:
         title, to = "How long each method takes", To.REPORT | To.PAPER
@@ -49,9 +51,9 @@ def _sheet(say: Sentences, pooled: Pooled) -> Sheet:
     """Only its numbers may vary between runs of a study."""
     results = pooled.results
     design, titles = results.design, results.titles
-    timed: dict[Key, dict[str, Row]] = defaultdict(dict)
+    timed: dict[Key, dict[str, TimingRow]] = defaultdict(dict)
     for dataset in results.datasets:
-        for row in dataset.rows["timings"]:
+        for row in dataset.of(TIMINGS):
             timed[key_of(row)][dataset.name] = row
     is_tuned = any(needs_inner_folds(*results.study.method(*key)) for key in timed)
     stages = ["encoding", "sampling", "fitting", "predicting"]
@@ -101,9 +103,9 @@ def _summary(
     return say.timings.summary(of_focus, [key for key in rivals if key in known], means, known)
 
 
-def _untimed(results: Results, timed: dict[Key, dict[str, Row]]) -> int:
+def _untimed(results: Results, timed: dict[Key, dict[str, TimingRow]]) -> int:
     """The methods whose scores were all taken from a published report."""
-    runs = (run for dataset in results.datasets for run in dataset.rows["runs"])
+    runs = (run for dataset in results.datasets for run in dataset.of(RUNS))
     return len({key_of(run) for run in runs if run.status == "ok"} - timed.keys())
 
 
@@ -111,7 +113,7 @@ def _seconds(value: float) -> str:
     return "<0.0001" if 0 < value < 0.0001 else f"{value:,.4f}"
 
 
-def _ratio(ours: dict[str, Row], untreated: dict[str, Row]) -> float:
+def _ratio(ours: dict[str, TimingRow], untreated: dict[str, TimingRow]) -> float:
     """On the same datasets, so that skipping the large ones makes no method look quick."""
     shared = [name for name in ours if name in untreated]
     theirs = sum(untreated[name].total for name in shared)
