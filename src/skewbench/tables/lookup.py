@@ -31,7 +31,6 @@ from skewbench.tables.one_dataset.standings import BEST, RECOMMENDATION, BestRow
 from skewbench.tables.table_format import Table
 from skewbench.tables.titles import Titles
 
-Row = Any  # only for the parts of report/ that do not name their rows' types yet
 AnyRow = TypeVar("AnyRow")
 OfMethod = TypeVar("OfMethod", bound=MethodRow)
 _RANKING_DECIMALS = 7  # scores that agree this far are tied, whether computed or read from a file
