@@ -26,7 +26,7 @@ from skewbench.data.parsing.numerals import looks_numeric
 from skewbench.data.parsing.readings import Reading, read_again
 from skewbench.data.parsing.roles import as_times
 from skewbench.data.parsing.screening import screen
-from skewbench.data.parsing.table import distinct_names, from_frame, name_key
+from skewbench.data.parsing.table import Table, distinct_names, from_frame, name_key
 from skewbench.data.prepare import layout_of
 from skewbench.data.prepared import Layout
 from skewbench.errors import UserError
@@ -43,12 +43,23 @@ def as_frame(X: Any) -> pd.DataFrame:
     return X.set_axis(distinct_names([f"x{n}" if isinstance(n, int) else n for n in X]), axis=1)
 
 
-def infer_layout(frame: pd.DataFrame, y: pd.Series, costs: Collection[str] = ()) -> Layout:
+def kept_columns(frame: pd.DataFrame, keep: Any, roles: Collection[str]) -> list[str]:
+    """The names of the columns under `keep`, which gives one or several, as a dataset's does."""
+    table = Table(frame, "X")
+    kept = [table.find(each, "keep") for each in np.ravel(np.array(keep, dtype=object))]
+    if twice := [name for name in kept if name in roles]:
+        raise UserError(f"X: keep: {twice[0]!r} has another role too. Give it one.")
+    return kept
+
+
+def infer_layout(
+    frame: pd.DataFrame, y: pd.Series, costs: Collection[str], kept: Collection[str]
+) -> Layout:
     table = from_frame(frame, "X")
-    columns = screen(ColumnReader(table, _DEFAULTS).read_all(list(table.cells)), len(frame))
+    columns = screen(ColumnReader(table, _DEFAULTS).read_all(list(table.cells)), len(frame), kept)
     labels = read_labels(from_frame(y.to_frame("y"), "y").cells["y"], _DEFAULTS, "y")
     # X must hold the costs, but one that is known for a single class gives the label away.
-    cost_keys = set(map(name_key, costs))
+    cost_keys = set(map(name_key, costs)) - set(map(name_key, kept))
     features = [
         column
         for column in columns

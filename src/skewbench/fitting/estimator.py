@@ -1,7 +1,9 @@
 """A technique with a model as one scikit-learn classifier, from raw columns to a decision."""
 
+import re
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -10,6 +12,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags, check_array, column_or_1d
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
@@ -18,6 +21,7 @@ from skewbench.data.frames import (
     as_frame,
     class_numbers,
     infer_layout,
+    kept_columns,
     read_roles,
     read_rows,
     typed_labels,
@@ -25,7 +29,7 @@ from skewbench.data.frames import (
 from skewbench.data.prepared import Layout, Prepared
 from skewbench.data.splits.protocols import Fold, InnerFold, Rows, inner_folds
 from skewbench.data.splits.units import group_codes
-from skewbench.errors import UserError
+from skewbench.errors import UserError, located
 from skewbench.fitting.predicting import predict
 from skewbench.fitting.process_state import confined
 from skewbench.fitting.ranges import FarValuesWarning, far_values, ranges_of
@@ -43,6 +47,18 @@ class Withheld:
     """Stands for a parameter that a model's file cannot give. It stops `fit`, in clones too."""
 
     reason: str
+
+
+class UserValueError(UserError, ValueError):
+    """scikit-learn's tools expect a ValueError for bad input."""
+
+
+@contextmanager
+def _as_value_errors(*caught: type[Exception]) -> Iterator[None]:
+    try:
+        yield
+    except caught as error:
+        raise UserValueError(str(error)) from None
 
 
 def study_with_aims(aims: dict[str, Any]) -> Study:
@@ -66,6 +82,8 @@ class ImbalancedClassifier(ClassifierMixin, BaseEstimator):
     random_state : int
     group, time : str, optional
         Columns that `fit` takes its `groups` and `time` from, where X has them.
+    keep : column or list of columns, optional
+        To use although they look like identifiers, as with the dataset key.
 
     Attributes
     ----------
@@ -74,7 +92,8 @@ class ImbalancedClassifier(ClassifierMixin, BaseEstimator):
     labels_ : ndarray of shape (n_classes,)
         The same in the study's order, which `pipeline_` and `choice_` count by.
     pipeline_ : sklearn.pipeline.Pipeline
-        The encoding and the model, over numbers and level codes.
+        The encoding and the model, over numbers and level codes. `pipeline_["model"]` takes the
+        columns that `pipeline_[:-1].get_feature_names_out()` names and `encode` gives.
     choice_ : Choice
         The tuned parameters, the calibration and the threshold.
     ranges_ : dict
@@ -86,6 +105,8 @@ class ImbalancedClassifier(ClassifierMixin, BaseEstimator):
     >>> method.fit(claims.drop(columns="is_fraud"), claims.is_fraud).predict(new_claims)
     """
 
+    keep: Any = None  # for an estimator that was pickled before there was this parameter
+
     def __init__(
         self,
         technique: Any = "none",
@@ -96,6 +117,7 @@ class ImbalancedClassifier(ClassifierMixin, BaseEstimator):
         random_state: int = 0,
         group: str | None = None,
         time: str | None = None,
+        keep: Any = None,
     ) -> None:
         self.technique = technique
         self.model = model
@@ -105,25 +127,44 @@ class ImbalancedClassifier(ClassifierMixin, BaseEstimator):
         self.random_state = random_state
         self.group = group
         self.time = time
+        self.keep = keep
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.sparse = tags.input_tags.string = True
+        return tags
 
     @confined()
-    def fit(self, X: Any, y: Any, groups: Any = None, time: Any = None) -> Self:
-        """X is rows x columns. Inner folds keep `groups` together, and run forward in `time`."""
+    @_as_value_errors(UserError)
+    def fit(
+        self, X: Any, y: Any, groups: Any = None, time: Any = None, sample_weight: Any = None
+    ) -> Self:
+        """X is rows x columns. Inner folds keep `groups` together, and run forward in `time`.
+
+        A row counts as `sample_weight` rows. A step that cannot count so raises an error.
+        """
         for parameter in (self.technique, self.model, self.study):
             if isinstance(parameter, Withheld):
                 raise UserError(
                     f"this model scores, but cannot be fitted again: {parameter.reason}"
                 )
-        frame, given = as_frame(X), pd.Series(np.ravel(y))
+        frame, given = _frame_of(X), _labels_of(y)
+        weights = _weights_of(sample_weight, len(frame))
         for name, values in (("y", given), ("groups", groups), ("time", time)):
             if values is not None and len(values) != len(frame):
                 raise UserError(f"{name}: {len(values):,} values for {len(frame):,} rows.")
         roles = [name for name in (self.group, self.time) if name and name in frame]
         costs = self.study.cost_columns if self.study else {}
-        layout = self.layout or infer_layout(frame.drop(columns=roles), given, costs)
+        kept = [] if self.keep is None else kept_columns(frame, self.keep, roles)
+        layout = self.layout or infer_layout(frame.drop(columns=roles), given, costs, kept)
+        if self.layout and (lost := set(kept) - {each.name for each in layout.readings}):
+            raise UserError(f"keep: {min(lost)!r} is not in the layout. Set layout to None.")
         numbers = class_numbers(given, layout)
-        if not (counts := np.bincount(numbers, minlength=layout.classes)).all():
-            raise UserError(f"y: no row has the label {layout.labels[counts.argmin()]!r}.")
+        train = np.arange(len(numbers)) if weights is None else np.flatnonzero(weights)
+        if not (counts := np.bincount(numbers[train], minlength=layout.classes)).all():
+            label = layout.labels[counts.argmin()]
+            lacks = "no row" if weights is None else "a class is absent: no row with any weight"
+            raise UserError(f"y: {lacks} has the label {label!r}.")
         is_minority = numbers == layout.minority
         own_groups, own_times, amounts = read_roles(
             frame, self.group, self.time, costs, is_minority
@@ -135,8 +176,12 @@ class ImbalancedClassifier(ClassifierMixin, BaseEstimator):
             units = group_codes(pd.Series(np.ravel(groups)).rank(method="dense").to_numpy())
         moments = None if time is None else pd.Series(np.ravel(time)).rank().to_numpy()
         rows = Rows(numbers, units, moments)
-        inner = partial(inner_folds, rows, self.random_state)
-        self._fit(read_rows(frame, layout), rows, layout, amounts, np.arange(len(numbers)), inner)
+
+        def inner() -> list[InnerFold]:
+            folds = inner_folds(rows.take(train), self.random_state)
+            return [InnerFold(train[f.train], train[f.held], train[f.held]) for f in folds]
+
+        self._fit(read_rows(frame, layout), rows, layout, amounts, train, inner, weights)
         self.labels_, self.columns_ = typed_labels(layout, given), list(frame.columns)
         return self
 
@@ -158,18 +203,19 @@ class ImbalancedClassifier(ClassifierMixin, BaseEstimator):
         amounts: dict[str, Array],
         train: Array,
         inner: Callable[[], list[InnerFold]],  # called only if something is tuned
+        weights: Array | None = None,
     ) -> None:
         folder, seed = Path(self.folder).resolve(), self.random_state
         technique = Technique.model_validate(self.technique)
 
         def training(chosen: Array) -> Training:
-            return Training(X, rows, chosen, layout, folder)
+            return Training(X, rows, chosen, layout, folder, weights)
 
         def held_out(recipe: Recipe, fold: InnerFold) -> Predictions:
             return predict(training(fold.train).fit(recipe)[0], X[fold.held])
 
         study = self.study or study_with_aims({})
-        tuner = Tuner(study, folder, layout, rows.y, amounts, train, inner, held_out)
+        tuner = Tuner(study, folder, layout, rows.y, amounts, train, inner, held_out, weights)
         with confined(folder):
             is_own = brings_its_model(technique, folder)
             model = None if is_own else Model.model_validate(self.model)
@@ -202,13 +248,29 @@ class ImbalancedClassifier(ClassifierMixin, BaseEstimator):
     @confined()
     def predictions(self, X: Any) -> Predictions:
         """Scores and decisions in one pass, with the classes as positions in `labels_`."""
+        return self.predictions_of_rows(self._rows(X))
+
+    def encode(self, X: Any) -> pd.DataFrame:
+        """The rows as `pipeline_["model"]` takes them, under the user's column and level names."""
+        rows, columns = self._rows(X), self.pipeline_["columns"]
+        encoded = pd.DataFrame(columns.transform(rows))
+        encoded.columns = columns.get_feature_names_out()
+        return encoded.set_axis(X.index) if isinstance(X, pd.DataFrame) else encoded
+
+    @_as_value_errors(UserError)
+    def _rows(self, X: Any) -> Array:
         check_is_fitted(self)
-        frame = as_frame(X)
-        rows = read_rows(frame, self.pipeline_["columns"].layout, flags=self.flags_)
-        last = f"x{frame.shape[1] - 1}"
-        if not hasattr(X, "columns") and last in frame and last not in self.columns_:
-            raise UserError(f"X: {frame.shape[1]} columns are more than the model was fitted to.")
-        return self.predictions_of_rows(rows)
+        frame = _frame_of(X)
+        numbered = [name for name in self.columns_ if re.fullmatch(r"x\d+", name)]
+        if numbered and not hasattr(X, "columns"):
+            width, is_more = frame.shape[1], not set(frame) <= set(numbered)
+            if is_more or set(numbered).intersection(self.feature_names_in_) - set(frame):
+                raise UserError(
+                    f"X has {width} features, but {type(self).__name__} is expecting "
+                    f"{len(numbered)} features as input: {width} columns are "
+                    f"{'more' if is_more else 'fewer'} than the model was fitted to."
+                )
+        return read_rows(frame, self.pipeline_["columns"].layout, flags=self.flags_)
 
     def predictions_of_rows(self, rows: Array) -> Predictions:
         """For rows that are numbers and level codes already."""
@@ -256,3 +318,36 @@ class ImbalancedClassifier(ClassifierMixin, BaseEstimator):
         """For a model with no probabilities; with two classes, the margin of the second."""
         scores = self._scores(X)
         return scores[:, 1] if len(self.classes_) == 2 else scores
+
+
+def _frame_of(X: Any) -> pd.DataFrame:
+    """Arrays meet scikit-learn's rules on their shape. Lists would lose their cells' types."""
+    is_table = isinstance(X, pd.DataFrame | pd.Series) or hasattr(X, "to_pandas")
+    if not is_table and hasattr(X, "__array__") and not (X := np.asarray(X)).dtype.names:
+        with _as_value_errors(ValueError):
+            check_array(X, dtype=None, ensure_all_finite=False, ensure_min_samples=0)
+    return as_frame(X)
+
+
+def _labels_of(y: Any) -> pd.Series:
+    if y is None:
+        raise UserError("fit requires y to be passed, but the target y is None.")
+    with _as_value_errors(ValueError):
+        labels = np.asarray(y)
+        labels = labels if labels.ndim == 1 else column_or_1d(labels, warn=True)
+    if len(labels) == 1:
+        raise UserError("y: 1 sample is too few to learn from.")
+    return pd.Series(labels)
+
+
+def _weights_of(given: Any, rows: int) -> Array | None:
+    """None where they are all 1, which every method can honour."""
+    if given is None:
+        return None
+    with located("sample_weight"), _as_value_errors(ValueError, TypeError):
+        weights = np.asarray(given, dtype=float)
+    if weights.shape != (rows,) or not (np.isfinite(weights) & (weights >= 0)).all():
+        raise UserError(f"sample_weight: give a number of 0 or more for each of {rows:,} rows.")
+    if not weights.any():
+        raise UserError("sample_weight: every weight is zero.")
+    return None if (weights == 1).all() else weights

@@ -13,7 +13,7 @@ from skewbench.data.prepared import Layout
 from skewbench.fitting.quirks import quirks_of
 
 
-class NamedColumns(TransformerMixin, BaseEstimator):
+class NamedColumns(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """The categories are those of the training rows; any other level is missing."""
 
     def __init__(
@@ -43,6 +43,10 @@ class NamedColumns(TransformerMixin, BaseEstimator):
                 common = codes[np.argsort(-counts, kind="stable")[: self.most_levels]]
                 self.codes_[position] = np.sort(common).astype(int)
         return self
+
+    def get_feature_names_out(self, input_features: Any = None) -> Array:
+        """The user's own, also where the model is given plainer ones."""
+        return np.array([reading.name for reading in self.layout.readings], dtype=object)
 
     def transform(self, X: Array) -> pd.DataFrame:
         columns: dict[str, Any] = {}

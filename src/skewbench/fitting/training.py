@@ -42,6 +42,7 @@ class Training:
     chosen: Array  # nothing here reads any other row
     layout: Layout
     folder: Path  # where plug-ins are found
+    all_weights: Array | None = None  # how many rows each one counts as
     _resampled: dict[str, Sample] = field(default_factory=dict)
 
     @property
@@ -53,12 +54,16 @@ class Training:
     def y(self) -> Array:
         return self.all_rows.y[self.chosen]
 
+    @property
+    def weights(self) -> Array | None:
+        return None if self.all_weights is None else self.all_weights[self.chosen]
+
     @cached_property
     def _encoding(self) -> tuple[Encoder, Sample, float]:
         """With the seconds that it took."""
         started = time.process_time()
         encoder, units = Encoder(self.layout), self.all_rows.units[self.chosen]
-        encoded = Sample(encoder.fit_transform(self.X, self.y, units), self.y)
+        encoded = Sample(encoder.fit_transform(self.X, self.y, units, self.weights), self.y)
         return encoder, encoded, time.process_time() - started
 
     @property
@@ -76,6 +81,12 @@ class Training:
         if key not in self._resampled:
             self._resampled.clear()
             sampler, sample = self._treatment(recipe).sampler, self.encoded
+            is_ensemble = technique.alike and technique.alike.family == "ensemble"
+            if self.all_weights is not None and (sampler is not None or is_ensemble):
+                raise UserError(
+                    f"sample_weight: {technique.name} resamples, and so counts rows and not their "
+                    "weights. Use class_weight or tuned_threshold."
+                )
             if sampler is not None:
                 use_class_numbers(sampler, self.layout.labels, technique.params)
                 sample = resample(sampler, sample, self.encoder)
@@ -98,7 +109,7 @@ class Training:
         is_reversed = is_reversed and takes_label_1_as_minority(model)
         use_class_numbers(model, layout.labels[:: -1 if is_reversed else 1], entry.params)
         y, minority = (1 - sample.y, 1) if is_reversed else (sample.y, layout.minority)
-        setup = Setup(model, y, minority)
+        setup = Setup(model, y, minority, self.weights)
         treatment.configure(setup)
         setup.quirks.before_fit(setup)
         arguments = setup.weight_arguments()

@@ -10,7 +10,9 @@ from sklearn.linear_model import LogisticRegression
 from skewbench.arrays import Array
 from skewbench.fitting.failures import NotApplicable
 from skewbench.metrics import decisions
+from skewbench.metrics.costs import RowCosts
 from skewbench.metrics.scorer import Predictions, Scorer, Scoring
+from skewbench.metrics.weights import Weights
 from skewbench.study.catalogue.metrics import METRICS
 
 
@@ -23,14 +25,15 @@ class Calibrator:
     intercepts: list[float]
 
     @classmethod
-    def learn(cls, held_out: Predictions, y: Array) -> Self:
+    def learn(cls, held_out: Predictions, y: Array, weights: Array | None = None) -> Self:
         assert held_out.scores is not None
         scores = held_out.scores
         # Exact zeros are lifted to half the model's finest step, which keeps the order of rows.
         floor = float(max(scores[scores > 0].min(initial=1) / 2, 1e-12))
         margins = _margins(held_out, floor)
-        spread = margins.std() or 1.0
-        regression = LogisticRegression(C=10, max_iter=1000, tol=1e-8).fit(margins / spread, y)
+        spread = _spread(margins, weights) or 1.0
+        regression = LogisticRegression(C=10, max_iter=1000, tol=1e-8)
+        regression.fit(margins / spread, y, sample_weight=weights)
         return cls(floor, (regression.coef_ / spread).tolist(), regression.intercept_.tolist())
 
     def apply(self, predictions: Predictions) -> Predictions:
@@ -40,6 +43,12 @@ class Calibrator:
         else:
             risks = softmax(margins, axis=1)
         return Predictions(risks.argmax(axis=1).astype(np.int16), risks, True)
+
+
+def _spread(margins: Array, weights: Array | None) -> float:
+    each = None if weights is None else np.broadcast_to(weights[:, None], margins.shape)
+    deviations = margins - np.average(margins, weights=each)
+    return float(np.sqrt(np.average(deviations**2, weights=each)))
 
 
 def _margins(predictions: Predictions, floor: float) -> Array:
@@ -65,19 +74,28 @@ class Threshold:
     is_a_risk: bool = False  # it was not tuned to the scores, so it needs probabilities
 
     @classmethod
-    def learn(cls, held_out: Predictions, y: Array, scoring: Scoring, metric: str) -> Self:
+    def learn(
+        cls,
+        held_out: Predictions,
+        y: Array,
+        scoring: Scoring,
+        metric: str,
+        weights: Array | None = None,
+    ) -> Self:
         assert held_out.scores is not None
-        minority, shares = scoring.minority, (np.bincount(y) / len(y)).tolist()
+        minority, shares = scoring.minority, _shares(y, weights).tolist()
         if scoring.classes == 2:
             scores = held_out.scores[:, minority]
             candidates, outcomes = decisions.at_every_cut(scores, y == minority, scoring.costs)
+            if weights is not None:
+                outcomes = _reweighted(outcomes, scores, y == minority, scoring.costs, weights)
             with np.errstate(divide="ignore", invalid="ignore"):  # the ends flag all or nothing
                 merit, flagged = getattr(decisions, metric)(outcomes), decisions.flagged(outcomes)
         else:
             candidates = np.linspace(-1, 2, 61)
             decided = (cls(power, minority, shares).apply(held_out) for power in candidates)
             merit, flagged = np.transpose(
-                [Scorer(y, each, scoring).observed([metric, "flagged"]) for each in decided]
+                [measured([metric, "flagged"], y, each, scoring, weights) for each in decided]
             )
         merit = np.round(METRICS[metric].direction * merit, 12)
         if scoring.capacity:
@@ -86,9 +104,9 @@ class Threshold:
         return cls(float(candidates[best[len(best) // 2]]), minority, shares)
 
     @classmethod
-    def against_priors(cls, y: Array, minority: int, tau: float) -> Self:
+    def against_priors(cls, y: Array, minority: int, tau: float, weights: Array | None) -> Self:
         """The logit adjustment: the class with the most probability for its share to the `tau`."""
-        shares = np.bincount(y) / len(y)
+        shares = _shares(y, weights)
         value = shares[minority] ** tau / (shares**tau).sum() if len(shares) == 2 else tau
         return cls(float(value), minority, shares.tolist(), is_a_risk=True)
 
@@ -105,3 +123,39 @@ class Threshold:
         else:
             decided = (scores - self.value * np.log(shares)).argmax(axis=1)
         return replace(predictions, classes=decided.astype(np.int16))
+
+
+def measured(
+    metrics: list[str], y: Array, predictions: Predictions, scoring: Scoring, weights: Array | None
+) -> list[float]:
+    """With each row counted by its weight."""
+    scorer = Scorer(y, predictions, scoring)
+    if weights is None:
+        return scorer.observed(metrics)
+    totals = np.bincount(y, weights, scoring.classes)[:, None]
+    given = Weights(np.arange(len(y)), weights[:, None], totals, np.zeros((len(totals), 4, 1)))
+    return list(scorer.weighted(metrics, given)[:, 0, 0])
+
+
+def _shares(y: Array, weights: Array | None) -> Array:
+    totals = np.bincount(y, weights)
+    return np.asarray(totals / totals.sum())
+
+
+def _reweighted(
+    counted: decisions.Outcomes,
+    scores: Array,
+    is_minority: Array,
+    costs: RowCosts | None,
+    weights: Array,
+) -> decisions.Outcomes:
+    """The outcomes at the same cuts, each of which flags so many of the top rows."""
+    order, flagged = np.argsort(-scores), counted.confusion[:, 1].sum(axis=0).astype(int)
+
+    def above(values: Array) -> Array:
+        return np.append(0, np.cumsum((weights * values)[order]))[flagged]
+
+    tp, fp = above(is_minority), above(~is_minority)
+    unflagged = weights @ costs.unflagged if costs else np.nan
+    spent = unflagged + above(costs.flagged - costs.unflagged) if costs else np.nan
+    return decisions.Outcomes(np.array([[fp[-1] - fp, fp], [tp[-1] - tp, tp]]), 1, spent, unflagged)

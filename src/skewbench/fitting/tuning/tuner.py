@@ -9,13 +9,14 @@ import numpy as np
 from skewbench.arrays import Array
 from skewbench.data.prepared import Layout
 from skewbench.data.splits.protocols import InnerFold
+from skewbench.errors import UserError
 from skewbench.fitting.failures import NotApplicable, Unusable, is_the_machines_fault, reason_for
 from skewbench.fitting.recipe import Recipe
 from skewbench.fitting.records import Note
-from skewbench.fitting.tuning.adjusting import Calibrator, Threshold
+from skewbench.fitting.tuning.adjusting import Calibrator, Threshold, measured
 from skewbench.fitting.tuning.candidates import candidates
 from skewbench.fitting.tuning.choices import Choice
-from skewbench.metrics.scorer import Predictions, Scorer, Scoring
+from skewbench.metrics.scorer import Predictions, Scoring
 from skewbench.study.catalogue.metrics import METRICS, leading
 from skewbench.study.entries import Model, Technique, needs_inner_folds
 from skewbench.study.schema import Study
@@ -34,6 +35,7 @@ class Tuner:
     inner_folds: Callable[[], list[InnerFold]]
     # Fits the recipe to an inner fold's training rows, and predicts its held-out rows.
     predict_held_out: Callable[[Recipe, InnerFold], Predictions]
+    weights: Array | None = None  # how many rows each one counts as
 
     def choose(
         self, technique: Technique, model: Model | None, seed: int
@@ -74,10 +76,14 @@ class Tuner:
                 raise NotApplicable("A given threshold needs two classes: use tune_threshold.")
             cut = Threshold(technique.threshold, self.layout.minority, [0.5, 0.5], is_a_risk=True)
         elif tau := technique.with_params(choice.technique_params).tau:
-            cut = Threshold.against_priors(self.y[self.train], self.layout.minority, tau)
+            y, weights = self.y[self.train], self._weights(self.train)
+            cut = Threshold.against_priors(y, self.layout.minority, tau, weights)
         else:
             return choice
         return replace(choice, threshold=cut)
+
+    def _weights(self, rows: Array) -> Array | None:
+        return None if self.weights is None else self.weights[rows]
 
     def _scoring(self, held: Array) -> Scoring:
         amounts = {name: values[held] for name, values in self.amounts.items()}
@@ -88,18 +94,20 @@ class Tuner:
     ) -> Choice:
         if pooled.scores is None and (technique.calibrate or technique.moves_threshold):
             raise NotApplicable("This model gives no scores to calibrate or to set a threshold on.")
+        y, weights = self.y[held], self._weights(held)
         if technique.calibrate:
-            choice = replace(choice, calibrator=Calibrator.learn(pooled, self.y[held]))
+            choice = replace(choice, calibrator=Calibrator.learn(pooled, y, weights))
         if technique.moves_threshold:
-            threshold = Threshold.learn(
-                choice.adjust(pooled), self.y[held], self._scoring(held), self.study.decision_metric
-            )
+            scoring, metric = self._scoring(held), self.study.decision_metric
+            threshold = Threshold.learn(choice.adjust(pooled), y, scoring, metric, weights)
             choice = replace(choice, threshold=threshold)
         return choice
 
     def _merit(self, predictions: Predictions, held: Array) -> float:
         y, metric = self.y[held], leading(self.study.metric, self.layout.classes)
-        (found,) = Scorer(y, predictions, self._scoring(held)).observed([metric])
+        if self.weights is not None and METRICS[metric].kind == "own":
+            raise UserError(f"sample_weight: {metric} takes none. Tune on a built-in metric.")
+        (found,) = measured([metric], y, predictions, self._scoring(held), self._weights(held))
         if np.isnan(found):
             raise NotApplicable(f"This model gives no {metric} to tune on: change metric.")
         return float(METRICS[metric].direction * round(found, 12))
