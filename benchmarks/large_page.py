@@ -18,11 +18,11 @@ from playwright.sync_api import sync_playwright
 
 from skewbench.archive.publish import publish
 from skewbench.report.figures.overview import overview_figures
-from skewbench.report.pages import render_pages
 from skewbench.tables.all_tables import read_tables
 from skewbench.tables.combining import study_tables, table_files
 from skewbench.tables.one_dataset.scoring import dataset_tables
-from skewbench.workflow.execution.bundles import merge_figure_bundles
+from skewbench.workflow.execution.bundles import files_in
+from skewbench.workflow.steps.render import render
 
 
 @contextmanager
@@ -62,9 +62,9 @@ def write_report(report: Path, datasets: int, detail: str) -> None:
     with timed("Tabulating"):
         files = table_files(study, study_tables(study, parts))
     with timed("Drawing"):
-        drawn, figures = merge_figure_bundles([overview_figures(study, cards, read_tables(files))])
+        drawn = overview_figures(study, cards, read_tables(files))
     with timed("Rendering"):
-        files |= drawn | render_pages(study, cards, figures, files | drawn, "0" * 16)
+        files = files_in([files, drawn, render(study, cards, files, [drawn])])
     with timed("Publishing"):
         publish(report, study, Path(), cards, files)
     for part in sorted(report.iterdir()):

@@ -4,7 +4,7 @@ from skewbench.archive.publish import publish
 from skewbench.files import checksum, read_bundle, write_json
 from skewbench.report.terminal import answer_lines
 from skewbench.tables.all_tables import read_tables
-from skewbench.workflow.execution.bundles import merge_figure_bundles, read_tables_bundle
+from skewbench.workflow.execution.bundles import files_in, read_tables_bundle
 from skewbench.workflow.execution.running import running
 from skewbench.workflow.freshness.provenance import provenance
 from skewbench.workflow.terminal.outcome import failure_lines
@@ -16,11 +16,9 @@ with running("checked", "tables", "figures", "overview", "pages") as run:
         "answer": answer_lines(run.study, cards, tables),
         "failures": failure_lines(tables["runs"]),
     }
-    files |= merge_figure_bundles(map(read_bundle, run.inputs["figures"] + run.inputs["overview"]))[
-        0
-    ]
-    for pages in run.inputs["pages"]:
-        files |= read_bundle(pages)
+    files |= files_in(
+        read_bundle(p) for n in ("figures", "overview", "pages") for p in run.inputs[n]
+    )
     used, report = provenance(run.plan), run.plan.report
     remarks = publish(
         report, run.study, run.folder, cards, files, used.sources, used.imported, used.code

@@ -7,5 +7,5 @@ from skewbench.workflow.steps.render import render
 
 with running("tables", "figures", "overview") as run:
     tables, cards = read_tables_bundle(run.input("tables"))
-    drawn = map(read_bundle, run.inputs["figures"] + run.inputs["overview"])
+    drawn = [read_bundle(path) for path in run.inputs["figures"] + run.inputs["overview"]]
     write_bundle(run.output, render(run.study, cards, tables, drawn))

@@ -8,7 +8,7 @@ from helpers import one
 from in_memory import study_of
 from scipy.stats import rankdata
 
-from skewbench.archive.differences import Differences
+from skewbench.archive.mismatches import Mismatches
 from skewbench.report.pooled import Pooled
 from skewbench.report.sections.ablations import ablation_sheets
 from skewbench.report.sentences import Sentences
@@ -108,7 +108,7 @@ def test_parameters_stay_text_in_the_file_and_are_verified():
     assert b",'=1+1," in table.write(frame)
     read = table.read(table.write(frame))
     assert sorted(read.param_mode) == sorted(values)
-    found = Differences()
+    found = Mismatches()
     found.add_table("ablations", read, frame.replace({"007": "7"}), 1e-6)
     assert len(found.cells) == 1
 

@@ -7,8 +7,8 @@ from scipy.special import expit, logit
 from sklearn.linear_model import LogisticRegression
 
 import skewbench
-from skewbench.archive.differences import Differences
 from skewbench.archive.manifest import METHOD, redefined_metrics
+from skewbench.archive.mismatches import Mismatches
 from skewbench.metrics.scorer import Predictions, Scorer, Scoring
 from skewbench.tables.all_tables import TABLES
 
@@ -68,7 +68,7 @@ def test_only_metrics_redefined_since_a_report_are_not_compared(method, found):
         return {"summary": summary, "runs": [run]}
 
     for name in ("summary", "runs"):
-        differences = Differences(redefined_metrics({"method": method}))
+        differences = Mismatches(redefined_metrics({"method": method}))
         differences.add_table(name, *(TABLES[name].frame(tables(v)[name]) for v in (1, 2)), 1e-3)
         assert len(differences.cells) == len(found)
         assert all(metric in " ".join(differences.cells) for metric in found)

@@ -6,9 +6,10 @@ import pytest
 from helpers import ROOT, build, claims, contents, skewbench, stored_fits, table, write_study
 
 from skewbench.api.reopen import reopen
-from skewbench.archive.differences import Differences
 from skewbench.archive.manifest import FORMAT_VERSION, altered_outputs, read_manifest
+from skewbench.archive.mismatches import Mismatches
 from skewbench.archive.reports import open_report
+from skewbench.data.prepared import Prepared
 from skewbench.errors import UserError
 from skewbench.files import checksum
 from skewbench.study.load import check_study
@@ -127,12 +128,13 @@ def test_a_report_is_reopened_from_its_results_or_without_them(folder):
     report, fits = folder / "reports/s", stored_fits(folder)
     first = reopen(report)
     assert stored_fits(folder) == fits
-    assert first.data["d"].card == open_report(report).cards["d"]
+    assert Prepared.load(first.data["d"]).card == open_report(report).cards["d"]
     shutil.rmtree(folder / "results")
     write_study(folder, datasets=["blobs3"])  # the manifest decides, not today's study file
     before, again = contents(report), reopen(report, datasets=["d"])
     run = table(report, "runs").query("dataset == 'd' and technique == 'smote' and seed == 1")
-    data, fit = again.data["d"], again.fits["d"]["smote", "logistic_regression"][0][1]
+    data = Prepared.load(again.data["d"])
+    fit = again.fits["d"]["smote", "logistic_regression"][0][1]
     is_minority = data.y[data.folds[0].test] == data.layout.minority
     assert (fit.predictions.classes[is_minority] == data.layout.minority).sum() == run.tp.item()
     assert contents(report) == before
@@ -143,7 +145,7 @@ def test_a_report_is_reopened_from_its_results_or_without_them(folder):
 
 def test_the_tolerance():
     def compared(mean):
-        found = Differences()
+        found = Mismatches()
         keys = dict.fromkeys(TABLES["summary"].keys, "a")
         found.add_table("summary", *(pd.DataFrame([keys | {"mean": m}]) for m in (0.5, mean)), 1e-6)
         return len(found.cells), found.largest_tolerated > 0

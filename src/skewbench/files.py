@@ -12,6 +12,8 @@ from pathlib import Path
 from typing import IO, Any
 from uuid import uuid4
 
+Files = Mapping[str, bytes]  # contents by relative path
+
 
 def checksum(path: Path) -> str:
     with path.open("rb") as file:
@@ -70,7 +72,7 @@ def read_json(path: Path) -> Any:
     return json.loads(path.read_bytes())
 
 
-def write_bundle(path: Path, members: Mapping[str, bytes]) -> None:
+def write_bundle(path: Path, members: Files) -> None:
     """Several files as one zip file, which cannot be read by mistake once cut or damaged."""
     with replacing(path) as file, zipfile.ZipFile(file, "w") as bundle:
         for name, content in members.items():

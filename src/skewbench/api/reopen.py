@@ -1,14 +1,13 @@
 """The rows and fits behind a published report, computed again where results/ lacks them."""
 
 import shutil
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from skewbench.archive.kept_code import KeptCode, choose_code, restore
 from skewbench.archive.manifest import has_todays_scores
 from skewbench.archive.reports import Report, open_report
-from skewbench.data.prepared import Prepared
 from skewbench.errors import UserError, suggest
 from skewbench.files import read_facts, slug
 from skewbench.fitting.records import Fits
@@ -17,7 +16,6 @@ from skewbench.plugins.sources import project_of
 from skewbench.plugins.trust import Places, plugins_of, require_own_code
 from skewbench.plugins.watch.tracing import changed
 from skewbench.study.catalogue.methods import Key
-from skewbench.study.schema import Study
 from skewbench.workflow.execution.command import run_resolved
 from skewbench.workflow.execution.stored_fits import StoredFits
 from skewbench.workflow.freshness.receipts import Freshness
@@ -26,10 +24,9 @@ from skewbench.workflow.planning.plan import Job, Plan
 
 @dataclass(frozen=True)
 class Reopened:
-    study: Study
     folder: Path  # where the study's own paths start
     imports: list[Path]  # where else the report's copies of modules are, if those are run
-    data: Mapping[str, Prepared]  # each is read when it is asked for
+    data: Mapping[str, Path]  # each dataset's file, for `Prepared.load`
     fits: Mapping[str, Mapping[Key, Fits]]
 
 
@@ -78,7 +75,7 @@ def reopen(
             )
     _make(plan, {job: path for each in parts.values() for job, path in each.items()}, imports)
     stored = {name: StoredFits(each.values()) for name, each in parts.items()}
-    return Reopened(study, plan.folder, imports, _Datasets(data), stored)
+    return Reopened(plan.folder, imports, data, stored)
 
 
 def _require_recomputable(report: Report) -> None:
@@ -118,17 +115,3 @@ def _make(plan: Plan, outputs: Mapping[Job, Path], imports: list[Path]) -> None:
         raise UserError(
             "the report's data or fits could not be computed again; the cause is above."
         )
-
-
-class _Datasets(Mapping[str, Prepared]):
-    def __init__(self, files: Mapping[str, Path]) -> None:
-        self._files = files
-
-    def __getitem__(self, name: str) -> Prepared:
-        return Prepared.load(self._files[name])
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._files)
-
-    def __len__(self) -> int:
-        return len(self._files)

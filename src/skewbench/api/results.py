@@ -18,6 +18,7 @@ from skewbench.fitting.estimator import ImbalancedClassifier
 from skewbench.fitting.failures import NotApplicable, Unusable
 from skewbench.fitting.records import Fits
 from skewbench.leaderboards.notices import on_not_fitted
+from skewbench.plugins.sources import named_files
 from skewbench.study.added import methods_to_fit
 from skewbench.study.catalogue.methods import OWN_MODEL, Key
 from skewbench.study.schema import Study
@@ -65,11 +66,10 @@ class Results(ABC):
     def _files_read(self) -> list[Path]:
         """The data and the plug-ins."""
         study = self.study
-        names = [name for each in study.datasets for name in (each.path, each.test_path)]
-        names += [name for each in study.datasets for name in each.depends]
-        uses = [each.use for each in (*study.datasets, *study.techniques, *study.models)]
-        names += [use.rpartition(":")[0] for use in (*uses, *study.own_metrics)]
-        return [self.study_folder / name for name in names if name]
+        entries = (*study.datasets, *study.techniques, *study.models)
+        names = [name for entry in entries for name in named_files(entry)]
+        names += [use.rpartition(":")[0] for use in study.own_metrics]
+        return [self.study_folder / name for name in names]
 
     def __getattr__(self, name: str) -> pd.DataFrame:
         tables = vars(self).get("tables", {})

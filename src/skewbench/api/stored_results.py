@@ -30,11 +30,11 @@ class StoredResults(Results):
         found = reopen(self._folder, self._moved_to, [dataset], fits=False, trust=self._trust)
         self.study_folder = found.folder  # it is another where the report's code is run
         sys.path += [str(folder) for folder in found.imports if str(folder) not in sys.path]
-        return found.data[dataset]
+        return Prepared.load(found.data[dataset])
 
     def _fitted(self, datasets: list[str]) -> Iterator[tuple[Prepared, Mapping[Key, Fits]]]:
         found = reopen(self._folder, self._moved_to, datasets, trust=self._trust)
-        return ((found.data[name], found.fits[name]) for name in datasets)
+        return ((Prepared.load(found.data[name]), found.fits[name]) for name in datasets)
 
     def _files_read(self) -> list[Path]:
         manifest = self._report.manifest

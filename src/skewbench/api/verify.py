@@ -9,7 +9,6 @@ from typing import Any
 import pandas as pd
 
 from skewbench.archive.compression import plain_name
-from skewbench.archive.differences import Differences, first_difference, table_of
 from skewbench.archive.kept_code import FOLDER, KeptCode, choose_code, restore
 from skewbench.archive.manifest import (
     METHOD,
@@ -20,6 +19,7 @@ from skewbench.archive.manifest import (
     redefined_metrics,
     report_fingerprint,
 )
+from skewbench.archive.mismatches import Mismatches, first_difference, table_of
 from skewbench.archive.publish import REQUIREMENTS
 from skewbench.archive.reports import CARDS, Report, open_report
 from skewbench.errors import UserError, suggest
@@ -132,7 +132,7 @@ def verify(
 
     # Another release may have more tables and metrics, and word a page differently.
     same_release = same_method and stored.manifest["versions"] == new.manifest["versions"]
-    found = Differences(redefined_metrics(stored.manifest))
+    found = Mismatches(redefined_metrics(stored.manifest))
     listed = set(map(plain_name, stored.manifest["outputs"]))
     for name in (name for name, table in TABLES.items() if table.path != TIMINGS):
         old, now = (table_of(report.files, name) for report in (stored, new))

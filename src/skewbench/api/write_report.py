@@ -6,13 +6,14 @@ import warnings
 from pathlib import Path
 
 from skewbench.archive.publish import publish, require_place_for_report
+from skewbench.files import Files
 from skewbench.fitting.inspection.sketch import Sketch
 from skewbench.fitting.process_state import confined
 from skewbench.leaderboards.opening import require_other_report
 from skewbench.report.figures.overview import overview_figures
 from skewbench.study.catalogue.methods import Key
 from skewbench.tables.all_tables import read_tables
-from skewbench.workflow.execution.bundles import Files, merge_figure_bundles
+from skewbench.workflow.execution.bundles import files_in
 from skewbench.workflow.in_memory import ComputedStudy, optional
 from skewbench.workflow.steps.draw import draw
 from skewbench.workflow.steps.render import render
@@ -28,7 +29,7 @@ def write_report(made: ComputedStudy, tables: Files, folder: Path) -> None:
         for name, data in made.data.items()
     ]
     drawn.append(overview_figures(study, cards, read_tables(tables)))
-    files = {**tables, **merge_figure_bundles(drawn)[0], **render(study, cards, tables, drawn)}
+    files = files_in([tables, *drawn, render(study, cards, tables, drawn)])
     for remark in publish(folder, study, made.folder, cards, files, from_python=True):
         print(remark)
 

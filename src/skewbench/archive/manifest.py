@@ -1,7 +1,6 @@
 """manifest.json: all that is needed to compute a report again, and to tell whether it is intact."""
 
 import json
-import os
 from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -9,7 +8,7 @@ from typing import Any
 from skewbench.archive.requirements import library_versions
 from skewbench.data.card import Card
 from skewbench.errors import UserError
-from skewbench.files import checksum, digest, fingerprint
+from skewbench.files import Files, checksum, digest, fingerprint
 from skewbench.study.schema import Study
 
 FORMAT_VERSION = 2
@@ -33,35 +32,21 @@ METHOD = max(METHOD_CHANGES)
 SAME_SCORES_SINCE = 3
 TIMINGS = "tables/timings.csv"  # no two runs give the same times
 Manifest = dict[str, Any]
-Sources = Mapping[str, Mapping[str, str]]  # for each entry, the checksums of its files
 
 
-def report_fingerprint(files: Mapping[str, bytes]) -> str:
+def report_fingerprint(files: Files) -> str:
     """It covers the tables alone, so restyling a report does not change what was cited."""
     tables = (name for name in files if name.startswith("tables/") and name != TIMINGS)
     return fingerprint({name: digest(files[name]) for name in tables})
 
 
-def make_manifest(
-    report: Path,
-    study: Study,
-    folder: Path,
-    cards: Mapping[str, Card],
-    files: Mapping[str, bytes],
-    stored: Mapping[str, bytes],
-    sources: Sources,
-    from_python: bool,
-) -> Manifest:
-    """`stored` are the `files` as they will be on disk."""
-    relative = Path(os.path.relpath(folder.resolve(), report.resolve())).as_posix()
+def make_manifest(study: Study, cards: Mapping[str, Card], files: Files, stored: Files) -> Manifest:
+    """`stored` are the `files` as they will be on disk. `publish` adds the user's own files."""
     return {
         "format_version": FORMAT_VERSION,
         "method": METHOD,
         "fingerprint": report_fingerprint(files),
-        "from_python": from_python,
         "study": study.resolved(),
-        "study_folder": relative if sources or study.published_folder else None,
-        "sources": {entry: dict(found) for entry, found in sources.items()},
         "data": {name: card.checksums.data for name, card in cards.items()},
         "splits": {name: card.checksums.splits for name, card in cards.items()},
         "versions": library_versions(study),

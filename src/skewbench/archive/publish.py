@@ -12,18 +12,12 @@ from pathlib import Path
 
 from skewbench.archive.compression import compressed
 from skewbench.archive.kept_code import KeptCode
-from skewbench.archive.manifest import (
-    Manifest,
-    Sources,
-    altered_outputs,
-    make_manifest,
-    read_manifest,
-)
+from skewbench.archive.manifest import Manifest, altered_outputs, make_manifest, read_manifest
 from skewbench.archive.reports import CARDS
 from skewbench.archive.requirements import pinned
 from skewbench.data.card import Card
 from skewbench.errors import UserError
-from skewbench.files import checksum, fingerprint, json_bytes
+from skewbench.files import Files, checksum, fingerprint, json_bytes
 from skewbench.records import to_json
 from skewbench.study.schema import Study
 
@@ -40,8 +34,8 @@ def publish(
     study: Study,
     study_folder: Path,
     cards: Mapping[str, Card],
-    files: Mapping[str, bytes],
-    sources: Sources | None = None,
+    files: Files,
+    sources: Mapping[str, Mapping[str, str]] | None = None,  # each entry's files' checksums
     imported: Iterable[str] = (),
     code: KeptCode | None = None,
     from_python: bool = False,
@@ -55,11 +49,11 @@ def publish(
     code = code or KeptCode()
     files |= code.in_report
     stored = compressed(files) if study.detail == "compact" else files
-    manifest = make_manifest(
-        report, study, study_folder, cards, files, stored, sources or {}, from_python
-    )
-    manifest |= code.in_manifest
     report = report.resolve()
+    relative = Path(os.path.relpath(study_folder.resolve(), report)).as_posix()
+    manifest = make_manifest(study, cards, files, stored) | code.in_manifest
+    manifest["study_folder"] = relative if sources or study.published_folder else None
+    manifest |= {"sources": sources or {}, "from_python": from_python}
     with _alone_in(report.parent):
         return code.notices(read_manifest(report)) + _replace(report, stored, manifest)
 
@@ -88,7 +82,7 @@ def require_place_for_report(folder: Path) -> None:
 
 @contextmanager
 def _alone_in(folder: Path) -> Iterator[None]:
-    """A run for both the tables and the pages publishes twice."""
+    """Lock it, as a run for both the tables and the pages has two jobs that publish."""
     folder.mkdir(parents=True, exist_ok=True)
     handle = os.open(folder, os.O_RDONLY)
     try:
@@ -99,7 +93,7 @@ def _alone_in(folder: Path) -> Iterator[None]:
         os.close(handle)
 
 
-def _replace(report: Path, files: Mapping[str, bytes], manifest: Manifest) -> list[str]:
+def _replace(report: Path, files: Files, manifest: Manifest) -> list[str]:
     staging, previous = (report.with_name(f".{report.name}.{role}") for role in ("new", "old"))
     if previous.is_dir() and not report.exists():
         previous.rename(report)
@@ -138,7 +132,7 @@ def _replace(report: Path, files: Mapping[str, bytes], manifest: Manifest) -> li
     return said
 
 
-def _write(folder: Path, files: Mapping[str, bytes]) -> None:
+def _write(folder: Path, files: Files) -> None:
     for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         with (folder / name).open("wb") as file:
@@ -148,7 +142,7 @@ def _write(folder: Path, files: Mapping[str, bytes]) -> None:
 
 
 def _ours_without_a_manifest(report: Path) -> set[str]:
-    """After a merge conflict it still names its files. Where it is gone, they go by their names."""
+    """A manifest with a merge conflict still lists our files. With none, their names tell."""
     names = {path.relative_to(report).as_posix() for path in report.rglob("*") if path.is_file()}
     text = (report / "manifest.json").read_bytes() if "manifest.json" in names else b""
     if b'"outputs"' in text and b"<<<<<<<" in text:

@@ -1,7 +1,5 @@
 """Setting the rows that a study with `extends` has computed beside the published ones."""
 
-from typing import Any
-
 import pandas as pd
 
 from skewbench.leaderboards.opening import PAIRED
@@ -11,13 +9,15 @@ from skewbench.leaderboards.reproducing import reproduced
 from skewbench.study.schema import Study
 from skewbench.tables.all_tables import TABLES
 from skewbench.tables.combining import Parts, across_tables, dataset_frames, signatures_of
+from skewbench.tables.one_dataset.scores import RUNS, SUMMARY
+from skewbench.tables.table_format import JsonRows
 
 # The scores of single published fits would be most of the new report's size.
 _KEPT_OF_RUNS = ["status", "reason", "note_kinds"]
 
 
 def joined_tables(
-    study: Study, parts: Parts, published: Published, sample: list[Any]
+    study: Study, parts: Parts, published: Published, sample: JsonRows
 ) -> dict[str, pd.DataFrame]:
     """`parts` are what `dataset_tables` gave for each dataset, and `sample` is `refit_sample`'s.
 
@@ -27,11 +27,11 @@ def joined_tables(
     computed, old = dataset_frames(study, parts), published.tables
     # A published number stands, even where it was computed again.
     frames = {name: _new_rows(study, name, frame) for name, frame in computed.items()}
-    runs = old["runs"][TABLES["runs"].keys + _KEPT_OF_RUNS]
+    runs = old["runs"][RUNS.keys + _KEPT_OF_RUNS]
     for name, taken in (("summary", old["summary"]), ("runs", runs)):
         both = [frames[name].assign(origin="new"), taken.assign(origin="published")]
         frames[name] = _stacked(name, both)
-    refitted = pd.concat([computed["summary"], TABLES["summary"].frame(sample)])
+    refitted = pd.concat([computed["summary"], SUMMARY.frame(sample)])
     frames["reproduced"] = reproduced(study, published, refitted)
     # The tables across datasets need the published pairs' plain intervals. The pairs stay out of
     # the report, as their verdicts were adjusted for fewer methods than it has.

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 import pandas as pd
 
+from skewbench.study.pairing import UNTREATED
 from skewbench.table_rows import Difference
-from skewbench.tables.all_tables import TABLES
-from skewbench.tables.titles import UNTREATED
+from skewbench.tables.leaderboard_rows import LEADERBOARD
 
 _KEYS = ["technique", "model", "metric"]
 _EXTENT = ["among", "datasets", "sources"]
@@ -25,4 +25,4 @@ def leaderboard(frames: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
     rows = ranked.set_index(_KEYS).combine_first(gains.set_index(_KEYS)).reset_index()
     origins = frames["runs"].groupby(["technique", "model"]).origin
     origin = origins.first().mask(origins.nunique() > 1, "both")
-    return TABLES["leaderboard"].frame(rows.join(origin, _KEYS[:2]).to_dict("records"))
+    return LEADERBOARD.frame(rows.join(origin, _KEYS[:2]).to_dict("records"))

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,12 +17,13 @@ from skewbench.study.catalogue.methods import OWN_MODEL, Key
 from skewbench.study.catalogue.metrics import METRICS
 from skewbench.study.published import TOLERANCE
 from skewbench.study.schema import Study
-from skewbench.tables.all_tables import TABLES
+from skewbench.tables.leaderboard_rows import REPRODUCED
+from skewbench.tables.one_dataset.scores import SUMMARY
 from skewbench.tables.one_dataset.scoring import dataset_tables
+from skewbench.tables.table_format import JsonRows
 
 _SAMPLE = 6  # methods, or one for each model where that is more
 _DATASETS = 3  # the smallest ones, on which the sample is refitted
-Row = dict[str, Any]
 
 
 def refit_sample(
@@ -32,7 +32,7 @@ def refit_sample(
     published: Published,
     cards: Mapping[str, Card],
     load: Callable[[str], Prepared],
-) -> list[Row]:
+) -> JsonRows:
     """The sample's rows of summary.csv. Raises if they, the data or the splits differ."""
     _require_same_rows(published, cards)
     sample, rows = _sample(study, published, cards), []
@@ -40,7 +40,7 @@ def refit_sample(
         data = load(dataset)
         fits = fit_methods(study, folder, data, sample[dataset])
         rows += dataset_tables(study, folder, data, fits)["summary"]
-    reproduced(study, published, TABLES["summary"].frame(rows))
+    reproduced(study, published, SUMMARY.frame(rows))
     return rows
 
 
@@ -70,7 +70,7 @@ def reproduced(study: Study, published: Published, summary: pd.DataFrame) -> pd.
             f"{len(differing[CELL].drop_duplicates())} of the {len(both[CELL].drop_duplicates())} "
             f"refitted results differ. {mend} what differs, or remove extends and fit it all here."
         )
-    return TABLES["reproduced"].frame(both[both.metric == study.metric].to_dict("records"))
+    return REPRODUCED.frame(both[both.metric == study.metric].to_dict("records"))
 
 
 def _require_same_rows(published: Published, cards: Mapping[str, Card]) -> None:

@@ -22,7 +22,7 @@ def module_of(thing: Any) -> str:
 
 
 def is_plainly(kind: Kind, thing: Any) -> bool:
-    """What a factory returns is known only once it has run, so it is plainly of no kind."""
+    """Whether its class or signature shows the kind. A factory's does not: it must be called."""
     if kind == "dataset":
         is_sklearns = inspect.isfunction(thing) and thing.__module__.startswith("sklearn.datasets.")
         return is_sklearns and thing.__name__.startswith(("make_", "load_"))

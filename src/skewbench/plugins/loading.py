@@ -25,7 +25,7 @@ from skewbench.plugins.sources import NUMERICAL
 from skewbench.plugins.watch import tracing
 
 _users_modules: set[str] = set()  # top-level names; they are forgotten before each load
-_plugin_packages: set[str] = set()  # an import below their code is a plug-in's
+_plugin_packages: set[str] = set()  # imports that their code makes are watched
 _study_folders: set[str] = set()
 _added_by_plugins: set[str] = set()  # to sys.path, as they loaded
 _FIRST_PATH = frozenset(sys.path)
@@ -78,7 +78,7 @@ def files_behind(module: str, folder: Path) -> list[Path]:
 
 @contextmanager
 def _fresh_start(use: str, folder: Path) -> Iterator[None]:
-    """What a module draws or seeds as it loads is the same each time, and reaches no fit."""
+    """Forget the user's modules, and seed the global generators only while they load again."""
     for name in [name for name in sys.modules if name.partition(".")[0] in _users_modules]:
         del sys.modules[name]
     if _ImportWatcher not in sys.meta_path:
@@ -143,7 +143,7 @@ def _compiled(source: bytes, name: str) -> CodeType:
 
 
 class _ImportWatcher:
-    """It finds nothing itself. It sorts plug-ins' imports into the user's modules and libraries."""
+    """An import hook that loads nothing: it sorts plug-ins' imports into own code and libraries."""
 
     @staticmethod
     def find_spec(

@@ -27,7 +27,7 @@ Named = tuple[Kind, str]  # what a study takes something for, and its `use`
 
 @dataclass(frozen=True)
 class Places:
-    """Whose code lies where. The manifest has no say in this."""
+    """Which folders hold the user's own code. A manifest, being untrusted, cannot add to them."""
 
     own: list[Path]
     reports: Path  # whatever is in here is a report's, even inside one of the user's folders
@@ -73,7 +73,7 @@ def require_own_code(study: Study, folder: Path, places: Places, with_published:
 def objections(
     named: list[Named], needed: list[Named], folder: Path, places: Places
 ) -> Iterator[str]:
-    """Take only the first: a later step imports what an earlier one has passed.
+    """Stop at the first: going on would import the code that it objects to.
 
     A plug-in that is not `needed` may be one that cannot be loaded here.
     """

@@ -8,7 +8,6 @@ from skewbench.study.schema import Study
 
 
 def built_in_with_own_model(study: Study) -> set[str]:
-    """Whether a plug-in brings its own model is known only once it is built."""
     return {
         technique.name
         for technique in study.technique_variants()
@@ -17,7 +16,8 @@ def built_in_with_own_model(study: Study) -> set[str]:
 
 
 def methods_on(study: Study, dataset: str, own: Collection[str]) -> list[Key]:
-    """`own` are the techniques that bring their own model."""
+    """`own` are the plug-ins that bring their own model, which is known once they are built."""
+    own = {*own, *built_in_with_own_model(study)}
     return [
         (technique.name, model)
         for technique in study.technique_variants()
@@ -30,11 +30,8 @@ def methods_on(study: Study, dataset: str, own: Collection[str]) -> list[Key]:
 
 
 def methods_to_fit(study: Study, dataset: str, own: Collection[str]) -> set[Key]:
-    """The added ones, and their baselines: a paired interval needs both sides' predictions.
-
-    `own` comes from the check step, which builds only the techniques that are to be fitted.
-    """
-    methods = methods_on(study, dataset, {*own, *built_in_with_own_model(study)})
+    """The added ones, and their baselines: a paired interval needs both sides' predictions."""
+    methods = methods_on(study, dataset, own)
     added = {key for key in methods if not study.has_published_scores(dataset, *key)}
     if len(added) == len(methods):
         return added

@@ -3,6 +3,7 @@
 import re
 import sys
 import unicodedata
+from collections.abc import Mapping
 from typing import Annotated, Any
 
 from pydantic import (
@@ -49,14 +50,15 @@ def _cost(value: Any) -> Any:
     return float(value) if isinstance(value, int) else value
 
 
-def unquoted(value: Any) -> Any:
+def unquoted(value: Any, words: Mapping[str, Any] | None = None) -> Any:
+    """Turn text into the number that it spells, or the value that `words` give it, at any depth."""
     if isinstance(value, dict):
-        return {key: unquoted(item) for key, item in value.items()}
+        return {key: unquoted(item, words) for key, item in value.items()}
     if isinstance(value, list):
-        return [unquoted(item) for item in value]
+        return [unquoted(item, words) for item in value]
     if isinstance(value, str) and re.fullmatch(r"-?\d+(\.\d+)?(e-?\d{1,2})?", value):
         return int(value) if value.lstrip("-").isdecimal() else float(value)
-    return value
+    return words.get(value, value) if words and isinstance(value, str) else value
 
 
 Name = Annotated[str, AfterValidator(_one_line)]

@@ -1,7 +1,6 @@
 """Reading a study file's keys, and checking keys against the schema."""
 
 import os
-import re
 from collections.abc import Mapping
 from copy import deepcopy
 from pathlib import Path
@@ -32,17 +31,6 @@ def read_keys(path: Path) -> dict[str, Any]:
     if not isinstance(given, dict):
         raise UserError(f"{path}: a study needs the keys name and datasets, as in `name: claims`.")
     return given
-
-
-def typed(value: Any) -> Any:
-    """Snakemake's --config leaves the numbers and booleans inside a list or mapping as text."""
-    if isinstance(value, dict):
-        return {key: typed(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [typed(item) for item in value]
-    if isinstance(value, str) and re.fullmatch(r"true|false|null|-?\d+(\.\d+)?(e-?\d+)?", value):
-        return YAML(typ="safe", pure=True).load(value)
-    return value
 
 
 def check_study(given: dict[str, Any], where: str) -> Study:

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
@@ -21,6 +20,7 @@ from skewbench.leaderboards.reproducing import refit_sample
 from skewbench.study.added import methods_to_fit
 from skewbench.study.catalogue.methods import Key
 from skewbench.study.schema import Study
+from skewbench.tables.table_format import JsonRows
 from skewbench.workflow.steps.check import check, entries_to_check
 from skewbench.workflow.steps.prepare import prepare_dataset
 from skewbench.workflow.steps.score import score
@@ -33,7 +33,7 @@ class ComputedStudy:
     folder: Path  # where the study's own paths start
     data: dict[str, Prepared]
     fits: dict[str, dict[Key, Fits]]
-    rows: dict[str, dict[str, list[Any]]]  # by dataset and table
+    rows: dict[str, dict[str, JsonRows]]  # by dataset and table
     tables: dict[str, pd.DataFrame]
     left_out: list[str]  # a sentence for each optional step that failed
 

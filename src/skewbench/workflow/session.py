@@ -19,7 +19,8 @@ from skewbench.files import read_json, slug
 from skewbench.leaderboards.opening import published_manifest, require_other_report
 from skewbench.plugins.sources import named_files, require_files
 from skewbench.study.added import techniques_to_fit
-from skewbench.study.load import check_study, typed
+from skewbench.study.fields import unquoted
+from skewbench.study.load import check_study
 from skewbench.workflow.execution import launch, warm
 from skewbench.workflow.execution.command import FOLDER_VARIABLE, STUDY_VARIABLE
 from skewbench.workflow.freshness import ownership
@@ -71,7 +72,9 @@ class Session:
         if folder := os.environ.get(FOLDER_VARIABLE):  # it comes from a manifest
             self.where, self.file = "manifest.json", None
             return Plan(check_study(read_json(file), self.where), Path(folder), root)
-        study = load_study(file, typed(dict(settings.config or {})))
+        # Snakemake's --config leaves the numbers and booleans inside a list or mapping as text.
+        words = {"true": True, "false": False, "null": None}
+        study = load_study(file, unquoted(dict(settings.config or {}), words))
         return Plan(study, file.parent.resolve(), root)
 
     def _take_charge(self) -> None:
@@ -150,7 +153,7 @@ class Session:
         part = int(wildcards.get("part", "0").partition("-")[0])
         return 1000 * (size + 1) - part
 
-    # Starting and ending. Neither is a hook, as a module and --no-hooks run none.
+    # Starting and ending. Snakemake's hooks will not do: they are skipped in a module.
 
     @property
     def _executes(self) -> bool:
@@ -190,7 +193,7 @@ class Session:
             )
 
     def _lift_default_rate_limit(self) -> None:
-        """With it, every finished job adds a scheduling pass a second until the run ends."""
+        """Under it, each finished job makes Snakemake schedule once more a second, to the end."""
         settings = self.workflow.scheduling_settings
         limit = settings.max_jobs_per_timespan
         if limit and (limit.max_jobs, limit.timespan) == (100, 1):

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from skewbench.plugins.installed import is_installed
-from skewbench.plugins.watch.audit_hooks import listen
+from skewbench.plugins.watch.audit_hooks import install_hooks
 from skewbench.plugins.watch.file_states import ABSENT, state
 
 # From "file data/a.csv", "folder data", "exists a.txt" or "package torch" to its state.
@@ -64,7 +64,7 @@ class _Watcher:
     by_plugin: dict[str, Trace] = field(default_factory=dict)
     plugin: str = ""
     packages: Trace = field(default_factory=dict)  # imported once a process, by whoever came first
-    # What the code writes is its own. It counts only as a cache: written first, and then read.
+    # A file that the code writes is no input, unless it is a cache: written once, and then read.
     written: set[str] = field(default_factory=set)
     rewritten: set[str] = field(default_factory=set)
     writable: set[str] = field(default_factory=set)  # opened for both, as a database is
@@ -72,7 +72,7 @@ class _Watcher:
     is_installed: bool = False
 
     @property
-    def is_listening(self) -> bool:
+    def is_recording(self) -> bool:
         return bool(self.plugin and self.open_traces) and not self.is_paused
 
     @contextmanager
@@ -86,7 +86,7 @@ class _Watcher:
     def install(self) -> None:
         if not self.is_installed:
             self.is_installed = True
-            listen(self)
+            install_hooks(self)
 
     def note(self, kind: str, given: Any, may_write: bool = False) -> None:
         if not isinstance(given, str | bytes | os.PathLike):
@@ -109,7 +109,7 @@ class _Watcher:
             if path.endswith(".py"):
                 self.note("source", path)
         if kind not in ("folder", "imports") and path in sys.path:
-            return  # the import system is looking around
+            return  # the import system checks every folder on the search path
         relative = Path(os.path.relpath(path, self.folder)).as_posix()
         if kind == "file" and relative in self.written:
             kind = "cache"
@@ -131,7 +131,8 @@ class _Watcher:
                 self.note_if_data(text)
                 self.note_if_data(os.path.join(os.path.dirname(path), text))
 
-    def is_its_own(self, name: str, was: str) -> bool:
+    def is_output(self, name: str, was: str) -> bool:
+        """Whether the code changes it itself. Watching that would rerun the job every time."""
         kind, _, path = name.partition(" ")
         if path in self.rewritten:
             return True
@@ -146,7 +147,7 @@ class _Watcher:
         self.ignored += (f"{os.path.abspath(path)}/",)
 
     def note_if_file(self, path: str) -> None:
-        """For a file that code which we cannot hear is about to read, or to write."""
+        """For a file that compiled code or another program is about to read or write."""
         with self.paused():
             is_there = os.path.isfile(path)
         if is_there:
@@ -165,7 +166,7 @@ unheard = _WATCHER.paused
 
 @contextmanager
 def recording(folder: Path, ignored: tuple[Path, ...] = ()) -> Iterator[Trace]:
-    """It hears from the loading of a plug-in onwards. Recordings can lie inside one another."""
+    """Nothing is noted until a plug-in is loaded. Recordings can be nested."""
     watcher, trace = _WATCHER, Trace()
     if not watcher.open_traces:
         watcher.folder = folder
@@ -177,7 +178,7 @@ def recording(folder: Path, ignored: tuple[Path, ...] = ()) -> Iterator[Trace]:
     finally:
         watcher.open_traces.pop()
         watcher.plugin = outer
-        for name in [name for name, was in trace.items() if watcher.is_its_own(name, was)]:
+        for name in [name for name, was in trace.items() if watcher.is_output(name, was)]:
             del trace[name]
 
 
@@ -195,7 +196,7 @@ def enter_plugin(use: str) -> None:
 
 
 def note_package(name: str) -> None:
-    if _WATCHER.is_listening:
+    if _WATCHER.is_recording:
         with _WATCHER.paused():
             _WATCHER.packages[f"package {name}"] = state(f"package {name}", _WATCHER.folder)
         extend(_WATCHER.packages)
@@ -203,20 +204,20 @@ def note_package(name: str) -> None:
 
 def note_module_places(name: str, folders: Iterable[str]) -> None:
     """A module that is put in one of these later may be the one that the import finds."""
-    if _WATCHER.is_listening:
+    if _WATCHER.is_recording:
         for folder in folders:
             for ending in ("", ".py"):
                 _WATCHER.note("exists", os.path.join(folder, name + ending))
 
 
 def note_code(kind: Literal["source", "imports"], path: Path) -> None:
-    if _WATCHER.is_listening:
+    if _WATCHER.is_recording:
         _WATCHER.note(kind, path)
 
 
 def note_search_path() -> None:
     """With another PYTHONPATH, the same import may find another file."""
-    if _WATCHER.is_listening:
+    if _WATCHER.is_recording:
         name = "variable PYTHONPATH"
         _WATCHER.by_plugin[_WATCHER.plugin][name] = state(name, _WATCHER.folder)
         extend(_WATCHER.by_plugin[_WATCHER.plugin])

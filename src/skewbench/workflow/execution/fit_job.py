@@ -20,7 +20,7 @@ class FitJob:
         self.run, self.store = run, DiskStore(run.plan)
         self.fitter = CurveFitter(run.study, run.folder, data, self.store)
         for trace in checked.traces.values():
-            run.trace |= trace  # what kind of thing a plug-in is decides the cut
+            run.trace |= trace  # the job's share depends on what kind each plug-in is
         every = list(batches(run.study, data.name, len(data.folds), set(checked.own), data.card))
         costs = [batch.cost(data.card.cells) for batch in every]
         self.batches = part_of(every, costs, run.job.part)
@@ -28,13 +28,13 @@ class FitJob:
 
     def fits(self) -> Iterator[tuple[Cell, Fit]]:
         self.store.waits = False
-        # Only the last batches can be head starts for cells of a later job.
+        # Inner fits at the end of this job's share are for cells that a later job tunes.
         for_others: list[Batch] = []
         while self.batches and self.batches[-1].head_start is not None:
             for_others.insert(0, self.batches.pop())
         list(self.run.isolated(self._give_head_start, for_others))
         cells = [cell for b in self.batches if b.head_start is None for cell in _cells(b)]
-        # What another job is at is put off, so that no core waits while there is other work.
+        # A fit that another job has locked is put off, so that no core waits for it.
         put_off: list[Cell] = []
         yield from self._fit(cells, put_off)
         self.store.waits = True

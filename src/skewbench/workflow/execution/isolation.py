@@ -20,7 +20,7 @@ class Lost:
 
 
 class Fatal(BaseException):
-    """It ends the job. No `except Exception` on its way may take it for a failed fit."""
+    """Ends the job. It is no Exception, so that it is never caught as a mere failed fit."""
 
 
 def run_isolated(

@@ -167,7 +167,7 @@ def _all_inputs(run: Run) -> list[Path]:
 
 
 def _checksums_of_inputs(run: Run) -> dict[str, str]:
-    """As their jobs wrote them. A zip file checks itself as it is read; JSON is checked here."""
+    """Those that their jobs recorded. Damage to a zip file shows on reading; JSON needs a check."""
     used = {}
     for path in _all_inputs(run):
         used[_name(run, path)] = written = stamp_file(path).read_text()

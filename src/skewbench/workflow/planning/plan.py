@@ -57,7 +57,7 @@ class Plan:
     folder: Path  # where the study's own paths start
     root: Path  # where results/, logs/ and reports/ are
     retries: int = 0  # how often Snakemake starts a failed job again
-    refit: str = ""  # in a forced run, its mark: stored fits without it are done again
+    refit: str = ""  # a forced run's random id: fits that were stored without it are done again
     fit_code: str = field(default_factory=plain_fit_code)
 
     @property
@@ -109,10 +109,9 @@ class Plan:
     def key(self, job: Job) -> str:
         """Of all that decides the job's output, apart from the files that it reads."""
         dataset, rule = job.dataset, job.rule
-        settings: Any = self.study.cost_columns if rule == "prepare" else self._settings(rule)
         cut = [len(self.parts(r, dataset)) for r in ("fit", "sketch")] if dataset else []
         return fingerprint(
-            settings,
+            self._settings[rule],
             self._datasets[dataset],
             {"prepare": [], "draw": cut}.get(rule, cut[:1]),
             rule_code(rule.removesuffix("_tables")),
@@ -130,18 +129,16 @@ class Plan:
         entries = self._resolved["datasets"]
         return {entry["name"]: fingerprint(entry) for entry in entries} | {"": fingerprint(entries)}
 
-    def _settings(self, rule: str) -> str:
-        if rule not in self._settings_by_rule:
+    @cached_property
+    def _settings(self) -> dict[str, str]:
+        """For each rule, a fingerprint of the study's keys that it reads."""
+        found = {"prepare": fingerprint(self.study.cost_columns)}
+        for rule in {job.rule for job in self.jobs()} - found.keys():
             unread = {"datasets", *_UNREAD.get(rule, ())}
             if self.study.extends:
                 unread.discard("baselines")  # they are fitted again, to be paired with
-            read = {key: value for key, value in self._resolved.items() if key not in unread}
-            self._settings_by_rule[rule] = fingerprint(read)
-        return self._settings_by_rule[rule]
-
-    @cached_property
-    def _settings_by_rule(self) -> dict[str, str]:
-        return {}
+            found[rule] = fingerprint({k: v for k, v in self._resolved.items() if k not in unread})
+        return found
 
     @cached_property
     def _versions(self) -> str:

@@ -1,7 +1,6 @@
 """One dataset's figures."""
 
 from collections.abc import Mapping
-from typing import Any
 
 from skewbench.data.prepared import Prepared
 from skewbench.fitting.inspection.sketch import Sketch
@@ -10,12 +9,13 @@ from skewbench.report.figures.gallery import dataset_figures
 from skewbench.study.catalogue.methods import Key
 from skewbench.study.schema import Study
 from skewbench.tables.all_tables import TABLES
+from skewbench.tables.table_format import JsonRows
 
 
 def draw(
     study: Study,
     data: Prepared,
-    rows: Mapping[str, list[Any]],
+    rows: Mapping[str, JsonRows],
     fits: Mapping[Key, Fits],
     sketches: Mapping[Key, Sketch],
 ) -> dict[str, bytes]:

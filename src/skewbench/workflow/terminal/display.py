@@ -40,7 +40,7 @@ class Terminal:
             )
 
     def take_over(self) -> None:
-        """From Snakemake, whose account is then shown only for --verbose and for a dry run."""
+        """Show a progress bar. Snakemake's log is then shown only for --verbose and a dry run."""
         self._progress = Progress(
             self.plan.study.name,
             self._weights(),
@@ -60,7 +60,7 @@ class Terminal:
         if self.has_started and (left := mistakes(self.plan)):
             print(f"skewbench: {where}: {left[0].read_text(encoding='utf-8')}", file=sys.stderr)
         elif FOLDER_VARIABLE in os.environ:
-            return  # another command asked for this run, and has its own to say
+            return  # another command, such as verify, started this run and prints the outcome
         elif fresh:
             self._show(fresh[0], is_new=True)
         elif self._progress and not self.saw_an_error:
@@ -101,7 +101,7 @@ class Terminal:
         # It warns when a target in the report is there before its rule has run, as it always is.
         if record.levelno == logging.WARNING and "report_file" in record.getMessage():
             return True
-        # Once a job has explained itself, Snakemake's account of it only hides that.
+        # Once a job has explained itself, Snakemake's error report would only bury that.
         return self.has_started and bool(mistakes(self.plan))
 
     def _fit_seconds(self, job: Job) -> float:

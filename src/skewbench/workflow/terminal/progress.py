@@ -1,4 +1,4 @@
-"""One progress bar in the place of Snakemake's account, fed by the events of its logger API."""
+"""One progress bar in the place of Snakemake's log, fed by the events of its logger API."""
 
 import logging
 import sys

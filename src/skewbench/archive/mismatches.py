@@ -14,7 +14,7 @@ from skewbench.tables.all_tables import TABLES
 
 
 @dataclass
-class Differences:
+class Mismatches:
     redefined: Sequence[str] = ()  # the metrics whose formula has changed since the stored report
     cells: list[str] = field(default_factory=list)
     verdicts: int = 0
