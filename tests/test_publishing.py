@@ -79,7 +79,7 @@ def test_six_datasets_are_rendered_and_the_cut_of_the_jobs_changes_nothing(tmp_p
     sets = [
         {"name": f"g{n}", "use": "gaussians", "params": {"seed": n, "rows": 200}} for n in range(6)
     ]
-    keys = {"techniques": ["smote", "tuned_threshold"], "split": {"folds": 4}, "seeds": 2}
+    keys = {"techniques": ["smote", "tuned_threshold"], "split": {"folds": 4}, "seeds": 4}
     report = build(tmp_path, "all", **STUDY | keys | {"datasets": sets})
     assert "tables/effects.csv" in contents(report)
     assert all(f"g{n}" in (report / "index.html").read_text(encoding="utf-8") for n in range(6))
