@@ -12,7 +12,7 @@ from scipy.special import entr
 from skewbench.data.parsing.columns import LEFT_OUT_KINDS
 from skewbench.files import slug
 from skewbench.fitting.inspection.importance_row import ImportanceRow
-from skewbench.report.words import decimals, listed
+from skewbench.report.words import decimals, listed, says_nothing
 from skewbench.study.catalogue.methods import Key
 from skewbench.study.catalogue.metrics import METRICS
 from skewbench.study.entries import IN_MEMORY
@@ -27,6 +27,13 @@ from skewbench.tables.titles import UNTREATED
 
 FEW_CASES = 20  # with fewer, one case moves recall by over five points
 Gap = ComparisonRow | EffectRow  # a difference on one dataset, or across them
+
+
+def bound_outcome(gain_at_most: float, metric: str) -> str:
+    """What can be said where no gain is shown."""
+    if says_nothing(gain_at_most, metric):
+        return "too_little_data"
+    return "no_gain" if gain_at_most <= 0 else "bounded"
 
 
 class Tally:
@@ -50,6 +57,16 @@ class Tally:
         self.gain_is_ruled_out = all(gap.gain_at_most <= gap.margin for gap in usual)
         self._titles = design.titles
 
+    @property
+    def short_answer(self) -> str:
+        if not self.gaps:
+            return "untested"
+        return "better" if self.better else "no" if self.gain_is_ruled_out else "unclear"
+
+    @property
+    def outcome(self) -> str:
+        return "better" if self.better else bound_outcome(self.bound, self.metric)
+
     def named(self, gaps: list[Gap]) -> list[str]:
         """A technique is named once where it did the same with each of several models."""
         tried = Counter(gap.technique for gap in self.gaps)
@@ -64,7 +81,7 @@ class Tally:
 
 
 class Answer:
-    """What the sentences in answer.txt read."""
+    """Decides what to say of one dataset. answer.txt and questions.txt have the words."""
 
     def __init__(self, results: Lookup) -> None:
         self.results, self.card, self.name = results, results.card, results.name
@@ -85,6 +102,43 @@ class Answer:
         self.has_few_cases = self.card.test_minority_rows < FEW_CASES
         statuses = Counter(run.status for run in results.of(RUNS))
         self.failed_fits, self.fits = statuses["failed"], statuses["failed"] + statuses["ok"]
+
+    @cached_property
+    def outcome(self) -> str:
+        """How firmly a method can be recommended."""
+        if not self.row:
+            return "none"
+        if self.row.reason == "over_capacity":
+            return "over_capacity"
+        if self.floor_keeps_up:
+            return "learns_nothing"
+        if not self.rivals and not self.results.over_capacity:
+            return "only_one"
+        return "few_cases" if self.has_few_cases else "firm"
+
+    @property
+    def grounds(self) -> str:
+        """Why this method is named."""
+        if not self.row or self.outcome in ("over_capacity", "learns_nothing"):
+            return self.outcome
+        if not self.rivals:
+            return "alone"
+        return "ahead" if all(row.standing == "behind" for row in self.rivals) else self.row.reason
+
+    @property
+    def has_close_rivals(self) -> bool:
+        return self.grounds not in (self.outcome, "alone", "ahead")
+
+    def short_answer(self, question: str) -> str:
+        if question == "ranking":
+            return self.question(question).short_answer
+        if question == "decisions":
+            gap = self.results.gap(self.tuned, self.results.decision) if self.tuned else None
+            cases = {"better": "better", "worse": "tuning_harms", "equivalent": "no"}
+            return cases.get(gap.verdict, "unclear") if gap else "untested"
+        if not self.score("mean_predicted"):
+            return "no" if self.row else "untested"
+        return "bad_risks" if self.risk_fault or self.loses_to_one_risk else "good_risks"
 
     def column(self, kind: str) -> str:
         return next((each.column for each in self.card.columns if each.kind == kind), "")
@@ -171,10 +225,6 @@ class Answer:
         """The other methods that were ranked on the recommendation's metric."""
         rows = self.results.standings(self.row.metric if self.row else self.results.lead)
         return [row for key, row in rows.items() if key != self.key and row.standing != "unranked"]
-
-    @property
-    def is_clear_winner(self) -> bool:
-        return bool(self.rivals) and all(row.standing == "behind" for row in self.rivals)
 
     @property
     def floor_keeps_up(self) -> bool:

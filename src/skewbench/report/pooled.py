@@ -5,7 +5,8 @@ from functools import cached_property
 
 from skewbench.report.findings import Answer, Tally
 from skewbench.report.words import places_for
-from skewbench.study.catalogue.methods import Key
+from skewbench.study.catalogue.methods import OWN_MODEL, Key
+from skewbench.study.catalogue.metrics import METRICS
 from skewbench.tables.lookup import Results
 from skewbench.tables.titles import UNTREATED
 
@@ -13,7 +14,7 @@ FEW_SOURCES = 6  # with fewer, pooled intervals are so wide that each dataset's 
 
 
 class Pooled:
-    """What the sentences in across.txt read."""
+    """Decides what to say across datasets. across.txt has the words."""
 
     def __init__(self, results: Results) -> None:
         self.results, self.design = results, results.design
@@ -69,6 +70,30 @@ class Pooled:
 
     def question(self, name: str) -> Tally:
         return self.tally(self.design.questions[name])
+
+    def outcome(self, metric: str) -> str:
+        """What the headline may claim."""
+        better, mean = self.tally(metric).better, self.results.overall(metric)
+        if not METRICS[metric].direction:
+            return "no_best_value"
+        # An ensemble's gain may be its model's, so it does not displace the mean as the headline.
+        only_ensembles = all(gap.model == OWN_MODEL for gap in better)
+        if better and not (mean and (mean.verdict == "better" or only_ensembles)):
+            return "some_methods"
+        if not mean:
+            return "unknown"
+        return "few_sources" if self.has_few_sources and mean.verdict == "unclear" else mean.verdict
+
+    def short_answer(self, question: str) -> str:
+        tally = self.question(question)
+        mean = self.results.overall(tally.metric)
+        if not mean or mean.verdict not in ("better", "worse"):
+            return "some_methods" if tally.better else tally.short_answer
+        if question == "decisions" and mean.verdict == "better":
+            beyond = self.results.overall(tally.metric, self.tuned) if self.tuned else None
+            if not beyond or beyond.verdict != "better":
+                return "beats_default_threshold"
+        return f"{mean.verdict}_on_average"
 
     @cached_property
     def tuned(self) -> str | None:

@@ -1,4 +1,7 @@
-"""The report's sentences. They are macros in templates/sentences/, and come out as plain text."""
+"""The report's sentences. They are macros in templates/sentences/, and come out as plain text.
+
+Which claim the numbers allow is decided in Python, as an `outcome` or the like. A macro words it.
+"""
 
 from collections.abc import Callable
 from typing import Any

@@ -61,18 +61,15 @@ def effect_bar(scale: Scale, effect: Effect, model: str = "") -> Bar:
 
 
 def scope(report: Context) -> Paragraph:
-    say, pooled = report.say.across, report.pooled
-    failures = Span("link", say.failures(pooled), "#failures") if pooled.failed_fits else ""
-    return paragraph(say.scope(pooled), failures, look="quiet")
+    say, pooled = report.say, report.pooled
+    failures = Span("link", say.parts.failures(pooled), "#failures") if pooled.failed_fits else ""
+    return paragraph(say.across.scope(pooled), failures, look="quiet")
 
 
 class _Across(Section):
     @classmethod
     def is_in(cls, report: Context) -> bool:
         return report.has_several
-
-    def _technique(self, name: str) -> Cell:
-        return Cell(self.titles.capital(self.titles.techniques[name]))
 
 
 class Overview(_Across):
@@ -95,7 +92,7 @@ class Overview(_Across):
         if pooled.leads_with_datasets:
             look = "finding" if self.study.lesson else "headline"
             yield paragraph(say.across.apart(pooled), look=look).also(To.SHORT_ANSWER)
-        yield paragraph(say.across.failures(pooled), look="warning").only(To.NOTEBOOK)
+        yield paragraph(say.parts.failures(pooled), look="warning").only(To.NOTEBOOK)
         for answer in pooled.own:
             yield paragraph(say.answer.on_columns(answer), look="warning").also(To.SHORT_ANSWER)
         if pooled.leads_with_datasets:
@@ -113,7 +110,7 @@ class Overview(_Across):
         yield paragraph(say.support(pooled, metric), look="support").also(To.NOTEBOOK)
         if is_lead and not pooled.leads_with_datasets:
             lines = (say.in_brief(pooled, name) for name in self.design.questions)
-            yield questions(say, pooled).briefly(*lines)
+            yield questions(self.say, say, pooled).briefly(*lines)
             if len(self.design.models) > 1:
                 yield Legend(to=To.PAGE)
             yield Tabular(self.picture(), to=To.PAGE)
@@ -146,7 +143,9 @@ class Overview(_Across):
         for technique in design.techniques:
             bars = [tuple(bar for name, bar in column if name == technique) for column in columns]
             if any(bars):
-                lines.append(Line([self._technique(technique), *(Cell(bars=b) for b in bars)]))
+                lines.append(
+                    Line([Cell(self.titles.heading(technique)), *(Cell(bars=b) for b in bars)])
+                )
         title = "Each technique against no rebalancing"
         return Sheet("picture", title, headings, lines, self.say.across.picture_note())
 
@@ -264,7 +263,7 @@ class DatasetByDataset(_Across):
         for model, rows in by_model.items():
             for row in rows:
                 cells = [
-                    self._technique(row.technique),
+                    Cell(self.titles.heading(row.technique)),
                     Cell(self.titles.models[model]),
                     Cell(bars=(scale.bar(row.mean_rank, row.mean_rank, row.mean_rank),)),
                     Cell(number(row.mean_rank, 2)),
@@ -312,7 +311,7 @@ class DatasetByDataset(_Across):
             for answer, own in gaps.items()
             if own and names
         ]
-        headings = [Heading("Dataset", "text"), *(Heading(self._technique(n).text) for n in names)]
+        headings = [Heading("Dataset", "text"), *(Heading(self.titles.heading(n)) for n in names)]
         title = (
             f"Change in {self.titles.metric(metric)} on each dataset, {self.titles.models[model]}"
         )

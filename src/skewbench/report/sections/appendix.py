@@ -105,7 +105,7 @@ def _failures(say: Sentences, results: Results) -> list[Sheet]:
                     by_reason[run.reason, run.technique].append(run)
         rows = [
             [
-                titles.capital(titles.techniques[technique]),
+                titles.heading(technique),
                 listed(sorted({titles.models.get(run.model, "its own") for run in runs})),
                 listed(sorted({run.dataset for run in runs}), 8),
                 plural(len(runs), "fit"),

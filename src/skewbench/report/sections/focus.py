@@ -26,6 +26,7 @@ from skewbench.report.sections.section import Section
 from skewbench.report.tabulation import Cell, Heading, Line, Scale, Sheet
 from skewbench.report.words import chance, count, number, p_value, span
 from skewbench.study.catalogue.methods import OWN_MODEL
+from skewbench.study.catalogue.metrics import METRICS
 from skewbench.table_rows import key_of
 from skewbench.tables.across.ranks import FRIEDMAN, FriedmanRow, RankRow
 from skewbench.tables.across.rivals import RIVALS, RivalRow
@@ -34,6 +35,7 @@ from skewbench.tables.one_dataset.scores import RUNS
 _MOST_MAIN_COLUMNS = 12  # past this, a paper has only the leading techniques' scores
 _MOST_MAIN_ROWS = 200  # past this, it has only the first model's main table
 _MOST_NAMED_IN_PAPER = 12  # rivals, for each verdict
+_MANY = 11  # with more rivals and fewer sources than this, only a very large gain can be shown
 
 
 @dataclass(frozen=True)
@@ -176,6 +178,27 @@ class Focus(Section):
     def tested(self, metric: str, model: str | None = None) -> list[RivalRow]:
         return [row for row in self.rows(metric, model) if not math.isnan(row.low)]
 
+    def outcome(self, metric: str) -> str:
+        """What the headline may claim."""
+        if not METRICS[metric].direction:
+            return "no_best_value"
+        if not self.tested(metric):
+            return "untested"
+        if len(self.rows(metric)) == 1:
+            return "one_rival"
+        return "gains" if self.rows(metric, verdict="better") else "no_gain"
+
+    def limit(self, metric: str) -> str:
+        """What most limits the comparisons, if anything."""
+        if not (rows := self.rows(metric)):
+            return ""
+        if self.pooled.datasets == 1:
+            return "one_dataset"
+        if not self.has_rank_tests(metric):
+            return "few_sources"
+        is_weak = self.pooled.sources < _MANY < len(self.names(rows))
+        return "many_rivals" if is_weak and not self.rows(metric, verdict="better") else ""
+
     def has_rank_tests(self, metric: str, model: str | None = None) -> bool:
         return any(not math.isnan(row.holm_p) for row in self.rows(metric, model))
 
@@ -256,7 +279,7 @@ class Focus(Section):
             headings += [Heading(name, "tally") for name in names]
         lines = []
         for row in rows:
-            name = self.titles.capital(self.titles.techniques[row.rival])
+            name = self.titles.heading(row.rival)
             cells = [
                 Cell(name, remark=self.say.focus.remark(self, row)),
                 Cell(bars=() if math.isnan(row.low) else (effect_bar(scale, row),)),

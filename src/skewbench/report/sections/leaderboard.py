@@ -83,7 +83,7 @@ class Leaderboard(Section):
             gap = None if math.isnan(row.low) else row
             is_new = row.technique not in self.published.techniques
             cells = [
-                Cell(self.titles.capital(self.titles.techniques[row.technique])),
+                Cell(self.titles.heading(row.technique)),
                 Cell(self.titles.models[row.among]),
                 Cell(self.say.leaderboard.origin(row.origin)),
                 Cell(self.say.leaderboard.place(row)),

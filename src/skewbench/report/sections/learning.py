@@ -80,8 +80,13 @@ class LearningCurve(DatasetSection, CurveLookup):
         rows = (self.row(key, metric, step) for step in steps for key in keys)
         return next((row for row in rows if row and row.to_all_rows_verdict), None)
 
-    def is_nearly_all(self, row: LearningCurveRow) -> bool:
-        return bool(row.minority_rows > _NEARLY_ALL * self.sizes[None].minority_rows)
+    def conclusion(self, rise: LearningCurveRow, metric: str) -> str:
+        """What a rise says of more data."""
+        verdict = rise.to_all_rows_verdict
+        if self.is_of_ratio and METRICS[metric].kind != "ranking":
+            return "other_ratio"
+        is_nearly_all = rise.minority_rows > _NEARLY_ALL * self.sizes[None].minority_rows
+        return "too_near" if is_nearly_all and verdict not in ("better", "worse") else verdict
 
     def gains(self, metric: str) -> list[LearningCurveRow]:
         """Of the methods that rebalance, at the thinned steps; the largest first."""

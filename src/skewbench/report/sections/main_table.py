@@ -102,7 +102,7 @@ class MainTable:
         keys = keys or self.keys
         titles, focus = self.results.titles, self.results.study.focus_variant
         headings = [Heading("Dataset", "text")] + [
-            Heading(titles.capital(titles.techniques[name]), "focus" if name == focus else "number")
+            Heading(titles.heading(name), "focus" if name == focus else "number")
             for name, _ in keys
         ]
         lines = [Line([Cell(each.name), *self._cells(each, keys)]) for each in self.datasets]

@@ -20,7 +20,7 @@ from skewbench.report.blocks import (
     To,
     paragraph,
 )
-from skewbench.report.findings import Answer
+from skewbench.report.findings import Answer, Gap, bound_outcome
 from skewbench.report.pooled import Pooled
 from skewbench.report.sections.section import DatasetSection
 from skewbench.report.sentences import Sentences, Topic
@@ -28,7 +28,8 @@ from skewbench.report.tabulation import Cell, Heading, Line, Scale, Sheet
 from skewbench.report.words import capital, decimals, number, span
 from skewbench.study.catalogue.methods import Key
 from skewbench.study.catalogue.metrics import METRICS
-from skewbench.table_rows import Difference, key_of
+from skewbench.table_rows import key_of
+from skewbench.tables.leaderboard_rows import LeaderboardRow
 from skewbench.tables.lookup import Lookup
 from skewbench.tables.one_dataset.classes import CLASSES, ClassRow
 from skewbench.tables.one_dataset.comparisons import COMPARISONS
@@ -42,15 +43,16 @@ def score_cell(row: SummaryRow | ClassRow | SliceRow | None, places: int = 3) ->
     return Cell(number(row.mean, places), span(row.low, row.high, places)) if row else Cell()
 
 
-def gap_cells(say: Sentences, gap: Difference | None, places: int) -> list[Cell]:
+def gap_cells(say: Sentences, gap: Gap | LeaderboardRow | None, places: int) -> list[Cell]:
     """The difference with the interval that decides, and the verdict in words."""
     if not gap:
         return [Cell(), Cell()]
+    case = bound_outcome(gap.gain_at_most, gap.metric) if gap.verdict == "unclear" else gap.verdict
     return [
         Cell(
             number(gap.difference, places, True), span(gap.adjusted_low, gap.adjusted_high, places)
         ),
-        Cell(say.notes.verdict(gap, places), verdict=gap.verdict),
+        Cell(say.notes.verdict(case, gap, places), verdict=gap.verdict),
     ]
 
 
@@ -76,9 +78,10 @@ def class_sheet(say: Sentences, results: Lookup, keys: list[Key]) -> Sheet:
     return Sheet("classes", "Each class", headings, lines, say.notes.classes())
 
 
-def questions(topic: Topic, facts: Answer | Pooled) -> Questions:
+def questions(say: Sentences, topic: Topic, facts: Answer | Pooled) -> Questions:
+    short = say.parts.short_answer
     answers = [
-        (topic.question(name), getattr(topic, f"{name}_short")(facts), getattr(topic, name)(facts))
+        (topic.question(name), short(facts.short_answer(name)), getattr(topic, name)(facts))
         for name in facts.design.questions
     ]
     return Questions(answers).also(To.NOTEBOOK)
@@ -131,7 +134,8 @@ class Recommendation(DatasetScores):
 
     def blocks(self) -> Blocks:
         yield self.opening(self._answer(), "Which method to use")
-        yield self.part(self._questions(), "questions", "Does rebalancing help?").also(To.NOTEBOOK)
+        asked = questions(self.say, self.say.questions, self.answer)
+        yield self.part([asked], "questions", "Does rebalancing help?").also(To.NOTEBOOK)
 
     def _answer(self) -> Blocks:
         say, answer = self.say.answer, self.answer
@@ -170,9 +174,6 @@ class Recommendation(DatasetScores):
             yield Tabular(sheet, files).also(To.NOTEBOOK)
         else:
             yield paragraph(f"No method has {self.titles.metric(metric)} on this dataset.")
-
-    def _questions(self) -> Blocks:
-        yield questions(self.say.questions, self.answer)
 
     @cached_property
     def _names(self) -> dict[Key, Cell]:
