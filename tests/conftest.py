@@ -1,5 +1,6 @@
 import os
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -10,11 +11,13 @@ for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
 pin_kernels()
 
 NEW_PROCESS = {"subprocess.Popen", "os.fork", "os.forkpty", "os.posix_spawn", "os.system"}
+# Test functions that start no process, but take seconds.
+SLOW = Path(__file__).with_name("slow.txt").read_text().split()
 
 
 def pytest_addoption(parser):
     parser.addoption(
-        "--quick", action="store_true", help="skip tests that start a process or are marked slow"
+        "--quick", action="store_true", help="skip tests that start a process or are in slow.txt"
     )
 
 
@@ -31,6 +34,6 @@ def skip_at_new_process(event, _):
 
 def pytest_runtest_setup(item):
     # Playwright does not recover from being stopped as it starts.
-    is_slow = item.get_closest_marker("slow") or "browser" in item.fixturenames
+    is_slow = item.originalname in SLOW or "browser" in item.fixturenames
     if is_slow and item.config.getoption("quick"):
         pytest.skip("slow")
