@@ -55,7 +55,7 @@ def test_thousands_of_levels_and_levels_only_in_test(tmp_path):
 
 def test_a_file_oversampled_beforehand_cannot_score_on_its_copies(tmp_path):
     data = claims(600)
-    data["label"] = np.random.default_rng(1).permutation(data.label)
+    data["label"] = np.random.default_rng(1).permutation(data.label.tolist())
     data = pd.concat([data, *[data[data.label == "fraud"]] * 3]).assign(id=range(900))
     data.to_csv(tmp_path / "d.csv", index=False)
     file = {"path": "d.csv", "target": "label"}
