@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
@@ -133,3 +134,9 @@ def program(*names):
         stop = pytest.fail if os.environ.get("SKEWBENCH_REQUIRE_TOOLS") else pytest.skip
         stop(f"{names[0]} is not installed")
     return found
+
+
+def is_locked(library):
+    """Whether this is the release that `make` installs, and that made the committed reports."""
+    pin = f"{library}=={import_module(library).__version__}"
+    return pin in (ROOT / "requirements.lock").read_text().split()

@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from helpers import ROOT, one, run_study, table
+from helpers import ROOT, is_locked, one, run_study, table
 
 from skewbench.data.readers.generated import generate
 from skewbench.fitting.building import build
@@ -40,7 +40,10 @@ def test_the_workflow_computes_the_walkthrough(report):
         found = r.train_minority, r.train_majority, r.tp, r.fn, r.fp, r.tn, r.roc_auc
         assert found == pytest.approx(expected, abs=1e-6), technique
     losses = [one(runs, technique=f"loss[minority_weight={w}]") for w in (1, 5, 10, 50)]
-    assert [(run.tp, run.fp) for run in losses] == [(0, 0), (1, 4), (4, 12), (6, 57)]
+    found, false_alarms = [run.tp for run in losses], [run.fp for run in losses]
+    assert found == sorted(set(found)) and false_alarms == sorted(set(false_alarms))
+    if is_locked("xgboost"):  # another release grows other trees
+        assert (found, false_alarms) == ([0, 1, 4, 6], [0, 4, 12, 57])
 
     assert set(table(report, "runs").status) == {"ok"}
 
