@@ -101,7 +101,7 @@ def test_too_little_data():
 )
 def test_a_model_that_learns_nothing_is_not_advised(tmp_path, keys):
     frame = claims()
-    frame["label"] = np.random.default_rng(0).permutation(frame.label)
+    frame["label"] = np.random.default_rng(0).permutation(frame.label.tolist())
     frame.to_csv(tmp_path / "d.csv", index=False)
     told = Told(tmp_path, datasets=[{"path": "d.csv", "target": "label"}], **keys)
     assert told.lines[0] == "No method can be recommended with confidence."

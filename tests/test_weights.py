@@ -174,7 +174,7 @@ def test_an_inner_sampler_of_the_users_runs_on_categorical_data(tmp_path):
         ("none", small("hist_gradient_boosting", categorical_features=[0]), "raw: true"),
         ("class_weight", small("decision_tree", class_weight={"yes": 3}), "class_weight"),
         ("focal_loss", small("xgboost", objective="binary:hinge"), "objective"),
-        ("none", small("xgboost", skip_drop=0.5), "skip_drop"),
+        ("none", small("xgboost", top_k=2), "top_k"),
         ("none", small("svm", degree=2), "degree had no effect: it needs kernel to be poly"),
         ("none", small("knn", n_jobs=4), "n_jobs"),
         ({"name": "smote", "against": "knn"}, "knn", "against"),

@@ -23,12 +23,14 @@ class NamedColumns(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
         missing_as_level: bool = False,
         most_levels: int | None = None,
         typed_levels: bool = False,
+        ascii_levels: bool = False,
     ) -> None:
         self.layout = layout
         self.plain_names = plain_names
         self.missing_as_level = missing_as_level
         self.most_levels = most_levels
         self.typed_levels = typed_levels
+        self.ascii_levels = ascii_levels
 
     @classmethod
     def for_model(cls, layout: Layout, model: Any) -> Self:
@@ -57,6 +59,8 @@ class NamedColumns(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
             if position in self.codes_:
                 known = self.codes_[position]
                 levels = [reading.levels[code] for code in known]
+                if self.ascii_levels:
+                    levels = [level.encode("unicode_escape").decode() for level in levels]
                 codes = pd.Index(known.astype(float)).get_indexer(values)
                 if self.missing_as_level:
                     codes, levels = codes + 1, ["", *levels]

@@ -1,5 +1,6 @@
 """XGBoost."""
 
+import json
 import warnings
 from typing import Any
 
@@ -40,7 +41,8 @@ class XGBoost(Quirks):
         self.thing.set_params(n_jobs=1)  # None is every core
 
     def raw_options(self) -> dict[str, Any]:
-        return {"plain_names": True}
+        """XGBoost 3.2 counts a level's letters as bytes, and so takes one level for another."""
+        return {"plain_names": True, "ascii_levels": True}
 
     def expect_raw_columns(self, X: pd.DataFrame) -> dict[str, Any]:
         self.thing.set_params(enable_categorical=True)
@@ -75,4 +77,13 @@ def read_own_file(content: bytes) -> Any:
 
     model = XGBClassifier(n_jobs=1, enable_categorical=True)
     model.load_model(bytearray(content))
+    stored = json.loads(model.get_booster().save_raw("json"))
+    booster = stored["learner"]["gradient_booster"]
+    levels = booster.get("gbtree", booster)["model"].get("cats", {})
+    # Earlier files hold levels outside ASCII, cut short, and a later XGBoost refuses them.
+    # Without their names it goes by the levels' order, which the file's own columns keep.
+    texts = (each for each in levels.get("enc", ()) if "offsets" in each)
+    if any(byte & 128 for each in texts for byte in each.get("utf8_bytes", each.get("values"))):
+        levels.update(enc=[], feature_segments=[], sorted_idx=[])
+        model.load_model(bytearray(json.dumps(stored), "ascii"))
     return model

@@ -99,7 +99,9 @@ def _check_xgboost_levels(levels: dict[str, Any]) -> None:
     """A column's levels are numbers, or one run of letters with offsets into it."""
     ends, order = levels["feature_segments"], levels["sorted_idx"]
     for column, start, end in zip(levels["enc"], ends[:-1], ends[1:], strict=True):
-        offsets, values = column.get("offsets", ()), column["values"]
+        offsets = column.get("offsets", ())
+        # XGBoost 3.5 renamed the run of letters. If a file has both, the shorter must do.
+        values = min((column[key] for key in ("values", "utf8_bytes") if key in column), key=len)
         count = len(offsets) - 1 if len(offsets) else len(values)
         require(
             start >= 0
