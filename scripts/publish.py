@@ -2,7 +2,7 @@
 
 from skewbench.archive.publish import publish
 from skewbench.files import checksum, read_bundle, write_json
-from skewbench.report.terminal import answer_lines
+from skewbench.report.formats.terminal import answer_lines
 from skewbench.tables.all_tables import read_tables
 from skewbench.workflow.execution.bundles import files_in, read_tables_bundle
 from skewbench.workflow.execution.running import running

@@ -81,7 +81,7 @@ class Results(ABC):
         return sorted({*super().__dir__(), *self.tables})
 
     def __repr__(self) -> str:
-        from skewbench.report.terminal import answer_lines
+        from skewbench.report.formats.terminal import answer_lines
 
         if not self.cards:
             return f"The tables of {self.study.name}: {', '.join(self.tables)}."
@@ -89,7 +89,7 @@ class Results(ABC):
         return "\n".join([*answer, *failure_lines(self.tables["runs"])])
 
     def _repr_html_(self) -> str | None:
-        from skewbench.report.notebook import answer_html
+        from skewbench.report.formats.html import answer_html
 
         return answer_html(self.study, self.cards, self.tables) if self.cards else None
 

@@ -1,3 +1,0 @@
-from skewbench.report.formats.terminal import answer_lines
-
-__all__ = ["answer_lines"]
