@@ -22,7 +22,8 @@ METHOD_CHANGES = {
     "mean of their ROC AUCs; the threshold of an even number of fits is their true median; and "
     "NumPy's code for AVX-512 is not used, which moved boosted ensembles on such processors",
     5: "the calibration slope and intercept leave out risks of exactly 0 and 1, which were "
-    "clipped, and the columns' importance is measured in files of over 100 columns too",
+    "clipped; the columns' importance is measured in files of over 100 columns too; and with "
+    "`extends` the published ensembles are no longer listed again under an added model",
 }
 # The metrics to which a change gave another formula. Earlier reports' values of these are neither
 # compared with today's nor joined to them, and the rest of such a report still counts.
