@@ -13,11 +13,10 @@ from helpers import one, program
 from scipy import stats
 
 from reports import pages_of
-from skewbench.report.figures.interval_plots import Interval
+from skewbench.report.figures.interval_plots import Interval, against_rivals
 from skewbench.report.figures.overview import overview_figures
 from skewbench.report.figures.palette import FOCUS
 from skewbench.report.figures.ranks import rank_diagram
-from skewbench.report.figures.rivals import against_rivals
 from skewbench.report.formats.latex_cutting import pieces_of
 from skewbench.report.formats.terminal import answer_lines
 from skewbench.report.pages import render_pages

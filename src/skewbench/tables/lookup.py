@@ -13,7 +13,6 @@ import numpy as np
 import pandas as pd
 
 from skewbench.data.card import Card
-from skewbench.stats.across.cliques import members
 from skewbench.study.catalogue.methods import OWN_MODEL, TECHNIQUES, Key, family_of
 from skewbench.study.catalogue.metrics import METRICS, leading
 from skewbench.study.pairing import UNTREATED, compared_on
@@ -27,7 +26,7 @@ from skewbench.tables.all_tables import TABLES
 from skewbench.tables.one_dataset.classes import CONFUSION
 from skewbench.tables.one_dataset.comparisons import COMPARISONS, ComparisonRow
 from skewbench.tables.one_dataset.scores import RUNS, SUMMARY, RunRow, SummaryRow
-from skewbench.tables.one_dataset.standings import BEST, RECOMMENDATION, BestRow, RecommendationRow
+from skewbench.tables.one_dataset.standings import BEST, RECOMMENDATION, BestRow
 from skewbench.tables.table_format import Table
 from skewbench.tables.titles import Titles
 
@@ -115,31 +114,24 @@ class Lookup(TypedRows):
         self.lead = self.metric(self.study.metric)
         self.decision = self.metric(self.study.decision_metric)
         self.models = [model.name for model in self.study.models_on(name)]
+        # Each method's fits, the first repeat, fold and seed first.
+        self.runs: dict[Key, list[RunRow]] = defaultdict(list)
+        for run in self.of(RUNS):
+            self.runs[key_of(run)].append(run)
+        # Those that apply to this dataset.
+        self.methods = design.in_order(
+            key_of(run) for run in self.of(RUNS) if run.status != "not_applicable"
+        )
+        self.with_own_model = [key for key in self.methods if key[1] == OWN_MODEL]
+        self.recommendation = next((row for row in self.of(RECOMMENDATION) if row.technique), None)
+        self.recommended = key_of(self.recommendation) if self.recommendation else None
 
     def metric(self, name: str) -> str:
         """A study's metric as it is named here: with three classes or more, its macro average."""
         return leading(name, self.card.classes)
 
-    @cached_property
-    def methods(self) -> list[Key]:
-        """Those that apply to this dataset."""
-        runs = self.of(RUNS)
-        return self.design.in_order(key_of(run) for run in runs if run.status != "not_applicable")
-
-    @property
-    def with_own_model(self) -> list[Key]:
-        return [key for key in self.methods if key[1] == OWN_MODEL]
-
     def methods_among(self, model: str) -> list[Key]:
         return [key for key in self.methods if self.design.among(key) == model]
-
-    @cached_property
-    def recommendation(self) -> RecommendationRow | None:
-        return next((row for row in self.of(RECOMMENDATION) if row.technique), None)
-
-    @property
-    def recommended(self) -> Key | None:
-        return key_of(self.recommendation) if self.recommendation else None
 
     @cached_property
     def main_model(self) -> str:
@@ -194,14 +186,6 @@ class Lookup(TypedRows):
             cells[key_of(row)][position] += row.rows
         return {key: Counts(*four) for key, four in cells.items()}
 
-    @cached_property
-    def runs(self) -> dict[Key, list[RunRow]]:
-        """Each method's fits, the first repeat, fold and seed first."""
-        found = defaultdict(list)
-        for run in self.of(RUNS):
-            found[key_of(run)].append(run)
-        return found
-
     def notes(self, key: Key) -> set[str]:
         """The kinds of note on a method's fits that succeeded."""
         runs = (run for run in self.runs[key] if run.status == "ok")
@@ -253,8 +237,3 @@ class Results(TypedRows):
         """Best first."""
         rows = [row for row in self.of(RANKS) if (row.metric, row.among) == (metric, model)]
         return sorted(rows, key=lambda row: row.mean_rank)
-
-    def rank_groups(self, metric: str, model: str) -> list[list[int]] | None:
-        """The positions in `ranks` that the test does not tell apart. None if there was no test."""
-        groups = [row.groups for row in self.ranks(metric, model)]
-        return members(groups) if any(groups) else None

@@ -2,9 +2,8 @@
 
 import textwrap
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
 
 import matplotlib.style
 from matplotlib.axes import Axes
@@ -12,10 +11,11 @@ from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from skewbench.report.figures.palette import IN_FOCUS, Style
+
 COLUMN, PAGE = 3.4, 7.0  # inches
 LINE = 0.125  # the height of a line of text
-GREY = "#767676"
-Legend = Sequence[tuple[str, dict[str, Any]]]  # labels, each with the style of its line
+Legend = Sequence[tuple[str, Style]]  # labels, each with the style of its line
 _STYLE = {
     "font.size": 7,
     "font.sans-serif": ["DejaVu Sans", "Verdana", "Arial"],
@@ -87,3 +87,23 @@ def add_legend(figure: Figure, entries: Legend, columns: int = 2) -> None:
     figure.set_figheight(figure.get_figheight() + LINE * lines + 0.05)
     handles = [Line2D([], [], **style) for _, style in entries]
     figure.legend(handles, labels, loc="outside lower center", ncols=columns)
+
+
+def as_rows(axes: Axes, count: int) -> None:
+    """The y axis becomes so many rows, the first on top."""
+    axes.set(yticks=[], ylim=(count - 0.5, -0.5))
+    axes.spines.left.set_visible(False)
+
+
+def row_labels(names: Sequence[str], width: int = 26) -> tuple[list[str], float]:
+    """With the height of a row."""
+    labels = [fitted(name, width, 3) for name in names]
+    return labels, 0.025 + LINE * max(label.count("\n") + 1 for label in labels)
+
+
+def name_rows(axes: Axes, labels: list[str], in_focus: Collection[int] = ()) -> None:
+    # Plain text, as a tick for each row would take most of the drawing time.
+    for row, label in enumerate(labels):
+        look = IN_FOCUS if row in in_focus else {}
+        across = axes.get_yaxis_transform()
+        axes.text(-0.02, row, label, transform=across, ha="right", va="center", **look)

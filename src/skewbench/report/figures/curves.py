@@ -2,23 +2,20 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from skewbench.arrays import Array
-from skewbench.report.figures.canvas import GREY, PAGE, add_legend, fitted, new_figure, panels
-from skewbench.report.figures.palette import ACCENT, FAMILY_COLOURS, FAMILY_DASHES, series_style
+from skewbench.report.figures.canvas import PAGE, add_legend, fitted, new_figure, panels
+from skewbench.report.figures.palette import ACCENT, FAMILY_STYLES, GREY, Style, series_style
 from skewbench.stats.one_dataset.curves import Curve
+from skewbench.tables.one_dataset.risk_curves import CalibrationRow, DecisionCurveRow
 
-_BAND_STYLES: tuple[dict[str, Any], ...] = (
-    {"color": ACCENT, "ls": "-"},
-    {"color": "#D55E00", "ls": "--"},
-    {"color": "#009E73", "ls": "-."},
-)
-_REFERENCE: dict[str, Any] = {"color": GREY, "lw": 0.9, "ls": ":"}
+_CHOSEN: Style = {"color": ACCENT, "ls": "-"}
+_OTHER: Style = {"color": "#D55E00", "ls": "--"}
+_REFERENCE: Style = {"color": GREY, "lw": 0.9, "ls": ":"}
 
 
 @dataclass(frozen=True)
@@ -26,16 +23,7 @@ class NamedCurve:
     name: str
     family: str
     curve: Curve
-    calibration: Array  # a predicted and an observed risk for each bin; none without probabilities
-
-
-@dataclass(frozen=True)
-class NamedBand:
-    name: str
-    x: Array
-    y: Array
-    low: Array
-    high: Array
+    bins: Sequence[CalibrationRow]  # none without probabilities
 
 
 def _unit_square(axes: Axes, x: str, y: str) -> None:
@@ -55,51 +43,53 @@ def ranking_curves(title: str, methods: Sequence[NamedCurve], prevalence: float)
     roc.plot([0, 1], [0, 1], **_REFERENCE)
     legend = []
     for method in methods:
-        style: dict[str, Any] = {"color": FAMILY_COLOURS[method.family], "lw": 0.9}
-        style["dashes"] = FAMILY_DASHES[method.family]
-        curve = method.curve
+        style, curve = FAMILY_STYLES[method.family], method.curve
         recall = np.append(0, curve.recall)
         steps = np.append(curve.precision[0], curve.precision)
         precision.plot(recall, steps, drawstyle="steps-pre", **style)
         roc.plot(np.append(0, curve.false_alarm_rate), recall, **style)
-        if len(method.calibration):
-            risks.plot(*method.calibration.T, marker="o", ms=1.5, **style)
+        if bins := [(row.predicted, row.observed) for row in method.bins]:
+            risks.plot(*np.transpose(bins), marker="o", ms=1.5, **style)
         legend.append((method.name, style))
     add_legend(figure, legend, 3)
     return figure
 
 
-def _draw_bands(axes: Axes, bands: Sequence[NamedBand], **marks: Any) -> list[tuple[str, Any]]:
-    legend = []
-    for band, style in zip(bands, _BAND_STYLES, strict=False):
-        axes.fill_between(band.x, band.low, band.high, color=style["color"], alpha=0.15, lw=0)
-        axes.plot(band.x, band.y, **style, **marks)
-        legend.append((band.name, style | marks))
-    return legend
+def _draw_band(axes: Axes, band: Array, style: Style) -> None:
+    x, y, low, high = band
+    axes.fill_between(x, low, high, color=style["color"], alpha=0.15, lw=0)
+    axes.plot(x, y, **style)
 
 
-def calibration(title: str, band: NamedBand) -> Figure:
+def calibration(title: str, name: str, bins: Sequence[CalibrationRow]) -> Figure:
     figure = new_figure(title, 2.3)
     axes = figure.add_subplot(xlabel="predicted risk", ylabel="observed share of cases")
-    top = 1.04 * max(band.x.max(), band.high.max())
+    top = 1.04 * np.max([(row.predicted, row.high) for row in bins])
     axes.plot([0, top], [0, top], **_REFERENCE)
-    legend = _draw_bands(axes, [band], marker="o", ms=2.2)
+    style = _CHOSEN | {"marker": "o", "ms": 2.2}
+    _draw_band(axes, np.transpose([(r.predicted, r.observed, r.low, r.high) for r in bins]), style)
     axes.set(xlim=(-0.02 * top, top), ylim=(-0.02 * top, top))
-    add_legend(figure, [*legend, ("perfect calibration", _REFERENCE)], 1)
+    add_legend(figure, [(name, style), ("perfect calibration", _REFERENCE)], 1)
     return figure
 
 
-def decision_curve(title: str, bands: Sequence[NamedBand], flag_all: Array) -> Figure:
+def decision_curve(title: str, methods: Sequence[tuple[str, list[DecisionCurveRow]]]) -> Figure:
+    """The recommended method comes first."""
     figure = new_figure(title, 2.3)
     axes = figure.add_subplot(xlabel="risk at which one would act", ylabel="net benefit")
-    nobody: dict[str, Any] = {"color": "black", "lw": 0.6}
-    axes.plot(bands[0].x, flag_all, zorder=3, **_REFERENCE)
+    nobody: Style = {"color": "black", "lw": 0.6}
+    risks, flag_all = np.transpose([(row.threshold, row.flag_all) for row in methods[0][1]])
+    axes.plot(risks, flag_all, zorder=3, **_REFERENCE)
     axes.axhline(0, **nobody)
-    legend = _draw_bands(axes, bands)
-    top = max(flag_all.max(), *(band.high.max() for band in bands), 1e-6)
+    legend, bands = [], []
+    for (name, rows), style in zip(methods, (_CHOSEN, _OTHER), strict=False):
+        bands.append(np.transpose([(r.threshold, r.net_benefit, r.low, r.high) for r in rows]))
+        _draw_band(axes, bands[-1], style)
+        legend.append((name, style))
+    top = max(flag_all.max(), *(high.max() for *_, high in bands), 1e-6)
     # The axis ends soon after the last risk at which a model is of some use.
-    useful = max(band.x[band.y > 0.03 * top].max(initial=0.05) for band in bands)
-    axes.set(ylim=(-0.25 * top, 1.05 * top), xlim=(0, min(1.3 * useful, bands[0].x.max())))
+    useful = max(x[y > 0.03 * top].max(initial=0.05) for x, y, *_ in bands)
+    axes.set(ylim=(-0.25 * top, 1.05 * top), xlim=(0, min(1.3 * useful, risks.max())))
     add_legend(figure, [*legend, ("flag every row", _REFERENCE), ("flag none", nobody)], 1)
     return figure
 

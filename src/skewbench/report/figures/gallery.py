@@ -9,12 +9,13 @@ from skewbench.data.prepared import Prepared
 from skewbench.fitting.inspection.sketch import Sketch
 from skewbench.fitting.records import Fits
 from skewbench.metrics.costs import RowCosts
-from skewbench.report.figures import curves, interval_plots
+from skewbench.report.figures import curves
 from skewbench.report.figures.canvas import styled
+from skewbench.report.figures.interval_plots import Interval, intervals
 from skewbench.report.figures.learning import add_learning_curves
 from skewbench.report.figures.listing import Listed
 from skewbench.report.figures.output import FigureFiles
-from skewbench.report.figures.overview import focus_row, gap_intervals, technique_rows
+from skewbench.report.figures.overview import gap_figure
 from skewbench.report.figures.row_pictures import RowPictures
 from skewbench.stats.one_dataset.curves import ScoredRows, curve_of, totals_by_threshold
 from skewbench.study.catalogue.methods import FAMILIES, Key
@@ -47,7 +48,9 @@ def dataset_figures(
         return output.bundle()
     with styled():
         _scores(output, results)
-        _differences(output, results)
+        if gaps := results.gaps(results.lead):
+            title = f"{results.name}: against no rebalancing"
+            output.add("differences", gap_figure(title, results.design, {results.lead: gaps}))
         if results.recommended:
             _thresholds(output, results, data, fits[results.recommended])
             _risk_curves(output, results, results.recommended)
@@ -68,34 +71,18 @@ def _scores(output: FigureFiles, results: Lookup) -> None:
     metric = results.recommendation.metric if results.recommendation else results.lead
     in_focus = [key for key in results.methods if key[0] == results.study.focus_variant]
     ranked = results.ranked((k for k in results.methods if results.is_usable(k, metric)), metric)
+    named = {key: titles.capital(titles.method(key)) for key in results.methods}
     shown = [
-        interval_plots.Interval(
-            titles.capital(titles.method(key)),
-            r.mean,
-            r.low,
-            r.high,
-            is_marked=key == results.recommended,
-        )
+        Interval(named[key], r.mean, r.low, r.high, is_marked=key == results.recommended)
         for position, key in enumerate(ranked)
         if (position < _MOST_ROWS or key in (results.recommended, *in_focus))
         and (r := results.score(key, metric))
     ]
     if shown:
-        rows, axis = [each.row for each in shown], titles.metric(metric)
-        focus = [titles.capital(titles.method(key)) for key in in_focus]
-        figure = interval_plots.intervals(
-            f"{results.name}: best first", rows, {axis: shown}, None, focus
-        )
+        rows, focus = [each.row for each in shown], [named[key] for key in in_focus]
+        title = f"{results.name}: best first"
+        figure = intervals(title, rows, {titles.metric(metric): shown}, None, focus)
         output.add("scores", figure, shown=len(shown), of=len(ranked))
-
-
-def _differences(output: FigureFiles, results: Lookup) -> None:
-    if gaps := results.gaps(results.lead):
-        title = f"{results.name}: against no rebalancing"
-        by_axis = gap_intervals(results.design, {results.lead: gaps})
-        rows = technique_rows(results.design, gaps)
-        figure = interval_plots.intervals(title, rows, by_axis, focus=[focus_row(results.design)])
-        output.add("differences", figure)
 
 
 def _scored_rows(results: Lookup, data: Prepared, fits: Fits) -> Iterator[ScoredRows]:
@@ -133,51 +120,37 @@ def _ranking_curves(
     methods = []
     for key in dict.fromkeys([(UNTREATED, model), *filter(None, leaders)]):
         if key in keys and (run := next(_scored_rows(results, data, fits[key]), None)):
-            curve = curve_of(run)
             name = titles.techniques[key[0]] + ("" if key[1] == model else " (own model)")
-            bins = np.array(
-                [(r.predicted, r.observed) for r in results.of_method(CALIBRATION, key)]
-            )
-            methods.append(curves.NamedCurve(name, families[key[0]], curve, bins))
+            bins = results.of_method(CALIBRATION, key)
+            methods.append(curves.NamedCurve(name, families[key[0]], curve_of(run), bins))
     if methods:
         share = results.card.test_minority_rows / results.card.test_rows
-        title = (
-            f"{results.name}: precision-recall, ROC and calibration curves, {titles.models[model]}"
-        )
-        output.add("curves", curves.ranking_curves(title, methods, share), model)
+        title = f"{results.name}: precision-recall, ROC and calibration curves"
+        figure = curves.ranking_curves(f"{title}, {titles.models[model]}", methods, share)
+        output.add("curves", figure, model)
 
 
 def _risk_curves(output: FigureFiles, results: Lookup, chosen: Key) -> None:
     titles, design = results.titles, results.design
-    bins = [
-        (r.predicted, r.observed, r.low, r.high) for r in results.of_method(CALIBRATION, chosen)
-    ]
-    if bins:
-        band = curves.NamedBand(titles.method(chosen), *np.array(bins).T)
-        output.add("calibration", curves.calibration(f"{results.name}: calibration", band))
+    if bins := results.of_method(CALIBRATION, chosen):
+        figure = curves.calibration(f"{results.name}: calibration", titles.method(chosen), bins)
+        output.add("calibration", figure)
     # The recommended method is set beside the best that differs from it in rebalancing or not.
     others = results.methods_among(design.among(chosen))
     others = [key for key in others if design.rebalances(key[0]) != design.rebalances(chosen[0])]
-    bands = []
-    for key in filter(None, [chosen, results.top(others, results.lead)]):
-        rows = results.of_method(DECISION_CURVE, key)
-        if points := [(r.threshold, r.net_benefit, r.low, r.high) for r in rows]:
-            bands.append(curves.NamedBand(titles.method(key), *np.array(points).T))
-    if len(flag_all := np.array([r.flag_all for r in results.of_method(DECISION_CURVE, chosen)])):
+    keys = filter(None, [chosen, results.top(others, results.lead)])
+    if results.of_method(DECISION_CURVE, chosen):
+        shown = [(titles.method(k), r) for k in keys if (r := results.of_method(DECISION_CURVE, k))]
         title = f"{results.name}: decision curve"
-        output.add("decision_curve", curves.decision_curve(title, bands, flag_all))
+        output.add("decision_curve", curves.decision_curve(title, shown))
 
 
 def _importance(output: FigureFiles, results: Lookup) -> None:
     if rows := sorted(results.of(IMPORTANCE), key=lambda row: -row.drop)[:_MOST_ROWS]:
-        shown = [
-            interval_plots.Interval(r.column, r.drop, r.low, r.high, "", r.low > 0) for r in rows
-        ]
+        shown = [Interval(r.column, r.drop, r.low, r.high, "", r.low > 0) for r in rows]
         axis = f"{results.titles.metric(rows[0].metric)} lost when the column is shuffled"
         title = f"{results.name}: what drives {results.titles.method(key_of(rows[0]))}"
-        output.add(
-            "importance", interval_plots.intervals(title, [r.column for r in rows], {axis: shown})
-        )
+        output.add("importance", intervals(title, [r.column for r in rows], {axis: shown}))
 
 
 def _confusions(output: FigureFiles, results: Lookup) -> None:
@@ -206,20 +179,16 @@ def _dial(output: FigureFiles, results: Lookup, entry: Estimator, keys: list[Key
     series = {}
     for metric in map(results.metric, ("recall", "precision", "roc_auc")):
         rows = [results.score(key, metric) for key in keys]
-        values = [(row.mean, row.low, row.high) if row else [np.nan] * 3 for row in rows]
-        series[METRICS[metric].title] = np.array(values).T
-    if all(np.isnan(values).all() for values in series.values()):
+        scores = [(row.mean, row.low, row.high) if row else [np.nan] * 3 for row in rows]
+        series[METRICS[metric].title] = np.array(scores).T
+    if np.isnan(list(series.values())).all():
         return
     of_model = keys[0][0] == UNTREATED
     title = f"{results.name}: {entry_title(entry)}"
     if keys[0][1] in results.models and not of_model:
         title += f", {results.titles.models[keys[0][1]]}"
-    figure = curves.dial(
-        title,
-        ", ".join(sorted(entry.sweep)),
-        [", ".join(map(str, setting.values())) for setting in combinations(entry.sweep)],
-        series,
-    )
+    values = [", ".join(map(str, setting.values())) for setting in combinations(entry.sweep)]
+    figure = curves.dial(title, ", ".join(sorted(entry.sweep)), values, series)
     if of_model:
         output.add("model_dial", figure, technique=entry.name)
     else:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -10,27 +10,19 @@ from matplotlib.figure import Figure
 from matplotlib.path import Path
 
 from skewbench.arrays import Array
-from skewbench.report.figures.canvas import (
-    COLUMN,
-    GREY,
-    LINE,
-    PAGE,
-    add_legend,
-    fitted,
-    new_figure,
-    panels,
-)
-from skewbench.report.figures.palette import ACCENT, FOCUS, series_style
+from skewbench.report.figures import canvas
+from skewbench.report.figures.canvas import COLUMN, PAGE, as_rows, fitted, name_rows, row_labels
+from skewbench.report.figures.palette import ACCENT, FOCUS, GREY, IN_FOCUS, Style, series_style
 from skewbench.study.catalogue.metrics import METRICS
 from skewbench.table_rows import Difference
 from skewbench.tables.across.bands import BandRow
 
-IN_FOCUS: dict[str, Any] = {"color": FOCUS, "fontweight": "bold"}
+_REGIONS = {"better": FOCUS, "about the same": "#D9D9D9", "worse": "#4D4D4D"}
 _FAR_WIDER = 2.5  # times the width that four intervals in five stay under
 _FEWEST_TO_CUT = 10  # intervals; among fewer, none stands out
 _EQUALS = Path([(-1, 0.4), (1, 0.4), (-1, -0.4), (1, -0.4)], [Path.MOVETO, Path.LINETO] * 2)
 # As markers, since text in each of thousands of cells would take most of the drawing time.
-_SIGNS: dict[str, dict[str, Any]] = {
+_SIGNS: dict[str, Style] = {
     "better": {"marker": "^", "mew": 0},
     "worse": {"marker": "v", "mew": 0},
     "equivalent": {"marker": _EQUALS, "mew": 0.5, "mfc": "none"},
@@ -61,27 +53,7 @@ def direction_note(metric: str) -> str:
     return " (lower is better)" if METRICS[metric].direction < 0 else ""
 
 
-def as_rows(axes: Axes, count: int) -> None:
-    """The y axis becomes so many rows, the first on top."""
-    axes.set(yticks=[], ylim=(count - 0.5, -0.5))
-    axes.spines.left.set_visible(False)
-
-
-def row_labels(names: Sequence[str], width: int = 26) -> tuple[list[str], float]:
-    """With the height of a row."""
-    labels = [fitted(name, width, 3) for name in names]
-    return labels, 0.025 + LINE * max(label.count("\n") + 1 for label in labels)
-
-
-def name_rows(axes: Axes, labels: list[str], in_focus: Collection[int] = ()) -> None:
-    # Plain text, as a tick for each row would take most of the drawing time.
-    for row, label in enumerate(labels):
-        look = IN_FOCUS if row in in_focus else {}
-        across = axes.get_yaxis_transform()
-        axes.text(-0.02, row, label, transform=across, ha="right", va="center", **look)
-
-
-def draw_intervals(axes: Axes, shown: Sequence[Interval], y: Array, style: dict[str, Any]) -> None:
+def _draw_intervals(axes: Axes, shown: Sequence[Interval], y: Array, style: Style) -> None:
     axes.hlines(y, [e.low for e in shown], [e.high for e in shown], style["color"], lw=0.5)
     thick = np.array([e.inner or (e.low, e.high) for e in shown]).reshape(-1, 2)
     axes.hlines(y, thick[:, 0], thick[:, 1], style["color"], lw=1.3)
@@ -90,7 +62,7 @@ def draw_intervals(axes: Axes, shown: Sequence[Interval], y: Array, style: dict[
     axes.plot(x[~marked], y[~marked], mfc="white", **style)
 
 
-def cut_off_outliers(axes: Axes, shown: Sequence[Interval], y: Array) -> None:
+def _cut_off_outliers(axes: Axes, shown: Sequence[Interval], y: Array) -> None:
     """An interval that is far wider than the others ends in arrows, or it would squeeze them."""
     lows, highs = np.array([(each.low, each.high) for each in shown]).reshape(-1, 2).T
     widths = highs - lows
@@ -118,12 +90,13 @@ def intervals(
     series = list(dict.fromkeys(each.series for shown in by_axis.values() for each in shown))
     labels, row_height = row_labels(rows)
     row_height = max(row_height, 0.06 * len(series) + 0.04)
-    figure = new_figure(title, 0.5 + row_height * len(rows), PAGE if len(by_axis) > 1 else COLUMN)
+    width = PAGE if len(by_axis) > 1 else COLUMN
+    figure = canvas.new_figure(title, 0.5 + row_height * len(rows), width)
     styles = {
         name: series_style(n) | {"mew": 0.7, "ls": ""} | ({} if name else {"color": ACCENT})
         for n, name in enumerate(series)
     }
-    each_axes = panels(figure, len(by_axis), len(by_axis))
+    each_axes = canvas.panels(figure, len(by_axis), len(by_axis))
     for axes, (axis, shown) in zip(each_axes, by_axis.items(), strict=True):
         if line_at is not None:
             axes.axvline(line_at, color=GREY, lw=0.6)
@@ -135,9 +108,9 @@ def intervals(
         y = y + 0.75 * ((places + 0.5) / max(len(series), 1) - 0.5)
         for n, (name, style) in enumerate(styles.items()):
             own = [each for each in shown if each.series == name]
-            draw_intervals(axes, own, y[places == n], style)
+            _draw_intervals(axes, own, y[places == n], style)
         if line_at == 0:
-            cut_off_outliers(axes, shown, y)
+            _cut_off_outliers(axes, shown, y)
         for row in in_focus:
             axes.axhspan(row - 0.5, row + 0.5, color=FOCUS, alpha=0.1, lw=0)
         as_rows(axes, len(rows))
@@ -145,7 +118,34 @@ def intervals(
         axes.locator_params("x", nbins=4)
     name_rows(each_axes[0], labels, in_focus)
     if any(series):
-        add_legend(figure, list(styles.items()), min(len(series), 2 * len(by_axis)))
+        canvas.add_legend(figure, list(styles.items()), min(len(series), 2 * len(by_axis)))
+    return figure
+
+
+def against_rivals(title: str, axis: str, shown: Sequence[Interval], chances: Array) -> Figure:
+    """`chances` is rivals x (better, the same, worse), NaN where there was no Bayesian test."""
+    has_chances = not np.isnan(chances).all()
+    labels, row_height = row_labels([each.row for each in shown], 36 if has_chances else 26)
+    height = 0.55 + row_height * len(shown)
+    figure = canvas.new_figure(title, height, PAGE if has_chances else COLUMN)
+    differences, *others = canvas.panels(figure, 2 if has_chances else 1)
+    differences.axvline(0, color=GREY, lw=0.6)
+    style = {"color": FOCUS, "marker": "o", "ms": 3, "mew": 0.7, "ls": ""}
+    _draw_intervals(differences, shown, np.arange(len(shown)), style)
+    _cut_off_outliers(differences, shown, np.arange(len(shown)))
+    differences.set_xlabel(fitted(axis, 44 if has_chances else 28, 3))
+    differences.locator_params("x", nbins=5 if has_chances else 4)
+    for axes in (differences, *others):
+        as_rows(axes, len(shown))
+    name_rows(differences, labels)
+    if has_chances:
+        shares = np.nan_to_num(chances)
+        starts = shares.cumsum(axis=1) - shares
+        for n, colour in enumerate(_REGIONS.values()):
+            others[0].barh(range(len(shown)), shares[:, n], 0.7, starts[:, n], color=colour)
+        others[0].set(xlim=(0, 1), xlabel="probability, by the Bayesian signed-rank test")
+        squares = [(name, {"color": c, "marker": "s", "ls": ""}) for name, c in _REGIONS.items()]
+        canvas.add_legend(figure, squares, 3)
     return figure
 
 
@@ -162,7 +162,7 @@ def heatmap(
     columns = [fitted(name, 24, 1) for name in techniques]
     width = COLUMN if len(columns) <= 12 else max(PAGE, 1.8 + 0.14 * len(columns))
     height = 0.7 + row_height * len(labels) + 0.06 * max(map(len, columns))
-    figure = new_figure(title, height, width)
+    figure = canvas.new_figure(title, height, width)
     axes = figure.add_subplot()
     # One ruinous technique must not wash out all other differences.
     reach = max(float(np.nanquantile(np.abs(gains), 0.85)), 0.01)

@@ -1,16 +1,14 @@
 """The figure of a learning curve."""
 
-from typing import Any
-
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from skewbench.arrays import Array
-from skewbench.report.figures.canvas import GREY, PAGE, add_legend, fitted, new_figure
+from skewbench.report.figures.canvas import PAGE, add_legend, fitted, new_figure
 from skewbench.report.figures.interval_plots import direction_note
 from skewbench.report.figures.output import FigureFiles
-from skewbench.report.figures.palette import series_style
+from skewbench.report.figures.palette import GREY, Style, series_style
 from skewbench.study.pairing import UNTREATED
 from skewbench.tables.learning_lookup import CurveLookup
 from skewbench.tables.lookup import Lookup
@@ -24,9 +22,7 @@ def add_learning_curves(output: FigureFiles, results: Lookup) -> None:
     curve = CurveLookup(results)
     if not curve.has_steps:
         return
-    techniques = sorted(
-        {key[0] for key in curve.methods}, key=list(results.design.techniques).index
-    )
+    techniques = [name for name in results.design.techniques if name in dict(curve.methods)]
     for part, start in enumerate(range(0, len(techniques), _MOST_TECHNIQUES), 1):
         figure = _figure(curve, techniques[start : start + _MOST_TECHNIQUES])
         output.add("learning_curve", figure, part=part)
@@ -44,10 +40,8 @@ def _figure(curve: CurveLookup, techniques: list[str]) -> Figure:
     places = np.log(sizes)
     apart = 0.025 * np.ptp(places)  # so that the models' intervals do not hide each other
     for technique, panels in zip(techniques, grid, strict=True):
-        name = titles.heading(technique)
-        panels[0].set_ylabel(
-            fitted(f"{name}: {'score' if technique == UNTREATED else 'change'}", 15, 4)
-        )
+        shown = "score" if technique == UNTREATED else "change"
+        panels[0].set_ylabel(fitted(f"{titles.heading(technique)}: {shown}", 15, 4))
         for metric, axes in zip(metrics, panels, strict=True):
             if technique != UNTREATED:
                 axes.axhline(0, color=GREY, lw=0.6)
@@ -60,9 +54,8 @@ def _figure(curve: CurveLookup, techniques: list[str]) -> Figure:
     labels = [f"{value:,.0f}" if value >= 10 else f"{value:.2g}" for value in sizes]
     labels[-1] += "\n(all)"
     for metric, column in zip(metrics, grid.T, strict=True):
-        column[0].set_title(
-            fitted(titles.metric(results.metric(metric)) + direction_note(metric), 34)
-        )
+        heading = titles.metric(results.metric(metric)) + direction_note(metric)
+        column[0].set_title(fitted(heading, 34))
         column[-1].set_xticks(places, _uncrowded(places, labels))
         column[-1].set_xlabel("ratio in training" if curve.is_of_ratio else "cases in training")
     legend = [(titles.models[name], _style(design.models.index(name))) for name in models]
@@ -70,7 +63,7 @@ def _figure(curve: CurveLookup, techniques: list[str]) -> Figure:
     return figure
 
 
-def _style(n: int) -> dict[str, Any]:
+def _style(n: int) -> Style:
     return series_style(n) | {"mew": 0.7, "lw": 0.8}
 
 
@@ -85,9 +78,7 @@ def _uncrowded(places: Array, labels: list[str]) -> list[str]:
     return shown
 
 
-def _draw(
-    axes: Axes, x: Array, rows: list[LearningCurveRow], is_score: bool, style: dict[str, Any]
-) -> None:
+def _draw(axes: Axes, x: Array, rows: list[LearningCurveRow], is_score: bool, style: Style) -> None:
     columns = _SCORE if is_score else _GAIN
     middle, low, high = np.array([[getattr(row, name) for row in rows] for name in columns])
     axes.vlines(x, low, high, style["color"], lw=0.8)

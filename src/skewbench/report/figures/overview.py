@@ -1,24 +1,27 @@
 """The figures that span datasets."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
+from matplotlib.figure import Figure
 
 from skewbench.data.card import Card
 from skewbench.report.figures import interval_plots
-from skewbench.report.figures.bands import add_bands
 from skewbench.report.figures.canvas import styled
+from skewbench.report.figures.interval_plots import Interval, direction_note
 from skewbench.report.figures.output import FigureFiles
 from skewbench.report.figures.ranks import rank_diagram
-from skewbench.report.figures.rivals import against_rivals
+from skewbench.stats.across.cliques import members
 from skewbench.study.catalogue.methods import Key
 from skewbench.study.catalogue.metrics import METRICS
 from skewbench.study.schema import Study
-from skewbench.table_rows import NamesAMethod, key_of
+from skewbench.table_rows import key_of
 from skewbench.tables.across.effects import EffectRow
+from skewbench.tables.band_lookup import BandLookup
 from skewbench.tables.lookup import Lookup, Methods, Results
 from skewbench.tables.one_dataset.comparisons import ComparisonRow
+from skewbench.tables.titles import Titles
 
 
 def overview_figures(
@@ -30,38 +33,36 @@ def overview_figures(
             _rivals(output, results, model)
         if len(cards) > 1:
             _effects(output, results)
-            add_bands(output, results)
+            _bands(output, results)
             for model in results.design.models:
                 _heatmap(output, results, model)
                 _ranks(output, results, model)
     return output.bundle()
 
 
-def technique_rows(design: Methods, gaps: Iterable[NamesAMethod]) -> list[str]:
-    found, titles = {gap.technique for gap in gaps}, design.titles
-    return [titles.heading(name) for name in design.techniques if name in found]
-
-
-def focus_row(design: Methods) -> str:
-    """The label of the focus's row, if the study has one."""
-    name = design.study.focus_variant
-    return design.titles.heading(name) if name else ""
-
-
-def gap_intervals(
-    design: Methods, gaps: Mapping[str, Sequence[ComparisonRow | EffectRow]]
-) -> dict[str, list[interval_plots.Interval]]:
+def gap_figure(
+    title: str, design: Methods, gaps: Mapping[str, Sequence[ComparisonRow | EffectRow]]
+) -> Figure:
     """By metric, the intervals that decide the verdicts, with a series for each model."""
-    titles = design.titles
-    return {
-        f"change in {titles.metric(metric)}{interval_plots.direction_note(metric)}": [
-            interval_plots.Interval.of_gap(
-                titles.heading(gap.technique), gap, titles.models[design.among(key_of(gap))]
-            )
-            for gap in rows
+    titles, found = design.titles, {gap.technique for rows in gaps.values() for gap in rows}
+    by_axis = {
+        _change_in(titles, metric): [
+            Interval.of_gap(titles.heading(g.technique), g, titles.models[design.among(key_of(g))])
+            for g in rows
         ]
         for metric, rows in gaps.items()
     }
+    labels = [titles.heading(name) for name in design.techniques if name in found]
+    return interval_plots.intervals(title, labels, by_axis, focus=[titles.capital(_focus(titles))])
+
+
+def _change_in(titles: Titles, metric: str) -> str:
+    return f"change in {titles.metric(metric)}{direction_note(metric)}"
+
+
+def _focus(titles: Titles) -> str:
+    """Its title, if the study has one."""
+    return titles.techniques.get(titles.study.focus_variant or "", "")
 
 
 def _rivals(output: FigureFiles, results: Results, model: str) -> None:
@@ -69,11 +70,11 @@ def _rivals(output: FigureFiles, results: Results, model: str) -> None:
     rows = [row for row in results.rivals(metric, model) if not np.isnan(row.low)]
     if not rows:
         return
-    shown = [interval_plots.Interval.of_gap(titles.heading(row.rival), row) for row in rows]
-    axis = f"its {titles.metric(metric)} minus the rival's{interval_plots.direction_note(metric)}"
-    title = f"{focus_row(results.design)} against each rival, {titles.models[model]}"
+    shown = [Interval.of_gap(titles.heading(row.rival), row) for row in rows]
+    axis = f"its {titles.metric(metric)} minus the rival's{direction_note(metric)}"
+    title = f"{titles.capital(_focus(titles))} against each rival, {titles.models[model]}"
     chances = np.array([[row.p_better, row.p_equivalent, row.p_worse] for row in rows])
-    output.add("rivals", against_rivals(title, axis, shown, chances), model)
+    output.add("rivals", interval_plots.against_rivals(title, axis, shown, chances), model)
 
 
 def _effects(output: FigureFiles, results: Results) -> None:
@@ -85,12 +86,26 @@ def _effects(output: FigureFiles, results: Results) -> None:
         if (rows := [row for row in results.effects(metric) if row.technique in learners])
     }
     if gaps:
-        labels = technique_rows(design, (row for each in gaps.values() for row in each))
         title = f"Against no rebalancing, across {len(results.datasets)} datasets"
-        figure = interval_plots.intervals(
-            title, labels, gap_intervals(design, gaps), focus=[focus_row(design)]
-        )
-        output.add("effects", figure)
+        output.add("effects", gap_figure(title, design, gaps))
+
+
+def _bands(output: FigureFiles, results: Results) -> None:
+    """When rebalancing pays, with a panel for each of the three questions."""
+    bands, titles = BandLookup(results), results.titles
+    parts = {metric: bands.parts(metric) for metric in results.design.questions.values()}
+    by_axis = {
+        _change_in(titles, metric): [
+            Interval.of_gap(titles.capital(part.title) + ("" if part.is_known else " *"), part.row)
+            for part in shown
+        ]
+        for metric, shown in parts.items()
+        if shown
+    }
+    if rows := list(dict.fromkeys(each.row for shown in by_axis.values() for each in shown)):
+        title = "Rebalancing as a whole against none, by kind of data and by model"
+        is_thin = any(not part.is_known for shown in parts.values() for part in shown)
+        output.add("bands", interval_plots.intervals(title, rows, by_axis), has_thin_rows=is_thin)
 
 
 def _heatmap(output: FigureFiles, results: Results, model: str) -> None:
@@ -107,7 +122,7 @@ def _heatmap(output: FigureFiles, results: Results, model: str) -> None:
         [dataset.name for dataset in datasets],
         np.array([[gap.difference * direction if gap else np.nan for gap in row] for row in gaps]),
         np.array([[_verdict(dataset, key) for key in keys] for dataset in datasets]),
-        titles.techniques.get(results.study.focus_variant or "", ""),
+        _focus(titles),
     )
     output.add("heatmap", figure, model)
 
@@ -120,14 +135,14 @@ def _verdict(dataset: Lookup, key: Key) -> str:
 
 def _ranks(output: FigureFiles, results: Results, model: str) -> None:
     titles, metric = results.titles, results.study.metric
-    rows, groups = results.ranks(metric, model), results.rank_groups(metric, model)
-    if groups is None:
+    rows = results.ranks(metric, model)
+    if not any(row.groups for row in rows):  # there was no test
         return
     figure = rank_diagram(
         f"Ranks on {titles.metric(metric)}, {titles.models[model]}",
         [titles.techniques[row.technique] for row in rows],
         [row.mean_rank for row in rows],
-        groups,
-        titles.techniques.get(results.study.focus_variant or "", ""),
+        members([row.groups for row in rows]),
+        _focus(titles),
     )
     output.add("ranks", figure, model, datasets=int(rows[0].datasets))

@@ -10,21 +10,14 @@ from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 
 from skewbench.arrays import Array
-from skewbench.report.figures.canvas import (
-    COLUMN,
-    GREY,
-    PAGE,
-    add_legend,
-    fitted,
-    new_figure,
-    panels,
-)
+from skewbench.report.figures.canvas import COLUMN, PAGE, add_legend, fitted, new_figure, panels
+from skewbench.report.figures.palette import GREY, Style
 from skewbench.stats.one_dataset.smote_steps import Steps
 
-_NEW: dict[str, Any] = {"marker": "+", "ms": 2.8, "mew": 0.5, "ls": ""}
-_REMOVED: dict[str, Any] = {"marker": "x", "ms": 2.2, "mew": 0.35, "ls": "", "alpha": 0.55}
-_RING: dict[str, Any] = {"marker": "o", "mfc": "none", "color": "black", "ls": ""}
-_TRACED: dict[str, Any] = {"color": "#D55E00", "ls": ""}
+_NEW: Style = {"marker": "+", "ms": 2.8, "mew": 0.5, "ls": ""}
+_REMOVED: Style = {"marker": "x", "ms": 2.2, "mew": 0.35, "ls": "", "alpha": 0.55}
+_RING: Style = {"marker": "o", "mfc": "none", "color": "black", "ls": ""}
+_TRACED: Style = {"color": "#D55E00", "ls": ""}
 
 
 @dataclass(frozen=True)
@@ -37,7 +30,7 @@ class Plane:
     styles: list[tuple[str, str]]
     minority: int
 
-    def marker(self, label: int) -> dict[str, Any]:
+    def marker(self, label: int) -> Style:
         colour, marker = self.styles[label]
         size = 2 if marker == "o" else 3.4
         return {"color": colour, "marker": marker, "ms": size, "mew": 0, "ls": ""}
@@ -51,7 +44,7 @@ class Plane:
             range(len(self.labels)), key=lambda c: (self.styles[c][1] != "o", c == self.minority)
         )
 
-    def legend(self) -> list[tuple[str, dict[str, Any]]]:
+    def legend(self) -> list[tuple[str, Style]]:
         return [
             (f"class {name} (cases)" if n == self.minority else f"class {name}", self.marker(n))
             for n, name in enumerate(self.labels)
@@ -99,7 +92,7 @@ def side_by_side(title: str, plane: Plane, shown: Sequence[Panel]) -> Figure:
     return figure
 
 
-def _draw_regions(axes: Axes, plane: Plane, grid: Array) -> dict[str, dict[str, Any]]:
+def _draw_regions(axes: Axes, plane: Plane, grid: Array) -> dict[str, Style]:
     extent: Any = tuple(plane.extent.ravel())
     tints = np.array([plane.tint(label) for label in range(len(plane.labels))])
     axes.imshow(tints[grid], extent=extent, origin="lower", aspect="auto", interpolation="none")
@@ -114,7 +107,7 @@ def _draw_regions(axes: Axes, plane: Plane, grid: Array) -> dict[str, dict[str, 
     }
 
 
-def _draw_dots(axes: Axes, plane: Plane, dots: Dots) -> dict[str, dict[str, Any]]:
+def _draw_dots(axes: Axes, plane: Plane, dots: Dots) -> dict[str, Style]:
     """Returns legend entries for the changes that are there."""
     removed, made = dots.after == 0, dots.before == 0
     copied = ~made & (dots.after > dots.before)
@@ -136,7 +129,7 @@ def _draw_dots(axes: Axes, plane: Plane, dots: Dots) -> dict[str, dict[str, Any]
     return {name: style for name, (rows, style) in changes.items() if rows.any()}
 
 
-def _ring(colour: str, copies: int) -> dict[str, Any]:
+def _ring(colour: str, copies: int) -> Style:
     size = 2.4 * min(copies, 100) ** 0.5
     return {"color": colour, "marker": "o", "ms": size, "mfc": "none", "mew": 0.4, "ls": ""}
 
@@ -149,7 +142,7 @@ def smote_step(
     for neighbour in neighbours:
         axes.plot(*np.column_stack([point, neighbour]), color=GREY, lw=0.6, ls=":")
     axes.plot(*np.column_stack([point, real[steps.chosen]]), color="black", lw=0.9)
-    marks: list[tuple[str, Array, dict[str, Any]]] = [
+    marks: list[tuple[str, Array, Style]] = [
         ("the point", point, _RING | {"marker": "s", "ms": 8}),
         (f"its {len(neighbours)} neighbours", neighbours.T, _RING | {"ms": 7, "mew": 0.6}),
         ("the chosen one", real[steps.chosen], _RING | {"ms": 11, "mew": 1.2}),
@@ -171,7 +164,7 @@ def smote_trail(
 ) -> Figure:
     figure, axes = _whole_plane(title, plane, dots)
     faint = _NEW | {"color": plane.styles[plane.minority][0], "alpha": 0.35}
-    marks: list[tuple[str, Array, dict[str, Any]]] = [
+    marks: list[tuple[str, Array, Style]] = [
         ("other new points", np.delete(new, steps.trail, axis=0), faint),
         ("the outlier's trail", new[steps.trail], _TRACED | {"marker": "x", "ms": 3.5}),
         ("the outlier", real[steps.outlier], _RING | {"marker": "s", "ms": 8}),
@@ -184,9 +177,7 @@ def smote_trail(
 
 def _whole_plane(title: str, plane: Plane, dots: Dots) -> tuple[Figure, Axes]:
     figure = new_figure(title, 2.1)
-    axes = figure.add_subplot(
-        xlabel=fitted(plane.axes[0], 45, 1), ylabel=fitted(plane.axes[1], 40, 1)
-    )
+    axes = figure.add_subplot(xlim=plane.extent[0], ylim=plane.extent[1])
+    axes.set(xlabel=fitted(plane.axes[0], 45, 1), ylabel=fitted(plane.axes[1], 40, 1))
     _draw_dots(axes, plane, dots)
-    axes.set(xlim=plane.extent[0], ylim=plane.extent[1])
     return figure, axes

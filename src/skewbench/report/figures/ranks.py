@@ -8,9 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from skewbench.arrays import Array
-from skewbench.report.figures.canvas import GREY, PAGE, new_figure
-from skewbench.report.figures.interval_plots import IN_FOCUS, as_rows, name_rows, row_labels
-from skewbench.report.figures.palette import ACCENT, FOCUS
+from skewbench.report.figures.canvas import PAGE, as_rows, name_rows, new_figure, row_labels
+from skewbench.report.figures.palette import ACCENT, FOCUS, GREY, IN_FOCUS
 
 Groups = Sequence[Sequence[int]]  # each holds positions among the methods
 

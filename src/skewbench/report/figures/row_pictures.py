@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from matplotlib.figure import Figure
 
 from skewbench.arrays import Array
 from skewbench.data.prepared import Prepared
@@ -34,9 +35,11 @@ class RowPictures:
         # For each sampler, and for no sampler, one fit that kept its training rows.
         drawn = {key[0]: key for key in reversed(self.sketches) if "points" in self.sketches[key]}
         self.sampled = {name: drawn[name] for name in results.design.techniques if name in drawn}
+        self._plain = self.sketches[drawn[UNTREATED]] if UNTREATED in drawn else {}
+        self._share = float(self._plain.get("share", 0))  # of the rows, that are drawn
 
     def add_all(self) -> None:
-        if UNTREATED not in self.sampled:
+        if not self._plain:
             return
         if self.flat and self.results.name == self.results.study.lesson:
             self._lesson()
@@ -54,19 +57,15 @@ class RowPictures:
             extent = self.flat["extent"]
         else:
             axes = ["principal component 1", "principal component 2"]
-            extent = np.quantile(self._dots(self.sampled[UNTREATED]).points, [0.01, 0.99], axis=0).T
+            extent = np.quantile(self._plain["points"], [0.01, 0.99], axis=0).T
             extent += np.outer(np.ptp(extent, axis=1) + 1e-3, [-0.15, 0.15])
         styles = class_styles(card.class_rows, self.minority)
         return Plane(axes, extent, card.labels, styles, self.minority)
 
     def _dots(self, key: Key) -> Dots:
         """The rows that a method trained on."""
-        sketch = self.sketches[key if "points" in self.sketches[key] else self.sampled[UNTREATED]]
+        sketch = self.sketches[key] if "points" in self.sketches[key] else self._plain
         return Dots(*(sketch[name] for name in ("points", "point_class", "before", "after")))
-
-    @property
-    def _share(self) -> float:
-        return float(self.sketches[self.sampled[UNTREATED]]["share"])
 
     def _decided(self, key: Key, name: str, dots: Dots) -> Panel:
         run = self.results.runs[key][0]
@@ -86,23 +85,27 @@ class RowPictures:
         dots = Dots(self.data.X[rows][:, self.flat["columns"]], self.data.y[rows], once, once)
         shown = [self._decided(key, self.titles.method(key), dots) for key in keys]
         title = f"{self.results.name}: where each method flags"
-        for part, some in _in_parts(shown, keys[0][0] == UNTREATED):
-            figure = points.side_by_side(title, self._plane, some)
+        for part, figure in self._in_parts(title, shown, keys[0][0] == UNTREATED):
             self.output.add("boundaries", figure, model, part=part, share=len(rows) / len(test))
 
     def _samples(self) -> None:
-        shown = []
+        shown, is_flat = [], bool(self.flat)
         for technique, key in self.sampled.items():
             run = self.results.runs[key][0]
             remark = f"{run.train_minority:,.0f} + {run.train_majority:,.0f} rows"
-            name = self.titles.techniques[technique]
-            shown.append(Panel(name, remark, self._dots(key)))
-        title = f"{self.results.name}: training rows{'' if self.flat else ' (projection)'}"
-        for part, some in _in_parts(shown, True) if len(shown) > 1 else ():
-            figure = points.side_by_side(title, self._plane, some)
-            self.output.add(
-                "samples", figure, part=part, share=self._share, is_flat=bool(self.flat)
-            )
+            shown.append(Panel(self.titles.techniques[technique], remark, self._dots(key)))
+        title = f"{self.results.name}: training rows{'' if is_flat else ' (projection)'}"
+        for part, figure in self._in_parts(title, shown, True) if len(shown) > 1 else ():
+            self.output.add("samples", figure, part=part, share=self._share, is_flat=is_flat)
+
+    def _in_parts(
+        self, title: str, shown: list[Panel], repeat_first: bool
+    ) -> Iterator[tuple[int, Figure]]:
+        first, others = (shown[:1], shown[1:]) if repeat_first else ([], shown)
+        parts = max(1, -(-len(others) // _BESIDE_UNTREATED))
+        for number, positions in enumerate(np.array_split(range(len(others)), parts), 1):
+            some = [*first, *(others[position] for position in positions)]
+            yield number, points.side_by_side(title, self._plane, some)
 
     def _lesson(self) -> None:
         """The problem, then each technique's rows and boundary beside the untreated ones."""
@@ -110,7 +113,9 @@ class RowPictures:
         for plain in self._with_grids([(UNTREATED, results.main_model)]):
             panel = self._decided(plain, self.titles.method(plain), self._dots(plain))
             figure = points.side_by_side(f"{results.name}: the problem", self._plane, [panel])
-            self.output.add("problem", figure, share=self._share, **self._sides(plain))
+            sides, is_case = self.sketches[plain].get("sides"), self.data.y == self.minority
+            inside = None if sides is None else int((sides[is_case] == self.minority).sum())
+            self.output.add("problem", figure, share=self._share, inside=inside)
         for entry in (each for each in results.study.techniques if each.name != UNTREATED):
             names = [variant.name for variant in entry.swept()]
             own = self._with_grids([key for key in results.methods if key[0] in names])
@@ -131,12 +136,6 @@ class RowPictures:
             copies = _copies(self._dots(keys[-1]), self.minority) if self._share == 1 else None
             facts: dict[str, Any] = {"methods": keys, "copies": copies, "share": self._share}
             self.output.add("lesson", figure, technique=entry.name, **facts)
-
-    def _sides(self, key: Key) -> dict[str, Any]:
-        if "sides" not in self.sketches[key]:
-            return {"inside": None}
-        sides = self.sketches[key]["sides"][self.data.y == self.minority]
-        return {"inside": int((sides == self.minority).sum())}
 
     def _smote(self) -> None:
         entries = [self.results.design.techniques[name] for name in self.sampled]
@@ -170,10 +169,3 @@ def _copies(dots: Dots, minority: int) -> tuple[int, int, float] | None:
     if not (copies > dots.before[rows]).any():
         return None
     return int(copies.min()), int(copies.max()), float(copies.mean())
-
-
-def _in_parts(shown: list[Panel], repeat_first: bool) -> Iterator[tuple[int, list[Panel]]]:
-    first, others = (shown[:1], shown[1:]) if repeat_first else ([], shown)
-    parts = max(1, -(-len(others) // _BESIDE_UNTREATED))
-    for number, positions in enumerate(np.array_split(range(len(others)), parts), 1):
-        yield number, [*first, *(others[position] for position in positions)]
