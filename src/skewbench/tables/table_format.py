@@ -5,7 +5,6 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import KW_ONLY, dataclass
-from functools import cached_property
 from typing import Any, Generic, TypeVar, get_args, get_type_hints
 
 import numpy as np
@@ -22,7 +21,7 @@ PARAMETER_PREFIX = "param_"  # of the columns that a `ByParameter` field becomes
 FORMULA = r"(?s)^([=@\t\r].|[+-]\s*[eE]|[+-].*([A-DF-Za-df-z(|!]|\d *[-+*/^&]))"
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Table(Generic[Row]):
     """One file in tables/. Its columns are the fields of `row`: see table_rows.py."""
 
@@ -35,27 +34,16 @@ class Table(Generic[Row]):
     written_when_empty: bool = False
     decimals: int | None = None  # that a compact report keeps of a long table
 
-    @property
-    def path(self) -> str:
-        return f"tables/{self.name}.csv"
-
-    @cached_property
-    def keys(self) -> list[str]:
-        """The columns that identify a row."""
-        return self._marked("key")
-
-    @cached_property
-    def verdicts(self) -> list[str]:
-        return self._marked("verdict")
-
-    @cached_property
-    def adjusted(self) -> list[str]:
-        """The columns that change when a technique is left out."""
-        return self._marked("adjusted")
-
-    @cached_property
-    def text(self) -> list[str]:
-        return [column for column, kind in get_type_hints(self.row).items() if kind is str]
+    def __post_init__(self) -> None:
+        self.path = f"tables/{self.name}.csv"
+        self._fields = get_type_hints(self.row, include_extras=True)
+        self.keys = self._marked("key")  # the columns that identify a row
+        self.verdicts = self._marked("verdict")
+        self.adjusted = self._marked("adjusted")  # those that change when a technique is left out
+        self.text = [column for column, kind in get_type_hints(self.row).items() if kind is str]
+        # The field that is spread over several columns, if there is one.
+        self._spread = "".join(self._marked("by metric") + self._marked("by parameter"))
+        self._prefix = PARAMETER_PREFIX if self._marked("by parameter") else ""
 
     def is_text(self, column: str) -> bool:
         return column in self.text or column.startswith(PARAMETER_PREFIX)
@@ -101,9 +89,7 @@ class Table(Generic[Row]):
         frame = frame.copy()
         for column in frame.select_dtypes(float).columns.difference(self.keys):
             codes, distinct = pd.factorize(frame[column], use_na_sentinel=False)
-            frame[column] = np.array(
-                [_rounded(value, self.decimals) for value in distinct.tolist()]
-            )[codes]
+            frame[column] = np.take([_rounded(v, self.decimals) for v in distinct.tolist()], codes)
         return frame
 
     def read(self, content: bytes) -> pd.DataFrame:
@@ -129,19 +115,6 @@ class Table(Generic[Row]):
         if "metric" in frame:
             frame = frame[~frame.metric.isin(metrics)]
         return frame.drop(columns=[name for name in metrics if name in frame])
-
-    @cached_property
-    def _fields(self) -> dict[str, Any]:
-        return get_type_hints(self.row, include_extras=True)
-
-    @cached_property
-    def _spread(self) -> str:
-        """The field that is spread over several columns, if there is one."""
-        return "".join(self._marked("by metric") + self._marked("by parameter"))
-
-    @cached_property
-    def _prefix(self) -> str:
-        return PARAMETER_PREFIX if self._marked("by parameter") else ""
 
     def _marked(self, mark: str) -> list[str]:
         return [column for column, kind in self._fields.items() if mark in get_args(kind)]

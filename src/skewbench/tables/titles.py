@@ -29,9 +29,7 @@ def _variant_titles(entries: Sequence[Estimator]) -> dict[str, str]:
     for entry in entries:
         for variant in entry.swept():
             setting = variant.name[len(entry.name) + 1 : -1]
-            titles[variant.name] = (
-                f"{entry_title(entry)} ({setting})" if setting else entry_title(entry)
-            )
+            titles[variant.name] = entry_title(entry) + (f" ({setting})" if setting else "")
     return titles
 
 

@@ -59,7 +59,8 @@ def importance_rows(
     for fold, choice in tested:
         model = _refitted(study, folder, data, key, fold, choice)
         suspects = suspects or _suspects(model, data, fold)
-        measured = _measured(suspects, len(names))
+        promising = list(dict.fromkeys([*suspects.leading, *suspects.both]))[:MOST_COLUMNS]
+        measured = promising if len(names) > MOST_COLUMNS else range(len(names))
         alone = [[column] for column in measured for _ in range(shuffles)]
         groups = [[], *alone, suspects.first, suspects.both]
         by_fold.append(_predictions(model, data, fold, groups))
@@ -113,12 +114,6 @@ def _suspects(model: Model, data: Prepared, fold: Fold) -> Suspects:
     return Suspects.of(
         lambda rows: _scores(model(rows), minority), data.X, data.y == minority, fold.train
     )
-
-
-def _measured(suspects: Suspects, columns: int) -> list[int]:
-    if columns <= MOST_COLUMNS:
-        return list(range(columns))
-    return list(dict.fromkeys([*suspects.leading, *suspects.both]))[:MOST_COLUMNS]
 
 
 def _predictions(

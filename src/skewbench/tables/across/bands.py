@@ -13,14 +13,8 @@ from skewbench.study.catalogue.methods import OWN_MODEL, family_of
 from skewbench.study.entries import Technique
 from skewbench.study.pairing import UNTREATED
 from skewbench.table_rows import KeyText, Verdict
-from skewbench.tables.across.band_limits import (
-    ALL,
-    FEWEST_IN_A_BAND,
-    FEWEST_IN_A_STUDY,
-    LIMITS,
-    REBALANCING,
-    Band,
-)
+from skewbench.tables.across import band_limits
+from skewbench.tables.across.band_limits import ALL, LIMITS, REBALANCING, Band
 from skewbench.tables.across.pooled_pairs import Columns, PooledPairs, SourceCounts, by_row
 from skewbench.tables.across.scored_study import ScoredStudy, StudyTable
 
@@ -87,14 +81,14 @@ def overall_rows(scored: ScoredStudy) -> Iterator[OverallRow]:
 
 
 def band_rows(scored: ScoredStudy) -> Iterator[BandRow]:
-    if len({row.source for row in scored.sources}) < FEWEST_IN_A_STUDY:
+    if len({row.source for row in scored.sources}) < band_limits.FEWEST_IN_A_STUDY:
         return
     for pairs, baseline, places, selections in _by_baseline(scored):
         facts = scored.frames["datasets"].set_index("dataset").reindex(pairs.grid.datasets)
         members = {band: inside for band in LIMITS if (inside := band.holds(facts)).any()}
         cells = [(band, selection) for band in members for selection in selections]
         columns, pooled, fails_often = _means(pairs, places, selections, list(members.values()))
-        is_enough = pooled.sources >= FEWEST_IN_A_BAND
+        is_enough = pooled.sources >= band_limits.FEWEST_IN_A_BAND
         # The few main rows are one Bonferroni family, and the many others another.
         is_main = np.array([_is_main(*cell) for cell in cells])
         main, others = (

@@ -29,9 +29,7 @@ def source_rows(datasets: Sequence[Dataset], signatures: Mapping[str, str]) -> l
         if len({stated[name] for name in together & stated.keys()}) < 2:
             joined.merge(first, second)
             reasons = {first: reason, second: reason} | reasons
-    origins = {
-        dataset.name: REAL[dataset.use].origin for dataset in datasets if dataset.use in REAL
-    }
+    origins = {each.name: REAL[each.use].origin for each in datasets if each.use in REAL}
     rows: list[SourceRow] = []
     taken = set(stated.values())
     for members in sorted(map(sorted, joined.subsets())):
@@ -50,17 +48,14 @@ def _links(
 ) -> Iterator[tuple[str, str, str]]:
     """Pairs that belong together, the surest kinds first."""
     pairs = list(combinations(datasets, 2))
-    for reason, key in (("stated", _stated), ("built_in", _origin), ("generator", _random_draws)):
+    kinds = {"stated": lambda d: d.source, "built_in": _origin, "generator": _random_draws}
+    for reason, key in kinds.items():
         yield from ((a.name, b.name, reason) for a, b in pairs if key(a) and key(a) == key(b))
     samples = {dataset.name: samples_in(signatures.get(dataset.name, "")) for dataset in datasets}
     for a, b in pairs:
         both = zip(samples[a.name], samples[b.name], strict=False)
         if any(ours.overlaps(theirs) for ours, theirs in both):
             yield a.name, b.name, "shared_rows"
-
-
-def _stated(dataset: Dataset) -> str | None:
-    return dataset.source
 
 
 def _origin(dataset: Dataset) -> str | None:

@@ -1,7 +1,5 @@
 """The techniques of one model, ranked within each source."""
 
-from dataclasses import dataclass
-from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -16,14 +14,18 @@ _BELOW_WORST = 1e-10  # a failure scores this much below the worst method, enoug
 _SMALLEST_WIN = 1e-13  # less than any real gain, once those are rounded to TIE_DECIMALS
 
 
-@dataclass(frozen=True)
 class MethodRanks:
     """The methods that were tried on every dataset of one model, with `none` first."""
 
-    grid: ScoreGrid
-    model: str
-    columns: Array  # their places in the grid
-    datasets: Array  # a mask of the grid's rows
+    def __init__(self, grid: ScoreGrid, model: str, columns: Array, datasets: Array) -> None:
+        """`columns` are their places in the grid, and `datasets` is a mask of its rows."""
+        self.grid, self.model, self.columns, self.datasets = grid, model, columns, datasets
+        merits = self._merits()
+        self.ranks = rank_tests.ranks_of(merits)
+        self.mean_ranks = self.ranks.mean(axis=0)
+        # Over `none`. A failure is the largest loss; if only `none` fails, the smallest win.
+        gains = np.nan_to_num((merits - merits[:, :1]).round(TIE_DECIMALS), nan=_SMALLEST_WIN)
+        self.gains = np.where(np.isnan(merits), -np.inf, gains)
 
     @classmethod
     def of_each_model(cls, grid: ScoreGrid) -> list[Self]:
@@ -41,11 +43,6 @@ class MethodRanks:
                     rankings.append(cls(grid, model, columns, datasets))
         return rankings
 
-    @cached_property
-    def mean_ranks(self) -> Array:
-        return self.ranks.mean(axis=0)
-
-    @cached_property
     def _merits(self) -> Array:
         """Sources x methods, higher is better; NaN where a method failed on a whole source."""
         grid = self.grid
@@ -56,14 +53,3 @@ class MethodRanks:
         means = grid.by_source(np.where(np.isnan(merits), worst, merits)).round(TIE_DECIMALS)
         means[np.isnan(grid.by_source(merits))] = np.nan
         return means[grid.by_source(self.datasets) > 0]
-
-    @cached_property
-    def ranks(self) -> Array:
-        return rank_tests.ranks_of(self._merits)
-
-    @cached_property
-    def gains(self) -> Array:
-        """Over `none`. A failure is the largest loss; if only `none` fails, the smallest win."""
-        gains = (self._merits - self._merits[:, :1]).round(TIE_DECIMALS)
-        gains = np.nan_to_num(gains, nan=_SMALLEST_WIN)
-        return np.where(np.isnan(self._merits), -np.inf, gains)

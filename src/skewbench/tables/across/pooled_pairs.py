@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import combinations
 from math import nan
 from typing import Any
@@ -65,15 +64,9 @@ class PooledPairs:
         self.mean_ranks = np.full(len(grid.methods), np.nan)
         for ranking in rankings:
             self.mean_ranks[ranking.columns] = ranking.mean_ranks
-        self.planned_family, self.other_family = self._families()
-
-    @cached_property
-    def against_baselines(self) -> Columns:
-        return self._compare(self.planned, self.planned_family)
-
-    @cached_property
-    def against_rivals(self) -> Columns:
-        return self._compare(self.with_rivals, self.planned_family)
+        planned_family, self.other_family = self._families()
+        self.against_baselines = self._compare(self.planned, planned_family)
+        self.against_rivals = self._compare(self.with_rivals, planned_family)
 
     def verdicts_among(self, ranking: MethodRanks) -> Array:
         """A matrix of each ranked method against each."""

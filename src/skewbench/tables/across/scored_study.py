@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import pandas as pd
 
@@ -14,26 +13,20 @@ from skewbench.tables.across.score_grid import score_grids
 from skewbench.tables.table_format import Row, Table
 
 
-@dataclass(frozen=True)
 class ScoredStudy:
-    study: Study
-    frames: Mapping[str, pd.DataFrame]
-    signatures: Mapping[str, str]  # by dataset; they show which datasets share rows
-
-    @cached_property
-    def sources(self) -> list[SourceRow]:
-        datasets = self.study.datasets
-        return source_rows(datasets, self.signatures) if len(datasets) > 1 else []
-
-    @cached_property
-    def by_metric(self) -> list[PooledPairs]:
-        """For each metric that gets verdicts. Empty with one dataset: there is nothing to pool."""
+    def __init__(
+        self, study: Study, frames: Mapping[str, pd.DataFrame], signatures: Mapping[str, str]
+    ) -> None:
+        """`signatures` are by dataset; they show which datasets share rows."""
+        self.study, self.frames = study, frames
+        self.sources = source_rows(study.datasets, signatures) if len(study.datasets) > 1 else []
         sources = {row.dataset: row.source for row in self.sources}
-        grids = score_grids(self.study, self.frames, sources) if sources else ()
-        return [PooledPairs(self.study, grid, MethodRanks.of_each_model(grid)) for grid in grids]
+        grids = score_grids(study, frames, sources) if sources else ()
+        # For each metric that gets verdicts. Empty with one dataset: there is nothing to pool.
+        self.by_metric = [PooledPairs(study, g, MethodRanks.of_each_model(g)) for g in grids]
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class StudyTable(Table[Row]):
     """Its `build` is called once."""
 

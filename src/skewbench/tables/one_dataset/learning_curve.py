@@ -13,14 +13,7 @@ from skewbench.stats.one_dataset.differences import Comparison, compare
 from skewbench.stats.one_dataset.estimates import Evaluation, evaluate
 from skewbench.study.catalogue.methods import Key
 from skewbench.study.pairing import UNTREATED, baseline_pairs
-from skewbench.table_rows import (
-    AdjustedNumber,
-    AdjustedVerdict,
-    KeyNumber,
-    MetricRow,
-    Verdict,
-    key_of,
-)
+from skewbench.table_rows import AdjustedNumber, AdjustedVerdict, KeyNumber, MetricRow, Verdict
 from skewbench.tables.one_dataset.scored_dataset import DatasetTable, ScoredDataset
 from skewbench.tables.one_dataset.scored_method import interval_of, pooled_runs
 
@@ -54,16 +47,16 @@ def learning_curve_rows(scored: ScoredDataset) -> Iterator[LearningCurveRow]:
     if not scored.curve_fits:
         return
     untreated = dict(baseline_pairs(scored.study, scored.methods, UNTREATED))
-    for row in _score_rows(scored, nan, scored.fits, scored.methods):
-        if plain := untreated.get(key_of(row)):
-            _set_difference(row, scored.pairs.compare(key_of(row), plain, row.metric))
+    for key, row in _score_rows(scored, nan, scored.fits, scored.methods):
+        if plain := untreated.get(key):
+            _set_difference(row, scored.pairs.compare(key, plain, row.metric))
         yield row
 
     # Models fitted on few rows score on different scales, even in stratified folds, which lowers
     # a pooled ranking metric. The intervals for unstratified folds allow for that.
-    design = (
-        replace(scored.design, stratified=False) if scored.data.card.folds > 1 else scored.design
-    )
+    design = scored.design
+    if scored.data.card.folds > 1:
+        design = replace(design, stratified=False)
 
     def evaluated(fits: Mapping[Key, Fits]) -> dict[Key, Evaluation]:
         metrics = scored.compared_metrics
@@ -75,13 +68,11 @@ def learning_curve_rows(scored: ScoredDataset) -> Iterator[LearningCurveRow]:
     family = len(untreated) * len(scored.curve_fits)
     for step, fits in scored.curve_fits.items():
         found = {key: _with_whole_seed_variance(each) for key, each in evaluated(fits).items()}
-        for row in _score_rows(scored, step, fits, found):
-            key, metric = key_of(row), row.metric
+        for key, row in _score_rows(scored, step, fits, found):
             if plain := untreated.get(key):
-                _set_difference(
-                    row, compare(found[key], found[plain], metric, design, rules, family)
-                )
-            rise = compare(on_all_rows[key], found[key], metric, design, rules, 1)
+                gap = compare(found[key], found[plain], row.metric, design, rules, family)
+                _set_difference(row, gap)
+            rise = compare(on_all_rows[key], found[key], row.metric, design, rules, 1)
             if not isnan(rise.difference):
                 row.to_all_rows, row.to_all_rows_verdict = rise.difference, rise.verdict
                 row.to_all_rows_low, row.to_all_rows_high = rise.low, rise.high
@@ -90,7 +81,7 @@ def learning_curve_rows(scored: ScoredDataset) -> Iterator[LearningCurveRow]:
 
 def _score_rows(
     scored: ScoredDataset, step: float, fits: Mapping[Key, Fits], found: Mapping[Key, Evaluation]
-) -> Iterator[LearningCurveRow]:
+) -> Iterator[tuple[Key, LearningCurveRow]]:
     """A method with a failed fit has no score, as its other fits alone could look too good."""
     sizes = _training_sizes(fits, scored.data.layout.minority)
     for key, evaluation in found.items():
@@ -98,7 +89,7 @@ def _score_rows(
         for metric in scored.compared_metrics:
             cells = scored.data.name, *key, metric, step, *sizes, *status
             score = interval_of(evaluation, metric, scored.design, scored.study.level)
-            yield LearningCurveRow(*cells, **score if evaluation.complete else {})
+            yield key, LearningCurveRow(*cells, **score if evaluation.complete else {})
 
 
 def _training_sizes(fits: Mapping[Key, Fits], minority: int) -> tuple[float, float, float]:

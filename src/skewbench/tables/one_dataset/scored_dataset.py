@@ -29,7 +29,7 @@ def pairs_of(
     return Pairs(methods, planned, design, Rules.of(study), len(unfitted))
 
 
-@dataclass(frozen=True)
+@dataclass
 class ScoredDataset:
     study: Study
     data: Prepared
@@ -39,18 +39,11 @@ class ScoredDataset:
     methods: Mapping[Key, Evaluation]  # those that apply to this dataset
     is_partial: bool  # some methods were not fitted, as their scores are published
 
-    @property
-    def metrics(self) -> list[str]:
-        return self.study.scored_metrics(self.data.layout.classes)
-
-    @property
-    def compared_metrics(self) -> list[str]:
-        """Those on which one method can be better than another."""
-        return [name for name in self.metrics if METRICS[name].direction]
-
-    @property
-    def decision_metric(self) -> str:
-        return leading(self.study.decision_metric, self.data.layout.classes)
+    def __post_init__(self) -> None:
+        self.metrics = self.study.scored_metrics(self.data.layout.classes)
+        # Those on which one method can be better than another.
+        self.compared_metrics = [name for name in self.metrics if METRICS[name].direction]
+        self.decision_metric = leading(self.study.decision_metric, self.data.layout.classes)
 
     @cached_property
     def pairs(self) -> Pairs:
@@ -66,7 +59,7 @@ class ScoredDataset:
         return pooled_runs(self.data, self.fits[key])
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class DatasetTable(Table[Row]):
     """Its `build` is called for each dataset."""
 

@@ -104,7 +104,7 @@ class ScoredMethod:
         )
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class MethodTable(Table[Row]):
     """Its `build` is called for each method on each dataset."""
 

@@ -39,9 +39,8 @@ def _of_column(scored: ScoredDataset, name: str, column: Slice) -> Iterator[Slic
     codes = np.nan_to_num(column.codes, nan=len(column.levels)).astype(int)
     present = np.unique(codes[design.tested])
     for start in range(0, len(present), _LEVELS_AT_ONCE):
-        parts = {
-            code: design.within(codes == code) for code in present[start : start + _LEVELS_AT_ONCE]
-        }
+        batch = present[start : start + _LEVELS_AT_ONCE]
+        parts = {code: design.within(codes == code) for code in batch}
         for key in (key for key, found in scored.methods.items() if found.metrics):
             runs = scored.runs(key)
             for code, part in parts.items():

@@ -70,37 +70,32 @@ class RecommendationRow:
 def _simplicity(technique: Technique) -> tuple[int, ...]:
     family = family_of(technique.use)
     rank = _PLAINEST_FIRST.index(family) if family in _PLAINEST_FIRST else len(_PLAINEST_FIRST)
-    steps = (
-        technique.moves_threshold
-        + bool(technique.threshold)
-        + technique.calibrate
-        + bool(technique.tune)
-    )
-    return rank, steps, technique.name != UNTREATED
+    steps = technique.moves_threshold, technique.threshold, technique.calibrate, technique.tune
+    return rank, sum(map(bool, steps)), technique.name != UNTREATED
 
 
-@dataclass(frozen=True)
 class Standings:
-    study: Study
-    pairs: Pairs
-
-    @cached_property
-    def lead(self) -> str:
-        return leading(self.study.metric, self.pairs.design.scoring.classes)
-
-    @cached_property
-    def decision(self) -> str:
-        return leading(self.study.decision_metric, self.pairs.design.scoring.classes)
+    def __init__(self, study: Study, pairs: Pairs) -> None:
+        self.study, self.pairs = study, pairs
+        self.lead = leading(study.metric, pairs.design.scoring.classes)
+        self.decision = leading(study.decision_metric, pairs.design.scoring.classes)
+        entries = {technique.name: technique for technique in study.technique_variants()}
+        self._techniques = {key: entries[key[0]] for key in pairs.methods}
+        tuned = {key for key, t in self._techniques.items() if t.moves_threshold or t.threshold}
+        simplicity = {key: _simplicity(t) for key, t in self._techniques.items()}
+        self._chooser = Chooser(pairs, simplicity, tuned)
 
     def on(self, metric: str) -> tuple[Key | None, dict[Key, str]]:
         """The best method, and each method's standing."""
-        rivals = self._rivals(metric)
+        rivals = self._chooser.rivals(self.pairs.methods, metric)
+        if METRICS[metric].kind == "decision":
+            rivals = [key for key in rivals if self._fits_capacity(key)]
         best = self._chooser.top(rivals, metric) if rivals else None
         return best, {key: self._standing(key, best, rivals, metric) for key in self.pairs.methods}
 
     def advice(self) -> Advice | None:
-        chooser = self._chooser
-        learners = [key for key in self.pairs.methods if not self._techniques[key[0]].is_floor]
+        chooser, found = self._chooser, self.pairs.methods
+        learners = [key for key in self.pairs.methods if not self._techniques[key].is_floor]
         allowed = [key for key in learners if self._fits_capacity(key)]
         # A model may give no scores, or no probabilities; its decisions can always be judged.
         for metric in ["cost"] if self.study.costs else [self.lead, self.decision]:
@@ -109,27 +104,9 @@ class Standings:
                     return chooser.of(chooser.top(rivals, metric), rivals, metric, "cheapest")
                 return chooser.simplest_sound(rivals, metric, self.decision)
             if rivals := chooser.rivals(learners, metric):
-                fewest = min(
-                    rivals, key=lambda key: self.pairs.methods[key].metrics["flagged"].mean
-                )
+                fewest = min(rivals, key=lambda key: found[key].metrics["flagged"].mean)
                 return chooser.of(fewest, rivals, metric, "over_capacity")
         return None
-
-    @cached_property
-    def _techniques(self) -> dict[str, Technique]:
-        return {technique.name: technique for technique in self.study.technique_variants()}
-
-    @cached_property
-    def _chooser(self) -> Chooser:
-        techniques = {key: self._techniques[key[0]] for key in self.pairs.methods}
-        tuned = {key for key, t in techniques.items() if t.moves_threshold or t.threshold}
-        return Chooser(self.pairs, {key: _simplicity(t) for key, t in techniques.items()}, tuned)
-
-    def _rivals(self, metric: str) -> list[Key]:
-        rivals = self._chooser.rivals(self.pairs.methods, metric)
-        if METRICS[metric].kind == "decision":
-            return [key for key in rivals if self._fits_capacity(key)]
-        return rivals
 
     def _standing(self, key: Key, best: Key | None, rivals: list[Key], metric: str) -> str:
         if best is None or key not in rivals:
@@ -137,7 +114,7 @@ class Standings:
         if key == best:
             return "best"
         is_behind = self._chooser.is_behind(key, best, metric)
-        if self._techniques[key[0]].is_floor and METRICS[metric].kind == "ranking":
+        if self._techniques[key].is_floor and METRICS[metric].kind == "ranking":
             # Once any method beats chance, chance is not the best, whichever method is.
             is_behind = is_behind or self._is_learned
         return "behind" if is_behind else "tied"
@@ -155,7 +132,7 @@ class Standings:
         share = interval_of(self.pairs.methods[key], "flagged", self.pairs.design, self.study.level)
         if not share:
             return False
-        is_tuned = self._techniques[key[0]].moves_threshold
+        is_tuned = self._techniques[key].moves_threshold
         return (share["low"] if is_tuned else share["mean"]) <= self.study.capacity
 
 

@@ -6,7 +6,6 @@ import re
 import subprocess
 import sys
 import zipfile
-from collections.abc import Iterator
 from importlib import import_module
 from typing import Any
 
@@ -31,25 +30,21 @@ assert model.get_tree_leaf_counts().sum() * outputs == len(model.get_leaf_values
 
 def check_boosters_in(skops_file: bytes) -> None:
     """They can be anywhere in it, such as at the end of a pipeline."""
+
+    def checked(node: dict[str, Any]) -> dict[str, Any]:
+        kind = node.get("__module__"), node.get("__class__")
+        if kind == ("xgboost.core", "Booster"):
+            check_xgboost(bundle.read(node["content"]["content"]["handle"]["file"]))
+        elif kind == ("lightgbm.basic", "Booster"):
+            check_lightgbm(json.loads(node["content"]["content"]["_handle"]["content"]))
+        elif kind == ("catboost.core", "CatBoostClassifier") and (
+            fitted := node["content"]["content"].get("__model")
+        ):
+            check_catboost(bundle.read(fitted["file"]))
+        return node
+
     with zipfile.ZipFile(io.BytesIO(skops_file)) as bundle:
-        for node in _mappings(json.loads(bundle.read("schema.json"))):
-            kind = node.get("__module__"), node.get("__class__")
-            if kind == ("xgboost.core", "Booster"):
-                check_xgboost(bundle.read(node["content"]["content"]["handle"]["file"]))
-            elif kind == ("lightgbm.basic", "Booster"):
-                check_lightgbm(json.loads(node["content"]["content"]["_handle"]["content"]))
-            elif kind == ("catboost.core", "CatBoostClassifier") and (
-                fitted := node["content"]["content"].get("__model")
-            ):
-                check_catboost(bundle.read(fitted["file"]))
-
-
-def _mappings(value: Any) -> Iterator[dict[str, Any]]:
-    if isinstance(value, dict):
-        yield value
-    if isinstance(value, dict | list):
-        for each in value.values() if isinstance(value, dict) else value:
-            yield from _mappings(each)
+        json.loads(bundle.read("schema.json"), object_hook=checked)
 
 
 def check_xgboost(content: bytes) -> None:

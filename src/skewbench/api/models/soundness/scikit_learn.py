@@ -38,16 +38,13 @@ def check_parts(model: Any) -> None:
         elif hasattr(part, "__dict__") and not callable(part):
             own = vars(part).get("n_features_in_", 0)
             # An ensemble checks the rows once, and tells its trees not to.
-            own = min(own, width) if isinstance(owner, BaseEnsemble) and _is_tree(part) else own
+            if isinstance(owner, BaseEnsemble) and "tree_" in vars(part):
+                own = min(own, width)
             waiting += [(each, part, own) for each in vars(part).values()]
             if isinstance(part, KNeighborsClassifier) and hasattr(part, "_y"):
                 _check_neighbours(part, own)
             elif isinstance(part, BaseSVC) and hasattr(part, "support_"):
                 _check_support_vectors(part, own)
-
-
-def _is_tree(estimator: Any) -> bool:
-    return "tree_" in vars(estimator)
 
 
 def _check_decision_tree(tree: Tree, width: int) -> None:
