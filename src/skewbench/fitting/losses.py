@@ -6,8 +6,10 @@ rows x classes.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
+from packaging.version import Version
 from scipy.optimize import least_squares
 from scipy.special import expit, softmax
 
@@ -42,9 +44,18 @@ class FocalLoss:
 
     def __call__(self, y: Array, margin: Array) -> tuple[Array, Array]:
         gradient, hessian = self.derivatives(y, margin)
-        # XGBoost's own softmax doubles the diagonal. The focal loss is not convex everywhere, and
-        # a negative Hessian would step uphill.
-        return gradient, np.maximum(hessian * (2 if margin.ndim > 1 else 1), 1e-16)
+        if margin.ndim > 1:
+            # As XGBoost's own softmax does, so that the baseline takes the same steps.
+            hessian = np.abs(gradient) if _xgboost_release() >= (3, 5) else 2 * hessian
+        # The focal loss is not convex everywhere, and a negative Hessian would step uphill.
+        return gradient, np.maximum(hessian, 1e-16)
+
+
+@cache
+def _xgboost_release() -> tuple[int, ...]:
+    import xgboost  # other models fit without it
+
+    return Version(xgboost.__version__).release
 
 
 @dataclass(frozen=True)
