@@ -1,6 +1,6 @@
 """The logistic regression behind the calibration slope and intercept."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -22,19 +22,14 @@ class Coefficient:
         """The linear approximation from the influences, which saves a regression for each draw."""
         return self.value + weights.sum(self.influence) - self.influence.sum()
 
-    def among(self, used: Array) -> "Coefficient":
-        """For all rows, where only those `used` were in the regression."""
-        influence = np.zeros(len(used))
-        influence[used] = self.influence
-        return replace(self, influence=influence)
-
-    def as_slope(self) -> "Slope":
-        """Raises the sandwich variance, often too low with few events, to the model-based one."""
-        stretch = np.sqrt(max(1, self.model_variance / (self.influence @ self.influence)))
-        return Slope(self.value, self.influence * stretch, self.model_variance)
-
 
 class Slope(Coefficient):
+    @classmethod
+    def of(cls, fit: Coefficient) -> "Slope":
+        """Raises the sandwich variance, often too low with few events, to the model-based one."""
+        stretch = np.sqrt(max(1, fit.model_variance / (fit.influence @ fit.influence)))
+        return cls(fit.value, fit.influence * stretch, fit.model_variance)
+
     def weighted(self, weights: Weights, as_baseline: bool = False) -> Array:
         """A slope's variance grows with its size, so upward shifts are skewed exponentially."""
         shift = super().weighted(weights) - self.value
@@ -43,9 +38,9 @@ class Slope(Coefficient):
 
 
 def last_coefficient(
-    design: Array, positive: Array, offset: Array | float, start: Array
+    design: Array, positive: Array, used: Array, offset: Array | float, start: Array
 ) -> Coefficient | None:
-    """By Newton's method. `design` is coefficients x rows."""
+    """By Newton's method. `design` is coefficients x rows, of the `used` rows alone."""
 
     def fit_and_loss(beta: Array) -> tuple[Array, float]:
         margin = beta @ design + offset
@@ -66,10 +61,10 @@ def last_coefficient(
             return None
         if np.abs(step) @ largest_x < _TOLERANCE:
             sensitivities = inverse @ design
-            leverage = np.minimum(
-                variances * np.einsum("cr,cr->r", sensitivities, design), _MOST_LEVERAGE
-            )
-            influence = sensitivities[-1] * (outcome - fitted) / (1 - leverage)
+            leverage = variances * np.einsum("cr,cr->r", sensitivities, design)
+            shrinkage = 1 - np.minimum(leverage, _MOST_LEVERAGE)
+            influence = np.zeros(len(used))
+            influence[used] = sensitivities[-1] * (outcome - fitted) / shrinkage
             return Coefficient(float(beta[-1] + step[-1]), influence, float(inverse[-1, -1]))
         fitted, new_loss = fit_and_loss(beta + step)
         # A step that moves no log odds by more than 1 cannot raise the loss.

@@ -98,40 +98,33 @@ def _if_present(o: Outcomes, values: Array) -> Array:
     return np.where(o.actual[o.positive] > 0, values, np.nan)
 
 
-class Decisions:
-    def __init__(self, y: Array, decided: Array, minority: int, costs: RowCosts | None) -> None:
-        self.y, self.decided, self.minority, self.costs = y, decided, minority, costs
-        # Only errors are summed: they are few, and the class totals give the rest.
-        self.errors = np.flatnonzero(y != decided)
-
-    def outcomes(self, weights: Weights) -> list[Outcomes]:
-        """With the pseudo-rows of a method and, if there are any, with those of a baseline."""
-        classes, errors = len(weights.totals), self.errors
-        cells = self.y[errors].astype(np.intp) * classes + self.decided[errors]
-        seen = weights.by_bin(cells, classes**2, errors).reshape(classes, classes, -1)
-        each = np.arange(classes)
-        seen[each, each] = np.maximum(weights.totals - seen.sum(axis=1), 0)
-        pseudo = weights.pseudo_confusions()
-        return [
-            Outcomes(seen + added, self.minority, *spent)
-            for added, spent in zip(pseudo, self._spent(weights, pseudo), strict=True)
-        ]
-
-    def _spent(self, weights: Weights, pseudo: list[Array]) -> list[tuple[Array, ...]]:
-        if not self.costs:
-            return [() for _ in pseudo]
-        costs, minority, is_minority = self.costs, self.minority, self.y == self.minority
-        spent = weights.sum(np.where(self.decided == minority, costs.flagged, costs.unflagged))
-        unflagged = weights.sum(costs.unflagged)
-        missed = size_biased_mean(costs.unflagged[is_minority])
-        prices = np.zeros(pseudo[0].shape[:2])
-        prices[minority] = missed
-        prices[:, minority] = size_biased_mean(costs.flagged[~is_minority])
-        prices[minority, minority] = size_biased_mean(costs.flagged[is_minority])
-        return [
-            (spent + np.einsum("ap,apd->d", prices, c), unflagged + missed * c[minority].sum(0))
-            for c in pseudo
-        ]
+def weighted_outcomes(
+    y: Array, decided: Array, minority: int, costs: RowCosts | None, weights: Weights
+) -> list[Outcomes]:
+    """With the pseudo-rows of a method and, if there are any, with those of a baseline."""
+    # Only errors are summed: they are few, and the class totals give the rest.
+    classes, errors = len(weights.totals), np.flatnonzero(y != decided)
+    cells = y[errors].astype(np.intp) * classes + decided[errors]
+    seen = weights.by_bin(cells, classes**2, errors).reshape(classes, classes, -1)
+    each = np.arange(classes)
+    seen[each, each] = np.maximum(weights.totals - seen.sum(axis=1), 0)
+    if not costs:
+        return [Outcomes(seen + added, minority) for added in weights.pseudo_confusions()]
+    spent = weights.sum(np.where(decided == minority, costs.flagged, costs.unflagged))
+    unflagged, is_minority = weights.sum(costs.unflagged), y == minority
+    prices = np.zeros((classes, classes))  # of a pseudo-row
+    prices[minority] = missed = size_biased_mean(costs.unflagged[is_minority])
+    prices[:, minority] = size_biased_mean(costs.flagged[~is_minority])
+    prices[minority, minority] = size_biased_mean(costs.flagged[is_minority])
+    return [
+        Outcomes(
+            seen + added,
+            minority,
+            spent + np.einsum("ap,apd->d", prices, added),
+            unflagged + missed * added[minority].sum(0),
+        )
+        for added in weights.pseudo_confusions()
+    ]
 
 
 def at_every_cut(

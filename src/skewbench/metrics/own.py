@@ -55,9 +55,7 @@ class OwnMetric:
         columns = [np.append(*pair) for pair in zip(rows, pseudo_rows, strict=True)]
         others = np.arange(len(weights.totals)) != minority
         sides = [
-            np.array(
-                [right[minority], wrong[minority], right[others].mean(0), wrong[others].mean(0)]
-            )
+            (right[minority], wrong[minority], right[others].mean(0), wrong[others].mean(0))
             for right, wrong in map(weights.right_and_wrong, (False, True))
         ]
         drawn = np.empty((2, calls))
@@ -65,7 +63,7 @@ class OwnMetric:
             running = np.cumsum(weights.values[cells, draw + 1])
             copies[order] = np.diff(np.floor(running + start), prepend=0)
             for side, extra in enumerate(sides):
-                copies[-4:] = np.round(extra[:, draw + 1])
+                copies[-4:] = np.round([each[draw + 1] for each in extra])
                 drawn[side, draw] = self._call(*(np.repeat(column, copies) for column in columns))
         return drawn
 

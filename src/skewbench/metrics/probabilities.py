@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 from skewbench.arrays import Array
-from skewbench.metrics.calibration import Coefficient, last_coefficient
+from skewbench.metrics.calibration import Coefficient, Slope, last_coefficient
 from skewbench.metrics.weights import Weights, ratio, size_biased_mean
 
 _EPSILON = float(np.finfo(float).eps)  # where scikit-learn's log loss clips
@@ -78,8 +78,9 @@ def calibration_intercept(risks: Risks) -> Coefficient | None:
     if positive.all() or not positive.any():
         return None
     start = logit(positive.mean()) - logit(expit(odds).mean())
-    fit = last_coefficient(np.ones((1, len(positive))), positive, odds, start[None])
-    return fit and fit.among(risks.has_log_odds)
+    return last_coefficient(
+        np.ones((1, len(odds))), positive, risks.has_log_odds, odds, start[None]
+    )
 
 
 def calibration_slope(risks: Risks) -> Coefficient | None:
@@ -89,8 +90,9 @@ def calibration_slope(risks: Risks) -> Coefficient | None:
     if any(a.min(initial=np.inf) >= b.max(initial=-np.inf) for a, b in (sides, sides[::-1])):
         return None
     design = np.array([np.ones(len(odds)), odds - odds.mean()])
-    fit = last_coefficient(design, positive, 0.0, np.array([logit(positive.mean()), 0]))
-    return fit and fit.among(risks.has_log_odds).as_slope()
+    start = np.array([logit(positive.mean()), 0])
+    fit = last_coefficient(design, positive, risks.has_log_odds, 0.0, start)
+    return fit and Slope.of(fit)
 
 
 def _mean_loss(losses: Array, y: Array) -> RowMean:

@@ -1,4 +1,4 @@
-"""Metrics of the order of the rows. Each is a function of a `Curve`, and of its setting if any."""
+"""Metrics of the order of the rows. Each is a function of `Counts`, and of its setting if any."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,7 +13,7 @@ _LEVELS_KEPT_APART = 60  # with more score levels than this, bootstrap draws bin
 
 
 @dataclass(frozen=True)
-class Curve:
+class Counts:
     """Weighted counts as levels x draws. A level is a distinct score, from the highest down."""
 
     positive: Array  # positive rows with the level's score
@@ -34,25 +34,25 @@ class Curve:
         return np.where(self.false_positives[-1] > 0, count / self.true_positives[-1], np.nan)
 
 
-def roc_auc(c: Curve) -> Array:
+def roc_auc(c: Counts) -> Array:
     outranked = _dot(c.positive, c.false_positives) - _dot(c.positive, c.tied) / 2
     return 1 - c.as_recall(outranked / c.false_positives[-1])
 
 
-def average_precision(c: Curve) -> Array:
+def average_precision(c: Counts) -> Array:
     return c.as_recall(_dot(c.positive, c.precision))
 
 
-def recall_at_precision(c: Curve, precision: float) -> Array:
+def recall_at_precision(c: Counts, precision: float) -> Array:
     return c.as_recall((c.true_positives * (c.precision >= precision - _ROUNDING)).max(axis=0))
 
 
-def recall_at_specificity(c: Curve, specificity: float) -> Array:
+def recall_at_specificity(c: Counts, specificity: float) -> Array:
     allowed = (1 - specificity + _ROUNDING) * c.false_positives[-1]
     return c.as_recall((c.true_positives * (c.false_positives <= allowed)).max(axis=0))
 
 
-def recall_at_budget(c: Curve, budget: float) -> Array:
+def recall_at_budget(c: Counts, budget: float) -> Array:
     alerts = budget * c.flagged[-1]
     at = (c.flagged < alerts).sum(axis=0), np.arange(len(alerts))
     # A tie that straddles the budget counts in proportion, as if broken at random.
@@ -86,7 +86,7 @@ class Ranking:
         self.missed_at = int(np.searchsorted(levels, middle)) + 1
         self.is_constant = bool(len(levels) == 1 and self.is_tied.all())
 
-    def curve(self, weights: Weights) -> Curve:
+    def counts(self, weights: Weights) -> Counts:
         if weights.draws == 1 and not weights.has_pseudo_rows:
             return _summed(*self._binned(weights, self.level, self.is_tied, self.levels))
         sizes = np.bincount(self.level[self.is_positive], minlength=self.levels)
@@ -115,8 +115,8 @@ class Ranking:
         return weights.by_bin(part * levels + level, 3 * levels).reshape(3, levels, -1)
 
 
-def _summed(positive: Array, tied: Array, above: Array) -> Curve:
-    return Curve(positive, tied, _running(positive.copy()), _running(above + tied))
+def _summed(positive: Array, tied: Array, above: Array) -> Counts:
+    return Counts(positive, tied, _running(positive.copy()), _running(above + tied))
 
 
 def _merged(sizes: Array) -> Array:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import Self
 
@@ -86,10 +86,9 @@ class Scorer:
     ) -> None:
         """With `ranked` false, the ranking metrics take all rows as tied."""
         self.y, self.predictions, self.scoring, self.ranked = y, predictions, scoring, ranked
-        self.decisions = decisions.Decisions(
-            y, predictions.classes, scoring.minority, scoring.costs
-        )
-        self._outcomes = lru_cache(1)(self.decisions.outcomes)
+        decided = y, predictions.classes, scoring.minority, scoring.costs
+        self._outcomes = lru_cache(1)(partial(decisions.weighted_outcomes, *decided))
+        self._unweighted = Weights.observed(y, scoring.classes)
         self._rankings: dict[int, ranking.Ranking] = {}
         self._of_risks: dict[str, probabilities.RowMean | Coefficient | None] = {}
 
@@ -102,23 +101,21 @@ class Scorer:
 
     def weighted(self, measures: Sequence[Measure], weights: Weights) -> Array:
         """Measures x 2 x draws: with the pseudo-rows of a method, and of a baseline."""
-        # A curve is large, so only the latest is kept, and the work goes class by class.
-        curve = lru_cache(1)(lambda label: self._ranking(label).curve(weights))
+        # Counts are large, so only the latest are kept, and the work goes class by class.
+        counts = lru_cache(1)(lambda label: self._ranking(label).counts(weights))
 
         def values(name: str, label: int) -> Array | list[Array] | float:
             metric, scoring = METRICS[name], self.scoring
             setting = [scoring.settings[metric.setting]] if metric.setting in _SETTINGS else []
             if metric.kind == "decision":
-                return [
-                    getattr(decisions, name)(side.of_class(label))
-                    for side in self._outcomes(weights)
-                ]
+                formula = getattr(decisions, name)
+                return [formula(side.of_class(label)) for side in self._outcomes(weights)]
             if metric.kind == "own":
                 return self._own(name, weights)
             if self.predictions.scores is None:
                 return np.nan
             if metric.kind == "ranking":
-                return getattr(ranking, name)(curve(label), *setting)
+                return getattr(ranking, name)(counts(label), *setting)
             if not (rows := self._from_risks(name, setting)):
                 return np.nan
             return [rows.weighted(weights, side) for side in (False, True)[: 1 + metric.at_a_cut]]
@@ -133,10 +130,6 @@ class Scorer:
                 total += known[part]
             total /= len(each)
         return found
-
-    @cached_property
-    def _unweighted(self) -> Weights:
-        return Weights.observed(self.y, self.scoring.classes)
 
     @cached_property
     def _risks(self) -> probabilities.Risks | None:

@@ -43,9 +43,6 @@ class Chooser:
     def is_behind(self, key: Key, top: Key, metric: str) -> bool:
         return key != top and self.pairs.compare(key, top, metric).verdict == "worse"
 
-    def of(self, key: Key, rivals: Sequence[Key], metric: str, reason: str) -> Advice:
-        return self._advice(key, rivals, rivals, metric, reason)
-
     def simplest_sound(self, rivals: Sequence[Key], lead: str, decision: str) -> Advice:
         """The simplest method that is behind on neither the `lead` nor the `decision` metric."""
         top = self.top(rivals, lead)
@@ -59,7 +56,7 @@ class Chooser:
         reason = "best" if chosen == top else "simplest"
         if chosen != for_lead:
             reason = "decides_better"
-        return self._advice(chosen, close, rivals, lead, reason)
+        return self.of(chosen, rivals, lead, reason, close)
 
     def _same_model(self, key: Key, among: Sequence[Key]) -> list[Key]:
         """This method, and those that differ from it in their threshold alone."""
@@ -79,11 +76,10 @@ class Chooser:
 
     def _simplest(self, rivals: Sequence[Key], metric: str) -> Key:
         """The simplest method that reaches the top score, once that is corrected for selection."""
-        enough = min(
-            self._corrected_top_merit(rivals, metric), max(self._merit(k, metric) for k in rivals)
-        )
-        good = [key for key in rivals if self._merit(key, metric) >= enough - 10.0**-DECIMALS]
-        return min(good, key=lambda key: (self.simplicity[key], -self._merit(key, metric)))
+        merits = {key: self._merit(key, metric) for key in rivals}
+        enough = min(self._corrected_top_merit(rivals, metric), max(merits.values()))
+        good = [key for key in rivals if merits[key] >= enough - 10.0**-DECIMALS]
+        return min(good, key=lambda key: (self.simplicity[key], -merits[key]))
 
     def _corrected_top_merit(self, rivals: Sequence[Key], metric: str) -> float:
         """The expected true score of the top scorer, by the bootstrap bias correction of
@@ -97,12 +93,13 @@ class Chooser:
         winners = (merits[:, None] + errors).argmax(axis=0)
         return float(np.mean(merits[winners] - errors[winners, np.arange(len(winners))]))
 
-    def _advice(
-        self, key: Key, chosen_from: Sequence[Key], rivals: Sequence[Key], metric: str, reason: str
+    def of(
+        self, key: Key, rivals: Sequence[Key], metric: str, reason: str, close: Sequence[Key] = ()
     ) -> Advice:
+        """`close` are the rivals that `key` was chosen from, if not all."""
         about, design, level = METRICS[metric], self.pairs.design, self.pairs.rules.level
         spread = Spread(about, design, level, self.methods[key].metrics[metric])
-        bias = max(self._merit(key, metric) - self._corrected_top_merit(chosen_from, metric), 0)
+        bias = max(self._merit(key, metric) - self._corrected_top_merit(close or rivals, metric), 0)
         mean, low, high = np.clip(
             np.array([spread.mean, *spread.interval()]) - about.direction * round(bias, DECIMALS),
             *about.bounds,
@@ -112,12 +109,11 @@ class Chooser:
 
     def _regret(self, key: Key, rivals: Sequence[Key], metric: str) -> float:
         """As in Hsu's multiple comparisons with the best: one-sided bounds, one for each rival."""
-        design, level, bounds = self.pairs.design, self.pairs.rules.level, [0.0]
+        design, level = self.pairs.design, self.pairs.rules.level
+        ours, bounds = self.methods[key], [0.0]
         for other in rivals:
             if other != key and not self.is_behind(other, key, metric):
-                spread = difference_of(
-                    self.methods[other], self.methods[key], metric, design, level
-                )
+                spread = difference_of(self.methods[other], ours, metric, design, level)
                 low, high = spread.interval(max((len(rivals) - 1) / 2, 1))
                 bounds.append(high if METRICS[metric].direction > 0 else -low)
         return max(bounds)

@@ -11,11 +11,7 @@ from skewbench.arrays import Array
 from skewbench.data.prepared import Prepared
 from skewbench.metrics.scorer import Scoring
 from skewbench.metrics.weights import Weights
-from skewbench.stats.one_dataset.bootstrap import (
-    RowBootstrap,
-    class_design_effects,
-    effective_units,
-)
+from skewbench.stats.one_dataset import bootstrap
 
 _REPEATS_KEPT = 10  # past this, weights are recomputed, as those of a repeat take 10 MB
 
@@ -61,17 +57,13 @@ class Design:
 
     @cached_property
     def all_units(self) -> float:
-        return effective_units(self.units[self.tested])
+        return bootstrap.effective_units(self.units[self.tested])
 
     @cached_property
     def class_units(self) -> Array:
         """The effective sample size of each class that is tested."""
         y, units = self.y[self.tested], self.units[self.tested]
-        return np.array([effective_units(units[y == label]) for label in np.unique(y)])
-
-    @cached_property
-    def rarest_units(self) -> float:
-        return float(self.class_units.min())
+        return np.array([bootstrap.effective_units(units[y == label]) for label in np.unique(y)])
 
     @cached_property
     def pseudo_row_share(self) -> float:
@@ -81,16 +73,17 @@ class Design:
 
     @cached_property
     def _design_effects(self) -> Array:
-        return class_design_effects(self.X, self.y, self.units, self.tested, self.scoring.classes)
+        classes = self.scoring.classes
+        return bootstrap.class_design_effects(self.X, self.y, self.units, self.tested, classes)
 
     @cached_property
     def _kept_weights(self) -> list[Weights]:
         return [self._bootstrap.weights(rows) for rows in self.tests]
 
     @cached_property
-    def _bootstrap(self) -> RowBootstrap:
+    def _bootstrap(self) -> bootstrap.RowBootstrap:
         # Stratified test rows copy the whole dataset's class shares, and so their smaller variance.
         counted = np.arange(len(self.y)) if self.stratified else np.concatenate(self.tests)
-        return RowBootstrap(
+        return bootstrap.RowBootstrap(
             self.y, self.units, self.scoring.classes, self.tested, counted, self._design_effects
         )

@@ -64,14 +64,11 @@ def difference_of(
 ) -> Spread:
     about, ours, theirs = METRICS[metric], method.metrics[metric], baseline.metrics[metric]
     same_scores = method.scores_digest and method.scores_digest == baseline.scores_digest
-    reads_decisions = about.kind in ("decision", "own")
-    if same_scores and (
-        not reads_decisions or method.decisions_digest == baseline.decisions_digest
-    ):
+    same_decisions = method.decisions_digest == baseline.decisions_digest
+    if same_scores and (same_decisions or about.kind not in ("decision", "own")):
         # Both are one model, so they agree on the pseudo-rows too, and no variance is left.
-        return Spread(
-            about, design, level, ours, replace(ours, shifts=ours.shifts[::-1], seed_noise=0)
-        )
+        itself = replace(ours, shifts=ours.shifts[::-1], seed_noise=0)
+        return Spread(about, design, level, ours, itself)
     unseen = _unseen_variance(method, baseline, about, design) if about.kind == "ranking" else 0.0
     gap = method.gaps_within_folds.get(metric, 0) - baseline.gaps_within_folds.get(metric, 0)
     return Spread(about, design, level, ours, theirs, unseen, round(gap, verdicts.DECIMALS))

@@ -37,11 +37,9 @@ class Spread:
 
     @cached_property
     def mean(self) -> float:
-        return (
-            round(self.ours.mean - self.theirs.mean, DECIMALS) + 0.0
-            if self.theirs
-            else self.ours.mean
-        )
+        if not self.theirs:
+            return self.ours.mean
+        return round(self.ours.mean - self.theirs.mean, DECIMALS) + 0.0
 
     def interval(self, comparisons: float = 1) -> tuple[float, float]:
         """Replicates are spread out by the ratio of the Bonferroni-adjusted t quantile to the plain
@@ -78,16 +76,14 @@ class Spread:
         if len(by_seed) < 2:
             return 0.0
         if self.theirs:
-            by_seed, row_variance = (
-                by_seed - self.theirs.by_seed,
-                row_variance + self.theirs.seed_noise,
-            )
+            by_seed = by_seed - self.theirs.by_seed
+            row_variance += self.theirs.seed_noise
         return max(float(by_seed.round(DECIMALS).var(ddof=1)) - row_variance, 0) / len(by_seed)
 
     @cached_property
     def _df(self) -> float:
         """Welch-Satterthwaite, from the rarest class's units and the seeds."""
-        units, (lowest, highest) = self.design.rarest_units, self.metric.bounds
+        units, (lowest, highest) = float(self.design.class_units.min()), self.metric.bounds
         if math.isfinite(highest - lowest) and (self.metric.kind == "decision" or not self.theirs):
             units = min(max(units, _FEWEST_UNITS), self.design.all_units)
         of_rows = max(units - 1, 1)

@@ -25,9 +25,8 @@ class Steps:
 def trace(real: Array, new: Array, others: Array, k: int) -> Steps | None:
     """None where no new point can be traced. Coordinates are those that SMOTE saw."""
     apart = cdist(real, real) + np.diag(np.full(len(real), np.inf))
-    neighbours = np.argsort(apart, axis=1, kind="stable")[
-        :, : min(k, len(real) - 1, _MOST_NEIGHBOURS)
-    ]
+    nearest = min(k, len(real) - 1, _MOST_NEIGHBOURS)
+    neighbours = np.argsort(apart, axis=1, kind="stable")[:, :nearest]
     starts, ends = np.repeat(np.arange(len(real)), neighbours.shape[1]), neighbours.ravel()
     lines = real[ends] - real[starts]
     offsets = new[:, None] - real[starts]
