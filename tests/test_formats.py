@@ -216,7 +216,7 @@ def test_the_quick_reader_agrees_with_the_careful_one(read, monkeypatch, seed):
             return str(question)
 
     with monkeypatch.context() as patched:
-        patched.delattr(delimited, "table_from_rows")
+        patched.delattr(delimited.body, "table_from_rows")
         quick = outcome()
     monkeypatch.setattr(delimited, "read_bulk", lambda *_: None)
     assert quick == outcome()

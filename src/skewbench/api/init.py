@@ -14,8 +14,8 @@ from ruamel.yaml import YAML, YAMLError
 
 from skewbench.api.init_text import choice_lines, split_lines, study_text
 from skewbench.data.card import Card, ColumnCard
+from skewbench.data.leaks.clustering import labels_persist
 from skewbench.data.leaks.findings import Finding, UndecidedColumnsError
-from skewbench.data.leaks.persistence import labels_persist
 from skewbench.data.parsing.columns import LEFT_OUT_KINDS
 from skewbench.data.parsing.table import Table
 from skewbench.data.prepare import SplitError, prepare_table
@@ -103,9 +103,8 @@ def start_study(file: Path, target: str, settings: list[str], output: Path) -> s
         lines += [f"  {line}" for line in choice_lines(entry, draft.choices)]
     if split:
         lines += ["", "The split:", *(f"  {line}" for line in split_lines(split))]
-    return "\n".join(
-        [*lines, "", f"Wrote {output}. Next: skewbench run {shlex.quote(str(output))}"]
-    )
+    lines += ["", f"Wrote {output}. Next: skewbench run {shlex.quote(str(output))}"]
+    return "\n".join(lines)
 
 
 def _dataset(entry: dict[str, Any], split: dict[str, Any]) -> Dataset:

@@ -12,7 +12,7 @@ from skewbench.data.signature import signature_of
 from skewbench.data.splits.split_rows import Splitting
 
 
-def describe(
+def make_card(
     X: Array,
     layout: Layout,
     columns: list[Column],
@@ -23,10 +23,9 @@ def describe(
     y, folds = splitting.rows.y, splitting.folds
     features = [column for column in columns if column.kind in FEATURE_KINDS]
     numeric, categorical = layout.roles(X[folds[0].train])
-    used = {features[n].name: _as_used(features[n], layout, False) for n in numeric}
-    used |= {features[n].name: _as_used(features[n], layout, True) for n in categorical}
-    for column in features:
-        used.setdefault(column.name, replace(column, kind="constant", note="In the training rows."))
+    used = {c.name: replace(c, kind="constant", note="In the training rows.") for c in features}
+    used |= {features[n].name: features[n] for n in numeric}
+    used |= {features[n].name: _as_categories(features[n], layout) for n in categorical}
     described = [
         ColumnCard(
             column.name,
@@ -73,10 +72,10 @@ def describe(
     )
 
 
-def _as_used(column: Column, layout: Layout, is_categorical: bool) -> Column:
-    if is_categorical and column.kind != "categorical":
+def _as_categories(column: Column, layout: Layout) -> Column:
+    if column.kind != "categorical":
         return replace(column, kind="categorical", note="Only 0 and 1.")
-    if is_categorical and column.distinct > MOST_LEVELS:
+    if column.distinct > MOST_LEVELS:
         said = f"Levels beyond the {MOST_LEVELS} most common in training are pooled."
         if layout.by_target:
             said = "Each level is encoded by its classes' shares among other training rows."

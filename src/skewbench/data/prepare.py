@@ -8,7 +8,7 @@ import numpy as np
 
 from skewbench import limits
 from skewbench.arrays import Array
-from skewbench.data.describing import describe
+from skewbench.data.describing import make_card
 from skewbench.data.leaks.checks import find_leaks
 from skewbench.data.leaks.findings import undecided_columns
 from skewbench.data.parsing import extras
@@ -49,9 +49,8 @@ def prepare_table(
     unlabelled = int((~labelled).sum())
     training_rows = _leave_out(table, labelled, "label", training_rows)
     if spec.time is not None and spec.time is not False:
-        dated = _filled(
-            table, table.find(spec.time, "time"), [*spec.missing, *BLANKS_AMONG_NUMBERS]
-        )
+        undated = [*spec.missing, *BLANKS_AMONG_NUMBERS]
+        dated = _filled(table, table.find(spec.time, "time"), undated)
         if (~dated).sum() <= MOST_UNDATED * len(dated):
             training_rows = _leave_out(table, dated, "time", training_rows)
     if spec.test_path and training_rows == len(table.cells):
@@ -89,15 +88,13 @@ def prepare_table(
     )
     values = [column.values for column in features]
     try:
-        splitting = split_rows(
-            values, labels.names, rows, spec.split, (group.name, group.values) if group else None
-        )
+        splitting = split_rows(values, labels.names, rows, spec.split, group)
     except UserError as error:
         raise SplitError(f"{table.where}: {error}") from None
     layout = layout_of(features, labels.names, labels.minority, spec, inspect)
     X = np.column_stack(values)
     X += 0.0  # makes -0.0 the same bytes as 0.0
-    card = describe(X, layout, columns, splitting, table.notes + labels.notes, unlabelled)
+    card = make_card(X, layout, columns, splitting, table.notes + labels.notes, unlabelled)
     if not 0 < card.encoded_columns <= limits.ENCODED_COLUMNS:
         raise UserError(
             f"{table.where}: {card.encoded_columns:,} columns after encoding; there must be from 1 "

@@ -32,13 +32,14 @@ _INSPECTED_KINDS = (*FEATURE_KINDS, "identifier", "group", "time")
 def find_leaks(table: Table, spec: Dataset, columns: list[Column], labels: Labels) -> list[Finding]:
     """Entities, then time, then outcomes. Each check leaves out what earlier ones have found."""
     columns, y = _without_copies([c for c in columns if c.kind in _INSPECTED_KINDS], labels.y)
+    labels = replace(labels, y=y)
     kept = {table.find(name, "keep") for name in spec.keep}
     suspects = [c for c in columns if c.kind not in ("group", "time") and c.name not in kept]
     groups = next((group_codes(c.values) for c in columns if c.kind == "group"), None)
 
     # A column that gives the label away would hide every other leak, so those are set aside first.
-    marks = find_marks(_features(suspects), y, labels.names)
-    follow_ups = {c.name for c in _features(suspects) if cut_short(c, y, labels.names)}
+    marks = find_marks(_features(suspects), labels)
+    follow_ups = {c.name for c in _features(suspects) if cut_short(c, labels)}
     set_aside = marks.keys() | follow_ups
     honest = strongest([c for c in _features(columns) if c.name not in set_aside], y)
 
@@ -53,7 +54,7 @@ def find_leaks(table: Table, spec: Dataset, columns: list[Column], labels: Label
         clocks = [pair for pair in clocks if _may_be_the_time(*pair, marks, follow_ups)]
         findings += find_drift(clocks, _unsettled(honest, findings), y, groups)
     suspects, honest = _unsettled(_features(suspects), findings), _unsettled(honest, findings)
-    return findings + find_outcomes(suspects, marks, honest, y, labels.names, groups)
+    return findings + find_outcomes(suspects, marks, honest, labels, groups)
 
 
 def _features(columns: list[Column]) -> list[Column]:

@@ -6,16 +6,8 @@ from enum import IntEnum
 import numpy as np
 
 from skewbench.arrays import Array
-from skewbench.data.parsing import shapes
+from skewbench.data.parsing import names, shapes
 from skewbench.data.parsing.columns import Column
-from skewbench.data.parsing.names import (
-    names_a_birth,
-    names_a_numbering,
-    names_a_quantity,
-    names_a_time,
-    names_row_numbers,
-    words,
-)
 from skewbench.data.parsing.roles import MOST_UNDATED, PERIOD, as_times
 
 _YEAR = 365  # dates are days since 1970
@@ -45,16 +37,16 @@ def clock_of(column: Column) -> Clock | None:
     if is_calendar(column):
         return Clock.CALENDAR
     in_order = shapes.is_sorted(dated)
-    if names_a_time(column.name):
+    if names.is_time(column.name):
         # Unless the file is sorted by it, it may be a day of the month, or a (skewed) duration.
-        is_cycle = dated.max() <= 31 and words(column.name)[0] in ("day", "month", "quarter")
+        is_cycle = dated.max() <= 31 and names.words(column.name)[0] in ("day", "month", "quarter")
         if in_order or (not is_cycle and _is_even(dated)):
             return Clock.NAMED
-    if not in_order or names_a_quantity(column.name) or names_row_numbers(column.name):
+    if not in_order or names.is_quantity(column.name) or names.is_row_numbers(column.name):
         return None
     if not _runs_like_a_clock(dated):
         return None
-    is_counter = column.kind == "identifier" or names_a_numbering(column.name)
+    is_counter = column.kind == "identifier" or names.is_numbering(column.name)
     return Clock.COUNTER if is_counter else Clock.FILE_ORDER
 
 
@@ -69,7 +61,7 @@ def is_calendar(column: Column) -> bool:
     if _FIRST_YEAR <= low < high < _END_YEAR and shapes.is_whole(values):
         are_recent = low >= _RECENT_YEAR and high - low <= _MOST_YEARS
         return bool(re.search("year|yr", column.name.lower()) or are_recent)
-    if names_a_quantity(column.name) or names_a_numbering(column.name):
+    if names.is_quantity(column.name) or names.is_numbering(column.name):
         return False
     are_serial_days = _FIRST_SERIAL_DAY <= low < _END_SERIAL_DAY and high - low < 10 * _YEAR
     return bool(are_serial_days and _is_even(values)) or shapes.is_calendar_number(values)
@@ -77,7 +69,7 @@ def is_calendar(column: Column) -> bool:
 
 def are_births(column: Column) -> bool:
     """Dates of birth are no clock. Unnamed ones are unsorted, start by 1974 and span 30 years."""
-    if names_a_birth(column.name):
+    if names.is_birth(column.name):
         return True
     if column.kind != "date":
         return False

@@ -1,4 +1,4 @@
-"""A test of whether a class gathers in some values of a column. It is far cheaper than a fit."""
+"""Tests of whether a class gathers in some values of a column. They are far cheaper than a fit."""
 
 import numpy as np
 from scipy import sparse
@@ -8,6 +8,8 @@ from skewbench.arrays import Array
 
 SIGNIFICANCE = 0.001  # strict, as many columns are tested
 _MOST_CLASSES = 5  # only the rarest are tested
+# Labels persist if the correlation of early and late ones is either sizeable or significant.
+_NEGLIGIBLE_CORRELATION, _ONE_SIDED_95 = 0.05, 1.645
 
 
 def clustering_p_value(y: Array, bins: Array, groups: Array | None = None) -> float:
@@ -36,3 +38,18 @@ def _p_value(residuals: Array, bins: Array, units: Array) -> float:
         return 1.0
     scale = variance / (2 * unit_squares.sum())
     return float(chdtrc(unit_squares.sum() / scale, (totals.sum(axis=0) ** 2).sum() / scale))
+
+
+def labels_persist(y: Array, groups: Array, late: Array) -> bool:
+    """If a group's early labels predict its late ones, a model that recognises it scores on it."""
+    early_rows, late_rows = np.bincount(groups, ~late), np.bincount(groups, late)
+    for label in np.unique(y):
+        has_label = y == label
+        early = np.bincount(groups, has_label & ~late) - early_rows * has_label[~late].mean()
+        later = np.bincount(groups, has_label & late) - late_rows * has_label[late].mean()
+        products = early * later
+        if_perfect = has_label.var() * (early_rows @ late_rows)
+        significant = _ONE_SIDED_95 * np.sqrt(products @ products)
+        if products.sum() > min(_NEGLIGIBLE_CORRELATION * if_perfect, significant):
+            return True
+    return False

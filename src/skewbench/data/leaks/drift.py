@@ -10,9 +10,8 @@ from skewbench.data.leaks.clocks import Clock, clock_of
 from skewbench.data.leaks.clustering import SIGNIFICANCE, clustering_p_value
 from skewbench.data.leaks.findings import Finding
 from skewbench.data.leaks.quick_model import FOLDS, Gap, QuickModel
-from skewbench.data.parsing import shapes
+from skewbench.data.parsing import names, shapes
 from skewbench.data.parsing.columns import Column
-from skewbench.data.parsing.names import names_a_numbering
 from skewbench.data.parsing.roles import as_times
 from skewbench.data.splits.units import random_places
 
@@ -50,11 +49,8 @@ def find_drift(
     clocks: list[tuple[Column, Clock]], features: list[Column], y: Array, groups: Array | None
 ) -> list[Finding]:
     """One time settles the split, so only the surest that matters is asked about."""
-    if not clocks:
-        return []
-    model = QuickModel(y, groups)
     for column, clock in clocks[:_MOST_MEASURED]:
-        if measured := _evidence(model, column, clock, features):
+        if measured := _evidence(QuickModel(y, groups), column, clock, features):
             return [Finding(column.name, "time", "time", f"looks like the time. {measured}")]
     return []
 
@@ -64,7 +60,7 @@ def _evidence(model: QuickModel, column: Column, clock: Clock, features: list[Co
     assert times is not None
     column = replace(column, values=times)
     p_value, count = _clustering(model, times[model.rows])
-    if clock == Clock.COUNTER and names_a_numbering(column.name):
+    if clock == Clock.COUNTER and names.is_numbering(column.name):
         count = 0  # an id may follow a site as well as time, so only other columns can tell
     gap = _forward_gap(model, column, features, count)
     is_large = gap.size > max(_LARGE_GAP, _LEAST_STANDARD_ERRORS * gap.standard_error)

@@ -95,9 +95,8 @@ def _leaks_across_groups(
             continue  # a trait of the group
         model = QuickModel(y, groups)
         folds, others = model.folds(model.groups), _features_for_new_values(candidate, features)
-        gap = Gap(
-            model.score(others, folds, candidate.codes[model.rows]), model.score(others, folds)
-        )
+        key = candidate.codes[model.rows]
+        gap = Gap(model.score(others, folds, key), model.score(others, folds))
         if _is_large(candidate, gap):
             measured = gap.describe("with it", "without, although the groups are kept apart")
             findings.append(_finding(candidate, False, measured))
@@ -118,10 +117,8 @@ def _promoted_by_traits(candidate: Candidate, features: list[Column]) -> Candida
 
 def _gap_from_grouping(candidate: Candidate, features: list[Column], y: Array) -> Gap:
     model, others = QuickModel(y, candidate.codes), _features_for_new_values(candidate, features)
-    return Gap(
-        model.score(others, model.folds(None), model.groups),
-        model.score(others, model.folds(model.groups)),
-    )
+    random, apart = model.folds(None), model.folds(model.groups)
+    return Gap(model.score(others, random, model.groups), model.score(others, apart))
 
 
 def _features_for_new_values(candidate: Candidate, features: list[Column]) -> list[Column]:

@@ -28,11 +28,8 @@ class Finding:
             return f"if it is known before the outcome, {keep}"
         if self.kind == "time":
             return "if the order of the rows does not matter, add time: false"
-        if self.key == "group":
-            return (
-                f"if it is an ordinary feature, {keep}; if rows are independent, add group: false"
-            )
-        return f"if it is an ordinary feature, {keep}"
+        no_group = "; if rows are independent, add group: false" if self.key == "group" else ""
+        return f"if it is an ordinary feature, {keep}{no_group}"
 
     def without_a_split(self) -> "Finding":
         """For a group or a time that leaves too few rows of a class on one side."""
@@ -67,10 +64,8 @@ def undecided_columns(where: str, findings: list[Finding]) -> UndecidedColumnsEr
         safe = f"drop: [{name}]" if finding.key == "drop" else f"{finding.key}: {name}"
         lines += [f"  {finding.sentence}", f"    Add {safe}; or, {finding.alternative}"]
     for key in ("drop", "time"):
-        if more := [f.column for f in findings[MOST_EXPLAINED:] if f.key == key]:
-            lines.append(
-                f"  Likewise, to settle with {key} or keep: {', '.join(map(quoted, more))}"
-            )
+        if more := [quoted(f.column) for f in findings[MOST_EXPLAINED:] if f.key == key]:
+            lines.append(f"  Likewise, to settle with {key} or keep: {', '.join(more)}")
     lines.append("`skewbench init` writes a study with the first choice for each.")
     return UndecidedColumnsError("\n".join(lines), tuple(findings))
 

@@ -4,8 +4,9 @@ import numpy as np
 
 from skewbench.arrays import Array
 from skewbench.data.leaks.tally import is_rare, ranked_auc, tally_sides
+from skewbench.data.parsing import names
 from skewbench.data.parsing.columns import Column
-from skewbench.data.parsing.names import names_a_follow_up, names_a_quantity, names_a_time
+from skewbench.data.parsing.labels import Labels
 from skewbench.data.parsing.shapes import is_evenly_spread, is_sorted
 
 _FEWEST_ROWS = 10  # on each side, to compare their quantiles
@@ -19,24 +20,23 @@ _EARLY, _MIDDLE, _LONGEST_TAIL = 0.2, 0.7, 2.5
 _LEAST_SHARE_OF_A_FLAG = 0.1  # of the common class, at each of a flag's two values
 
 
-def cut_short(column: Column, y: Array, names: list[str]) -> str:
+def cut_short(column: Column, labels: Labels) -> str:
     """The evidence that one class has the short times, or nothing."""
-    if column.kind != "numeric" or np.nanmin(column.values) < 0 or names_a_quantity(column.name):
+    if column.kind != "numeric" or np.nanmin(column.values) < 0 or names.is_quantity(column.name):
         return ""
-    is_named, present = names_a_follow_up(column.name), ~np.isnan(column.values)
+    is_named, present = names.is_follow_up(column.name), ~np.isnan(column.values)
     times, least = column.values[present], _LEAST_AUC_IF_NAMED if is_named else _LEAST_AUC
-    if names_a_time(column.name) and (is_sorted(times) or is_evenly_spread(times)):
+    if names.is_time(column.name) and (is_sorted(times) or is_evenly_spread(times)):
         least = _LEAST_AUC_OF_A_CLOCK
-    for label, name in enumerate(names):
-        side = y == label
+    for label, name in enumerate(labels.names):
+        side = labels.y == label
         events, others = column.values[side & present], column.values[~side & present]
         if min(len(events), len(others)) < _FEWEST_ROWS or side.mean() > _MOST_EVENTS:
             continue
         if not is_named and not _is_censored(events, others):
             continue
-        significant = 0.5 + _LEAST_STANDARD_ERRORS * np.sqrt(
-            (1 / len(events) + 1 / len(others)) / 12
-        )
+        standard_error = np.sqrt((1 / len(events) + 1 / len(others)) / 12)
+        significant = 0.5 + _LEAST_STANDARD_ERRORS * standard_error
         if _shorter(column.values, side) >= max(least, significant):
             return (
                 "looks like a follow-up time, which the outcome cuts short (its median is "

@@ -7,22 +7,13 @@ from functools import cached_property
 import numpy as np
 
 from skewbench.data.leaks.clocks import are_births, is_calendar
-from skewbench.data.parsing import shapes
+from skewbench.data.parsing import names, shapes
 from skewbench.data.parsing.columns import Column
-from skewbench.data.parsing.names import (
-    names_a_birth,
-    names_a_category,
-    names_a_follow_up,
-    names_a_numbering,
-    names_a_person,
-    names_a_quantity,
-    names_a_time,
-)
 
 _BAND = re.compile(r"[<>]|^\W?\d{1,3}\s*(-|–|,|to)\s*\d{1,3}\W?$")  # 18-25
 _NUMBERED_WORD = re.compile(r"\d\d?[\W_]+[^\W\d_]{2}")  # 1. Never married
 _HASH = re.compile(r"(?=(.*\d){6})[\w-]+")  # 9f86d0813a
-_NO_KEYS = (names_a_time, names_a_follow_up, names_a_quantity, names_a_birth)
+_NO_KEYS = (names.is_time, names.is_follow_up, names.is_quantity, names.is_birth)
 _FEWEST, _SEVERAL, _MANY = 4, 8, 25  # distinct values: the more, the less like a category
 _FEW_ROWS = 30  # of one value, on average; a category has more
 _FEWEST_REPEATS, _LEAST_REPEATS = 10, 0.2  # rows whose value has come before: count and share
@@ -91,8 +82,8 @@ def form_of(column: Column) -> Form | None:
         return None
     if column.kind == "date":
         return Form.NUMBER if are_births(column) and found.are_frequent else None
-    if names_a_person(name) and (found.texts or names_a_numbering(name) or not found.pile_up):
-        is_sure = found.count >= (_SEVERAL if names_a_numbering(name) else _MANY)
+    if names.is_person(name) and (found.texts or names.is_numbering(name) or not found.pile_up):
+        is_sure = found.count >= (_SEVERAL if names.is_numbering(name) else _MANY)
         if found.is_a_panel or (is_sure and found.are_frequent):
             return Form.KEY
         return Form.SERIAL if is_sure else Form.LABEL if found.count >= _SEVERAL else Form.CATEGORY
@@ -100,19 +91,20 @@ def form_of(column: Column) -> Form | None:
         return None
     if found.is_a_panel:
         return Form.KEY
-    if names_a_category(name):
+    if names.is_category(name):
         return None
     return _form_of_text(found) if found.texts else _form_of_numbers(found, name)
 
 
 def _form_of_text(found: _Repeats) -> Form | None:
+    is_label = found.have_few_rows or found.in_blocks
     if not _are_codes(found.texts):
-        return Form.LABEL if found.have_few_rows or found.in_blocks else None
+        return Form.LABEL if is_label else None
     if found.have_few_rows and found.in_blocks:
         return Form.KEY
     if found.count >= _SEVERAL and all(map(_HASH.fullmatch, found.texts)):
         return Form.SERIAL
-    return Form.LABEL if found.have_few_rows or found.in_blocks else Form.CATEGORY
+    return Form.LABEL if is_label else Form.CATEGORY
 
 
 def _form_of_numbers(found: _Repeats, name: str) -> Form | None:
@@ -127,7 +119,7 @@ def _form_of_numbers(found: _Repeats, name: str) -> Form | None:
     starts_low = 1 < first < _AGES_START_BELOW  # a numbering starts at 0, 1 or a high number
     may_be_ages = starts_low and last < _AGES_END_BELOW
     if found.in_blocks and shapes.is_sorted(found.present) and not may_be_ages:
-        return Form.KEY if found.have_few_rows and names_a_numbering(name) else Form.SERIAL
+        return Form.KEY if found.have_few_rows and names.is_numbering(name) else Form.SERIAL
     is_label = found.have_few_rows or found.in_blocks
     if not starts_low and np.ptp(values) < _MOST_RANGE_A_VALUE * len(values):
         return Form.LABEL if is_label else Form.CATEGORY
@@ -136,8 +128,7 @@ def _form_of_numbers(found: _Repeats, name: str) -> Form | None:
 
 
 def _are_codes(texts: tuple[str, ...]) -> bool:
-    if any(map(_BAND.search, texts)) or all(map(_NUMBERED_WORD.match, texts)):
-        return False
-    if all(len(text) == 1 for text in texts):
+    is_a_scale = any(map(_BAND.search, texts)) or all(map(_NUMBERED_WORD.match, texts))
+    if is_a_scale or all(len(text) == 1 for text in texts):
         return False
     return bool(np.mean([any(map(str.isdigit, text)) for text in texts]) >= _NEARLY_ALL)

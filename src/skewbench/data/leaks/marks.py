@@ -8,6 +8,7 @@ from skewbench.arrays import Array
 from skewbench.data.leaks.ranges import cut_off_tail, narrow_range
 from skewbench.data.leaks.tally import ENOUGH_ROWS, Tally, auc_alone, tally_sides
 from skewbench.data.parsing.columns import Column
+from skewbench.data.parsing.labels import Labels
 
 _NEAR_PERFECT_AUC = 0.99  # honest columns seldom reach it alone
 _SAMPLED_ROWS_A_CLASS = 5_000  # for a quick first pass
@@ -29,13 +30,12 @@ class Mark:
     is_flag: bool
 
 
-def find_marks(columns: list[Column], y: Array, names: list[str]) -> dict[str, Mark]:
-    sides = _rare_sides(y, names)
+def find_marks(columns: list[Column], labels: Labels) -> dict[str, Mark]:
+    y, sides = labels.y, _rare_sides(labels.y, labels.names)
     # A sample of each class clears most columns. What it suspects is judged on all rows.
     rng = np.random.default_rng(0)
-    sample = np.concatenate(
-        [rng.permutation(np.flatnonzero(y == c))[:_SAMPLED_ROWS_A_CLASS] for c in range(len(names))]
-    )
+    shuffled = (rng.permutation(np.flatnonzero(y == c)) for c in range(len(labels.names)))
+    sample = np.concatenate([rows[:_SAMPLED_ROWS_A_CLASS] for rows in shuffled])
     sampled_sides = {label: side[sample] for label, side in sides.items()}
     evidence: dict[str, Mark] = {}
     flags: dict[str, list[Column]] = {label: [] for label in sides}
@@ -147,9 +147,7 @@ def _flag(tally: Tally) -> tuple[int, int]:
 
 def _pure_flag(tally: Tally) -> bool:
     """Whether the column leaves its usual state in this class alone."""
-    if not len(tally.values):
-        return False
-    hits, rows = _flag(tally)
+    hits, rows = _flag(tally) if len(tally.values) else (0, 0)
     return hits == rows >= _FEWEST_FLAGGED
 
 
@@ -166,6 +164,5 @@ def _flags_together(flags: list[Column], side: Array, label: str, tried: int) ->
             is_set &= column.values != tally.values[tally.others.argmax()]
         marked |= is_set
         evidence[column.name] = tally.describe("is set", hits, rows)
-    if evidence and tally.gives_away(int(marked.sum()), int(marked.sum())):
-        return evidence
-    return {}
+    count = int(marked.sum())
+    return evidence if evidence and tally.gives_away(count, count) else {}

@@ -151,9 +151,8 @@ def _sample(rare: Array, groups: Array | None) -> Array:
 
 def _auc_within_folds(y: Array, scored: list[tuple[Array, Array]]) -> Score:
     """The mean over the rare classes. Pooled folds would mix models of unlike base rates."""
-    counts = pd.Series(y).value_counts()
     aucs, influence = [], np.zeros(len(y))
-    for label in counts.index[1:]:
+    for label in pd.Series(y).value_counts().index[1:]:
         parts = [(test, risks[:, label], y[test] == label) for test, risks in scored]
         parts = [(test, risk, hit) for test, risk, hit in parts if 0 < hit.sum() < len(hit)]
         hits, auc = sum(hit.sum() for _, _, hit in parts), 0.0

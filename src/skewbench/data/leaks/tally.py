@@ -121,10 +121,8 @@ def auc_alone(tally: Tally, ordered: bool) -> float:
     base, others = tally.prevalence, rows - hits
     scores = np.concatenate([hits - 1 + base, hits + base]) / np.tile(np.maximum(rows, 1), 2)
     rank = np.unique(scores, return_inverse=True)[1]
-    size = rank.max() + 1
-    by_level = ranked_auc(
-        np.bincount(rank[: len(rows)], hits, size), np.bincount(rank[len(rows) :], others, size)
-    )
+    size, (of_hits, of_others) = rank.max() + 1, np.split(rank, 2)
+    by_level = ranked_auc(np.bincount(of_hits, hits, size), np.bincount(of_others, others, size))
     return max(by_value, by_level)
 
 

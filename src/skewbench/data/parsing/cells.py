@@ -17,9 +17,8 @@ BLANKS |= {"#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
 # Among words these can be real answers; among numbers and dates they cannot.
 BLANKS_AMONG_NUMBERS = {"none", "missing", "unknown", "-", "--", "\u2013", "\u2014", "."}
 
-_ANSWERS = dict.fromkeys(("yes", "y", "true", "t", "1"), "yes") | dict.fromkeys(
-    ("no", "n", "false", "f", "0"), "no"
-)
+_ANSWERS = dict.fromkeys(("yes", "y", "true", "t", "1"), "yes")
+_ANSWERS |= dict.fromkeys(("no", "n", "false", "f", "0"), "no")
 _OPPOSITES = {"y": "n", "n": "y", "t": "f", "f": "t", "1": "0", "0": "1"}
 _NUMBER = re.compile(r"[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf|infinity)")
 _RESPELT_NUMBER = re.compile(r"[+-]?(\d+\.\d*(e[+-]\d+)?|\de[+-]\d+|\d+,0{1,2})|\+\d+", re.I)

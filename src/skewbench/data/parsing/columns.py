@@ -8,22 +8,10 @@ import numpy as np
 import pandas as pd
 
 from skewbench.arrays import Array
-from skewbench.data.parsing import dates, numerals
-from skewbench.data.parsing.cells import Distinct, is_verbatim, without_blanks
+from skewbench.data.parsing import dates, names, numerals
+from skewbench.data.parsing.cells import Distinct, is_verbatim
 from skewbench.data.parsing.mixed import refuse_mixed_units, shared_unit, why_levels
-from skewbench.data.parsing.names import (
-    names_a_code,
-    names_a_quantity,
-    names_a_time_unit,
-    names_an_id,
-)
-from skewbench.data.parsing.readings import (
-    Reading,
-    checked_numbers,
-    checked_rows,
-    read_levels,
-    usual_size,
-)
+from skewbench.data.parsing.readings import Reading, read_levels, usual_size
 from skewbench.data.parsing.shapes import is_whole
 from skewbench.data.parsing.table import Table
 from skewbench.errors import UserError
@@ -64,9 +52,6 @@ class ColumnReader:
         self.wanted = {table.find(c, "keep" if c in spec.keep else "time") for c in asked_for}
         self.wanted |= self.categorical | self.numeric
 
-    def cells(self, name: str) -> pd.Series:
-        return without_blanks(self.table.cells[name], self.missing)
-
     def categories(self, name: str, note: str = "", stated: bool = False) -> Column:
         reading = Reading(name, "categorical", missing=self.missing)
         codes, reading, merged = read_levels(self.table.cells[name], reading)
@@ -76,10 +61,10 @@ class ColumnReader:
             note += " Upper and lower case are different levels."
         return Column(name, "categorical", codes, note.strip(), stated, reading)
 
-    def read_all(self, names: list[str]) -> list[Column]:
+    def read_all(self, headings: list[str]) -> list[Column]:
         """The columns, or one error that names every doubtful one."""
         columns, doubts = [], []
-        for name in names:
+        for name in headings:
             try:
                 columns.append(self.read(name))
             except UserError as doubt:
@@ -109,17 +94,16 @@ class ColumnReader:
             return self._numbers(cells.to_numpy(), reading, where)
         if is_verbatim(cells):
             cells = cells.astype("str")
-        if not stated and not numerals.has_digits(cells):
+        if not stated and not numerals.any_contains(cells, r"\d"):
             return self.categories(name)
         is_date = name in self.table.date_formats
         mark = "." if numerals.shows_point(cells.array[:10].tolist()) else None
         plain = None if is_date else numerals.plain_numbers(cells, self.spec.decimal or mark)
         if plain is not None:
             return self._numbers(plain, replace(reading, decimal=self.spec.decimal or mark), where)
-        if is_date or dates.may_hold_dates(cells):
-            column = self._dates(reading.distinct(cells), name, where)
-            if column is not None:
-                return column
+        may_be_dates = is_date or dates.may_hold_dates(cells)
+        if may_be_dates and (column := self._dates(reading.distinct(cells), name, where)):
+            return column
         if not stated and not numerals.may_hold_numbers(cells):
             return self.categories(name)
         decimal = self.spec.decimal or _only(numerals.proven_marks(cells)) or self._file_mark
@@ -142,7 +126,7 @@ class ColumnReader:
         name, stated = reading.name, reading.name in self.numeric
         if not stated and _holds_codes(name, numbers):
             return self.categories(name, _CODE_NOTE)
-        numbers = checked_numbers(numbers, self.table.cells.index, reading, where)
+        numbers = reading.checked_numbers(numbers, self.table.cells.index, where)
         reading = replace(reading, whole=is_whole(numbers), size=usual_size(numbers))
         return Column(name, "numeric", numbers, note, stated, reading)
 
@@ -176,7 +160,7 @@ class ColumnReader:
         if at_limit.any():
             count, example = found.counts[at_limit].sum(), texts[at_limit.argmax()]
             notes.append(f"{count:,} value(s) such as {example!r} are taken at their limit.")
-        numbers = checked_rows(found, values, reading, where, _ADVICE)
+        numbers = reading.checked_rows(found, values, where, _ADVICE)
         return self._numbers(numbers, reading, where, " ".join(notes))
 
     def _dates(self, found: Distinct, name: str, where: str) -> Column | None:
@@ -203,7 +187,7 @@ class ColumnReader:
             date_format=declared or "",
             between=next((part.between for part in parts if part and part.between), ""),
         )
-        days = checked_rows(found, reading.values(found.texts), reading, where, _ADVICE)
+        days = reading.checked_rows(found, reading.values(found.texts), where, _ADVICE)
         note = "Used as days since 1970."
         if short := [dates.full_year(int(y), reading.first_year) for y in years if len(y) == 2]:
             note += f" Two-digit years are read as {min(short)} to {max(short)}."
@@ -215,9 +199,9 @@ def _only(marks: set[str]) -> str | None:
 
 
 def _holds_codes(name: str, numbers: Array) -> bool:
-    if names_a_code(name):
+    if names.is_code(name):
         return not ((numbers > 0) & (numbers < 1)).any()  # those are shares or correlations
-    return names_an_id(name) and not (numbers[np.isfinite(numbers)] % 1).any()
+    return names.is_id(name) and not (numbers[np.isfinite(numbers)] % 1).any()
 
 
 def _are_written_as_codes(name: str, found: Distinct) -> bool:
@@ -227,6 +211,6 @@ def _are_written_as_codes(name: str, found: Distinct) -> bool:
     if found.share(map(_PADDED_CODE.fullmatch, found.texts)) <= 0.05:
         return False
     is_short = max(map(len, found.texts)) <= 2
-    if is_short and (len(found.texts) > _MOST_SHORT_CODES or names_a_time_unit(name)):
+    if is_short and (len(found.texts) > _MOST_SHORT_CODES or names.is_time_unit(name)):
         return False
-    return not names_a_quantity(name)
+    return not names.is_quantity(name)

@@ -5,14 +5,14 @@ from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from skewbench.data.parsing.cells import Distinct
+from skewbench.data.parsing.numerals import any_contains
 from skewbench.errors import UserError
 
 _EPOCH, _DAY = datetime(1970, 1, 1, tzinfo=UTC), timedelta(days=1)
@@ -74,15 +74,11 @@ def _parts(day: str) -> DateParts | None:
 
 
 def may_hold_dates(cells: pd.Series) -> bool:
-    """A quick test that spares most columns the reading of each text."""
-    sign = r"\d\.\d+\.\d|\d[-/][\dA-Za-z]|[A-Za-z]{3}\W*\d"
-    return bool(pc.any(pc.match_substring_regex(pa.array(cells.array), sign)).as_py())
+    return any_contains(cells, r"\d\.\d+\.\d|\d[-/][\dA-Za-z]|[A-Za-z]{3}\W*\d")
 
 
 def may_hold_either_order(cells: pd.Series) -> bool:
-    """A quick test for dates such as 01/02/2024."""
-    sign = r"^\D*\d\d?[-/.]\d\d?[-/.]\d"
-    return bool(pc.any(pc.match_substring_regex(pa.array(cells.array), sign)).as_py())
+    return any_contains(cells, r"^\D*\d\d?[-/.]\d\d?[-/.]\d")  # such as 01/02/2024
 
 
 def date_parts(text: str) -> DateParts | None:
@@ -94,10 +90,8 @@ def _since_midnight(clock: str) -> timedelta:
     if (zone := clock.split()[-1]) in _ZONES:
         clock = f"{clock.removesuffix(zone)}{_ZONES[zone]:+03}:00"
     clock = re.sub(r"^(\d\d)\.(\d\d)\.", r"\1:\2:", clock)
-    return (
-        pd.to_datetime(f"1970-01-01 {clock}", format="mixed", utc=True).to_pydatetime(False)
-        - _EPOCH
-    )
+    moment = pd.to_datetime(f"1970-01-01 {clock}", format="mixed", utc=True)
+    return moment.to_pydatetime(False) - _EPOCH
 
 
 def _days(moment: datetime) -> float:
@@ -117,12 +111,10 @@ def is_possible(parts: DateParts | None) -> bool:
 
 
 def declared_years(texts: list[str], declared: str) -> set[str]:
-    years = set()
+    years, digits = set(), "%y" if "%y" in declared else "%Y"
     for text in texts:
         with suppress(ValueError):
-            years.add(
-                datetime.strptime(text, declared).strftime("%y" if "%y" in declared else "%Y")
-            )
+            years.add(datetime.strptime(text, declared).strftime(digits))
     return years
 
 
@@ -168,13 +160,11 @@ def find_day_order(
 ) -> bool | None:
     """Whether the day comes first in 01/02/2024, or None if no date is written so."""
     open_parts = {place: part for place, part in enumerate(parts) if part and part.between}
-    if not open_parts:
-        return None
     days = sum((part.day or 0) > 12 for part in open_parts.values())
     months = sum(part.month > 12 for part in open_parts.values())
     if days or months:
         return days >= months
-    if trust_dots and all(part.between == "." for part in open_parts.values()):
+    if trust_dots and {part.between for part in open_parts.values()} == {"."}:
         return True
     unclear = next((place for place, part in open_parts.items() if part.day != part.month), None)
     if unclear is None:
@@ -196,10 +186,7 @@ def find_first_year(years: set[str], where: str) -> int:
         full = [int(year) for year in years if 1900 <= int(year) < 2100] or [2000]
         return max(max(full) - 99, (min(full) + max(full)) // 2 - 49)
     # Each year in use, with the number of unused years that follow it.
-    gaps = {
-        year: (later - year - 1) % 100
-        for year, later in zip(short, [*short[1:], short[0]], strict=True)
-    }
+    gaps = {year: (later - year - 1) % 100 for year, later in pairwise([*short, short[0]])}
     last = min(short, key=lambda year: (_LATEST_SHORT_YEAR - year) % 100)
     widest, *others = sorted(gaps.values(), reverse=True)
     if gaps[last] < min(10, widest):

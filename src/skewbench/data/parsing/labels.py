@@ -49,10 +49,9 @@ def read_labels(cells: pd.Series, spec: Dataset, where: str) -> Labels:
         raise UserError(f"{where}: minority: there is no label {spec.minority!r}. {hint}")
     if len(names) == 2:
         return Labels(y, names, minority, notes)
-    notes.append(f"{names[minority]!r} is set against the {len(names) - 1} other classes together.")
-    return Labels(
-        (y == minority).astype(np.int64), [f"not {names[minority]}", names[minority]], 1, notes
-    )
+    name = names[minority]
+    notes.append(f"{name!r} is set against the {len(names) - 1} other classes together.")
+    return Labels((y == minority).astype(np.int64), [f"not {name}", name], 1, notes)
 
 
 def find_label(wanted: object, names: list[str], or_synonym: bool = True) -> int | None:

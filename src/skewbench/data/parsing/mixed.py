@@ -48,9 +48,8 @@ def why_levels(found: Distinct, values: Array, at_limit: Array, reading: Reading
     # A number whose mark is in doubt is a number all the same.
     is_stray = np.isnan(values)
     for place in np.flatnonzero(is_stray):
-        is_stray[place] = not numerals.EITHER_MARK.fullmatch(
-            numerals.bare(texts[place], reading.unit)
-        )
+        bare = numerals.bare(texts[place], reading.unit)
+        is_stray[place] = not numerals.EITHER_MARK.fullmatch(bare)
     strays = [texts[place] for place in np.flatnonzero(is_stray)]
     exact = values[~is_stray & ~at_limit]
     if not strays and not at_limit.any():

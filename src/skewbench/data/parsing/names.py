@@ -53,63 +53,63 @@ def _ends_in(pattern: re.Pattern[str], name: str) -> bool:
     return any(map(pattern.fullmatch, words(name)[-1:]))
 
 
-def names_a_code(name: str) -> bool:
+def is_code(name: str) -> bool:
     parts = words(name)
     if _POSTAL & set(parts):
         return not _ends_in(_QUANTITY, name)
     return _ends_in(_CODE, name) and not {"lines", "loc"} & set(parts)
 
 
-def names_an_id(name: str) -> bool:
+def is_id(name: str) -> bool:
     """Whole numbers under such a name are levels even where they repeat."""
     parts = words(name)
     names_people = re.fullmatch(f"({_PEOPLE})({_NUMBERED})?", "".join(parts))
     return parts[-1:] == ["id"] or (len(parts) > 1 and bool(names_people))
 
 
-def may_name_an_id(name: str) -> bool:
+def may_be_id(name: str) -> bool:
     return _ends_in(_IDENTIFIER, name)
 
 
-def names_a_numbered_thing(name: str) -> bool:
+def is_numbered_thing(name: str) -> bool:
     return _ends_in(_NUMBERED_THING, name)
 
 
-def names_a_quantity(name: str) -> bool:
-    if may_name_an_id(name) or names_a_numbered_thing(name) or names_a_code(name):
+def is_quantity(name: str) -> bool:
+    if may_be_id(name) or is_numbered_thing(name) or is_code(name):
         return False
     return any(map(_QUANTITY.fullmatch, words(name)))
 
 
-def names_a_time_unit(name: str) -> bool:
+def is_time_unit(name: str) -> bool:
     return any(map(_TIME_UNIT.fullmatch, words(name)))
 
 
-def names_a_numbering(name: str) -> bool:
+def is_numbering(name: str) -> bool:
     """`fcode` and `schoolid` as well as `Client No`."""
-    return bool(re.search(f"({_NUMBERED}|code)$", "".join(words(name)))) and not names_a_time(name)
+    return bool(re.search(f"({_NUMBERED}|code)$", "".join(words(name)))) and not is_time(name)
 
 
-def names_a_person(name: str) -> bool:
+def is_person(name: str) -> bool:
     """Or a card, a firm or a machine."""
     return bool(_REPEATING_THING.fullmatch("".join(words(name))))
 
 
-def names_a_category(name: str) -> bool:
+def is_category(name: str) -> bool:
     return any(word in _POSTAL or _CATEGORY.fullmatch(word) for word in words(name))
 
 
-def names_a_time(name: str) -> bool:
+def is_time(name: str) -> bool:
     return bool(_TIME.fullmatch("".join(words(name)))) and not re.search(r"\d", name)
 
 
-def names_a_follow_up(name: str) -> bool:
+def is_follow_up(name: str) -> bool:
     return bool(_FOLLOW_UP.fullmatch("".join(words(name))))
 
 
-def names_a_birth(name: str) -> bool:
+def is_birth(name: str) -> bool:
     return bool(_BIRTH.search(" ".join(words(name))))
 
 
-def names_row_numbers(name: str) -> bool:
+def is_row_numbers(name: str) -> bool:
     return bool(_ROW_NUMBERS.fullmatch(name))

@@ -43,17 +43,17 @@ def looks_numeric(cell: str) -> bool:
     return bool(_NUMERIC.fullmatch(cell if cell.isascii() else unicodedata.normalize("NFKC", cell)))
 
 
-def _matches(text: pa.Array, pattern: str) -> pa.Array:
-    return pc.match_substring_regex(text, f"^({pattern})$")
+def _matches(cells: pd.Series, pattern: str) -> pa.Array:
+    return pc.match_substring_regex(pa.array(cells.array), f"^({pattern})$")
 
 
-def has_digits(cells: pd.Series) -> bool:
-    """A quick test that spares a column of words every other."""
-    return bool(pc.any(pc.match_substring_regex(pa.array(cells.array), r"\d")).as_py())
+def any_contains(cells: pd.Series, pattern: str) -> bool:
+    """A quick test of a whole column, which spares most columns the reading of each text."""
+    return bool(pc.any(pc.match_substring_regex(pa.array(cells.array), pattern)).as_py())
 
 
 def may_hold_numbers(cells: pd.Series) -> bool:
-    return bool(pc.any(_matches(pa.array(cells.array), r"[^A-Za-z\d]*\d.*")).as_py())
+    return any_contains(cells, r"^[^A-Za-z\d]*\d.*$")
 
 
 def shows_point(cells: list[str]) -> bool:
@@ -63,12 +63,8 @@ def shows_point(cells: list[str]) -> bool:
 
 def proven_marks(cells: pd.Series) -> set[str]:
     """The decimal marks that these cells show to be in use."""
-    text = pa.array(cells.array)
-    return {
-        mark
-        for mark, proof in _PROOFS.items()
-        if pc.any(_matches(text, rf"[^A-Za-z\d.,]*({proof})([^\d.,]\D*)?")).as_py()
-    }
+    written = r"^[^A-Za-z\d.,]*({})([^\d.,]\D*)?$"  # with a sign before, or a unit after
+    return {mark for mark, proof in _PROOFS.items() if any_contains(cells, written.format(proof))}
 
 
 def marks_among(columns: Iterable[pd.Series], missing: Sequence[str] = ()) -> set[str]:
@@ -84,15 +80,14 @@ def marks_among(columns: Iterable[pd.Series], missing: Sequence[str] = ()) -> se
 
 def has_either_mark(cells: pd.Series) -> Array:
     """For each cell, whether it is written like 1,234 or 1.234."""
-    found = _matches(pa.array(cells.array), r"[^\d.,]*[1-9]\d{0,2}[.,]\d{3}([^\d.,]\D*)?")
+    found = _matches(cells, r"[^\d.,]*[1-9]\d{0,2}[.,]\d{3}([^\d.,]\D*)?")
     return np.asarray(found.to_numpy(zero_copy_only=False), dtype=bool)
 
 
 def refuse_doubtful_point(cells: pd.Series, where: str) -> None:
     """Among numbers such as 30 and 950, 1.787 may well be 1787."""
-    text = pa.array(cells.array)
-    place = pc.index(_matches(text, r"\D*[1-9]\d{0,2}\.\d{3}\D*"), True).as_py()
-    if place >= 0 and pc.any(_matches(text, r"[^\d.]*[1-9]\d{1,2}\D*")).as_py():
+    place = pc.index(_matches(cells, r"\D*[1-9]\d{0,2}\.\d{3}\D*"), True).as_py()
+    if place >= 0 and any_contains(cells, r"^[^\d.]*[1-9]\d{1,2}\D*$"):
         raise UserError(
             f"{where}, row {cells.index[place]}: in {cells.iloc[place]!r} the point could mark "
             "decimals or thousands. Set decimal: '.' or decimal: ','."
@@ -103,7 +98,7 @@ def plain_numbers(cells: pd.Series, mark: str | None) -> Array | None:
     """A short cut: all at once, if each cell is blank or a bare number (whole, without `mark`)."""
     text = pa.array(cells.array)
     fraction = rf"([{mark}]\d+)?([eE][+-]\d+)?" if mark else ""
-    if pc.all(_matches(text, rf"{_WHOLE}{fraction}|\?|NA|")).as_py() is False:
+    if pc.all(_matches(cells, rf"{_WHOLE}{fraction}|\?|NA|")).as_py() is False:
         return None
     text = pc.if_else(pc.is_in(text, pa.array(["", "?", "NA"])), None, text)
     if mark == ",":

@@ -67,6 +67,48 @@ class Reading:
         """Whether these numbers are as a rule that many times smaller than the study's."""
         return 0 < usual_size(numbers) * factor < self.size
 
+    def checked_rows(self, found: Distinct, values: Array, where: str, advice: str) -> Array:
+        """Each row's value, given each distinct text's. An unreadable text is refused."""
+        if (unread := np.isnan(values)).any():
+            place = int(unread.argmax())
+            fault = self._fault(found.texts[place], advice)
+            raise UserError(f"{where}, {found.first(place)} {fault}")
+        if self.kind != "numeric":
+            return found.spread(values)
+        for place, text in enumerate(found.texts if self.currency else ()):
+            if numerals.currency_of(text) not in ("", self.currency):
+                raise UserError(
+                    f"{where}, {found.first(place)} is in another currency than the column's "
+                    f"{self.currency}. Convert the amounts to one currency."
+                )
+        return self.checked_numbers(found.spread(values), found.rows, where)
+
+    def checked_numbers(self, numbers: Array, rows: pd.Index, where: str) -> Array:
+        numbers = without_sentinels(numbers, self.missing)
+        if (infinite := np.abs(numbers) > _LARGEST).any():
+            raise UserError(
+                f"{where}, row {rows[infinite.argmax()]}: the value is infinite, or too large for "
+                "the models. Empty that cell, or list the column under drop."
+            )
+        return numbers
+
+    def _fault(self, text: str, advice: str) -> str:
+        if self.kind == "numeric":
+            if numerals.EITHER_MARK.fullmatch(numerals.bare(text, self.unit)):
+                return (
+                    "has a mark that could be for decimals or for thousands. "
+                    "Set decimal: ',' or decimal: '.', or write the number without thousands."
+                )
+            if self.unit and numerals.unit_of(text):
+                return f"has another unit than the column's {self.unit!r}. Convert it to that unit."
+            return f"is not a number, but the column holds numbers. {advice}"
+        parts = date_parts(text)
+        if parts and parts.between and self.day_first is None:
+            return "could be day first or month first. Write dates as 2024-01-31."
+        if parts and parts.between:
+            return f"is no date with the {'day' if self.day_first else 'month'} first. {advice}"
+        return f"is not a date, but the column holds dates. {advice}"
+
     def _value(self, text: str) -> float:
         if self.kind == "date":
             return read_date(text, self.day_first, self.first_year, self.date_format)
@@ -93,63 +135,11 @@ def read_again(cells: pd.Series, reading: Reading, where: str) -> Array:
     cells = text_or_floats(cells)
     if reading.kind == "numeric":
         if cells.dtype.kind == "f":
-            return checked_numbers(cells.to_numpy(), cells.index, reading, where)
+            return reading.checked_numbers(cells.to_numpy(), cells.index, where)
         if (plain := numerals.plain_numbers(cells, reading.decimal or ".")) is not None:
-            return checked_numbers(plain, cells.index, reading, where)
+            return reading.checked_numbers(plain, cells.index, where)
     found = reading.distinct(cells)
-    return checked_rows(found, reading.values(found.texts), reading, where, "Mend or empty it.")
-
-
-def checked_rows(
-    found: Distinct, values: Array, reading: Reading, where: str, advice: str
-) -> Array:
-    """Each row's value, given each distinct text's. A text that could not be read is refused."""
-    if (unread := np.isnan(values)).any():
-        place = int(unread.argmax())
-        raise UserError(
-            f"{where}, {found.first(place)} {_fault(found.texts[place], reading, advice)}"
-        )
-    if reading.kind == "numeric":
-        _refuse_other_currencies(found, reading, where)
-        return checked_numbers(found.spread(values), found.rows, reading, where)
-    return found.spread(values)
-
-
-def _refuse_other_currencies(found: Distinct, reading: Reading, where: str) -> None:
-    for place, text in enumerate(found.texts if reading.currency else ()):
-        if numerals.currency_of(text) not in ("", reading.currency):
-            raise UserError(
-                f"{where}, {found.first(place)} is in another currency than the column's "
-                f"{reading.currency}. Convert the amounts to one currency."
-            )
-
-
-def _fault(text: str, reading: Reading, advice: str) -> str:
-    if reading.kind == "numeric":
-        if numerals.EITHER_MARK.fullmatch(numerals.bare(text, reading.unit)):
-            return (
-                "has a mark that could be for decimals or for thousands. "
-                "Set decimal: ',' or decimal: '.', or write the number without thousands."
-            )
-        if reading.unit and numerals.unit_of(text):
-            return f"has another unit than the column's {reading.unit!r}. Convert it to that unit."
-        return f"is not a number, but the column holds numbers. {advice}"
-    parts = date_parts(text)
-    if parts and parts.between and reading.day_first is None:
-        return "could be day first or month first. Write dates as 2024-01-31."
-    if parts and parts.between:
-        return f"is no date with the {'day' if reading.day_first else 'month'} first. {advice}"
-    return f"is not a date, but the column holds dates. {advice}"
-
-
-def checked_numbers(numbers: Array, rows: pd.Index, reading: Reading, where: str) -> Array:
-    numbers = without_sentinels(numbers, reading.missing)
-    if (infinite := np.abs(numbers) > _LARGEST).any():
-        raise UserError(
-            f"{where}, row {rows[infinite.argmax()]}: the value is infinite, or too large for the "
-            "models. Empty that cell, or list the column under drop."
-        )
-    return numbers
+    return reading.checked_rows(found, reading.values(found.texts), where, "Mend or empty it.")
 
 
 def read_levels(cells: pd.Series, reading: Reading) -> tuple[Array, Reading, int]:

@@ -1,6 +1,5 @@
 """A test file may write its numbers and dates otherwise than the training file does."""
 
-import re
 from contextlib import suppress
 
 import pandas as pd
@@ -32,14 +31,12 @@ def in_one_style(training: Table, cells: pd.DataFrame, spec: Dataset) -> list[pd
             continue  # the training file has no order of its own to clash with
         own = conventions.settle(texts, studied, str(spec.test_path))
         if own.day_first != studied.day_first:
-            second[name] = texts.str.replace(_DAY_AND_MONTH, _swapped, regex=True)
+            second[name] = texts.str.replace(
+                _DAY_AND_MONTH, lambda d: d[3] + d[2] + d[1], regex=True
+            )
         elif own.decimal != studied.decimal or numerals.proven_marks(texts) - {studied.decimal}:
             first[name], second[name] = _plain(first[name], studied), _plain(texts, own)
     return [first, second]
-
-
-def _swapped(date: re.Match[str]) -> str:
-    return date[3] + date[2] + date[1]
 
 
 def _plain(cells: pd.Series, reading: Reading) -> pd.Series:

@@ -60,11 +60,11 @@ def as_times(column: Column) -> Array | None:
 
 
 def _time_column(reader: ColumnReader, name: str) -> Column:
-    column, cells = reader.read(name), reader.cells(name)
+    column, rows = reader.read(name), reader.table.cells.index
     where = f"{reader.table.where}: time: the column {name!r}"
     if (times := as_times(column)) is None:
         raise UserError(f"{where} holds neither dates nor numbers. Write dates as 2024-01-31.")
     if (blank := np.isnan(times)).any():
-        raise UserError(f"{where} is empty in row {cells.index[blank][0]}. Fill or remove the row.")
+        raise UserError(f"{where} is empty in row {rows[blank][0]}. Fill or remove the row.")
     note = column.note if column.kind == "date" else ""
     return replace(column, kind="time", values=times, note=note)

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from skewbench.arrays import Array
+from skewbench.data.parsing import names
 from skewbench.data.parsing.columns import FEATURE_KINDS, Column
-from skewbench.data.parsing.names import may_name_an_id, names_a_numbered_thing, names_a_quantity
 from skewbench.data.parsing.shapes import is_long_code, is_whole
 from skewbench.data.parsing.table import row_codes
 
@@ -35,8 +35,7 @@ def _screened(column: Column, values: Array, kept: bool) -> Column:
     if distinct == 1 and len(present) == len(values):
         return replace(column, kind="constant", note="")
     if distinct == 1:
-        note = "One value or a blank."
-        return replace(column, kind="categorical", note=note)
+        return replace(column, kind="categorical", note="One value or a blank.")
     if kept or column.stated or column.kind == "date" or len(present) < _ENOUGH_TO_TELL:
         return column
     is_own = distinct > 0.95 * len(present)
@@ -51,9 +50,9 @@ def _are_identifiers(name: str, numbers: Array, distinct: int) -> bool:
     if not is_whole(numbers):
         return False
     counts_rows = np.ptp(numbers) < 1.5 * distinct
-    if counts_rows or may_name_an_id(name):
+    if counts_rows or names.may_be_id(name):
         return True
-    if names_a_quantity(name):
+    if names.is_quantity(name):
         return False
     shares_a_prefix = numbers.max() < 1.5 * numbers.min()
-    return is_long_code(numbers, 7 if shares_a_prefix or names_a_numbered_thing(name) else 8)
+    return is_long_code(numbers, 7 if shares_a_prefix or names.is_numbered_thing(name) else 8)

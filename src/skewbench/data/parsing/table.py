@@ -99,8 +99,8 @@ def from_frame(frame: pd.DataFrame, where: str) -> Table:
             declared.add(name)
         if column.dtype.kind == "m":
             notes.append(f"The durations in {name!r} are used as seconds.")
-        cells[name] = text_or_floats(column)
-    table = pd.DataFrame({name: column.array for name, column in cells.items()}, copy=False)
+        cells[name] = text_or_floats(column).array
+    table = pd.DataFrame(cells, copy=False)
     table.index = pd.RangeIndex(1, len(frame) + 1)
     return Table(table, where, declared, notes)
 

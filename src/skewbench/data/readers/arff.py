@@ -21,6 +21,7 @@ from skewbench.study.entries import Dataset
 _ATTRIBUTE = re.compile(r"""@attribute\s+('(?:\\.|[^'])*'|"(?:\\.|[^"])*"|[^\s{]+)\s*(.*)""", re.I)
 _NEEDS_LEXER = re.compile(r"""['"%]""")
 _WEIGHT = re.compile(r"[,\s}]\s*\{\s*[\d.eE+-]+\s*\}\s*(%.*)?$")
+_JAVA_PART = re.compile(r"'([^']*)'|([A-Za-z])\2*")  # quoted text, or a run of one letter
 _JAVA_FIELDS = {"yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "EEEE": "%A", "EEE": "%a"}
 _JAVA_LETTERS = {"y": "%Y", "M": "%m", "d": "%d", "H": "%H", "h": "%I", "m": "%M", "s": "%S"}
 _JAVA_LETTERS |= {"S": "%f", "a": "%p", "Z": "%z", "X": "%z", "z": "%Z", "D": "%j", "E": "%a"}
@@ -98,9 +99,7 @@ def _attribute(name: str, kind: str, where: str) -> Attribute:
     if word.lower() == "relational":
         raise UserError(f"{where}: {name!r} is relational. Give a table with one value a cell.")
     if word.lower() == "date":
-        return Attribute(
-            name, date_format=re.sub(r"'([^']*)'|([A-Za-z])\2*", _field, " ".join(rest))
-        )
+        return Attribute(name, date_format=_JAVA_PART.sub(_field, " ".join(rest)))
     return Attribute(name)
 
 

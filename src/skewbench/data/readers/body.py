@@ -62,23 +62,20 @@ def _data_rows(
             if is_comment or (is_prose and after_gap) or (is_footer and not number):
                 remarks.append(lone_number)
             else:
-                yield lone_number, fit_width(lone_row, width, f"{where}, row {lone_number}")
+                yield fit_width(lone_number, lone_row, width, where)
         lone, previous = [], number
         if number:
-            yield (
-                number,
-                row if len(row) == width else fit_width(row, width, f"{where}, row {number}"),
-            )
+            yield (number, row) if len(row) == width else fit_width(number, row, width, where)
 
 
-def fit_width(row: list[str], width: int, where: str) -> list[str]:
+def fit_width(number: int, row: list[str], width: int, where: str) -> Row:
     if len(row) < width or any(row[width:]):
         raise UserError(
-            f"{where}: {len(row)} cell(s) where the other rows have {width}. Mend or remove the "
-            "row: look for a stray quote or separator. If the columns are split wrongly, set "
-            "separator."
+            f"{where}, row {number}: {len(row)} cell(s) where the other rows have {width}. Mend or "
+            "remove the row: look for a stray quote or separator. If the columns are split "
+            "wrongly, set separator."
         )
-    return row[:width]
+    return number, row[:width]
 
 
 def table_from_cells(cells: pd.DataFrame, header: Header, where: str) -> Table:

@@ -2,6 +2,7 @@
 
 import csv
 import re
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from skewbench.data.parsing.names import names_a_code
+from skewbench.data.parsing import names
 from skewbench.data.parsing.table import as_position, name_key
 from skewbench.data.readers.body import filled_rows
 from skewbench.data.readers.header import Header
@@ -32,7 +33,7 @@ def read_bulk(
     None if the file is not regular. It is then read row by row, which can name the damage.
     """
     start, end = 0, len(content)
-    for _, found in zip(range(header.first_row - 1), _LINE_END.finditer(content), strict=False):
+    for found in islice(_LINE_END.finditer(content), header.first_row - 1):
         start = found.end()
     while end > start and content[end - 1] in b"\r\n":
         end -= 1
@@ -57,7 +58,7 @@ def read_bulk(
     if cells is None or len(cells) != rows:
         return None
     # Where the sample showed whole numbers, a later 1.234 or a long code needs its text.
-    if unsure := {place for place in numeric - fractional if not _is_whole(cells[place])}:
+    if unsure := {place for place in numeric - fractional if not _is_short_and_whole(cells[place])}:
         del cells
         cells = _parse(body, separator, width, numeric - unsure)
     if cells is None or not filled_rows(cells).all() or _ends_in_remark(cells):
@@ -66,15 +67,15 @@ def read_bulk(
     return cells, marks
 
 
-def _code_columns(names: list[str], spec: Dataset) -> set[int]:
+def _code_columns(header: list[str], spec: Dataset) -> set[int]:
     """The positions of columns that must stay text, as a float makes one code of 1.1 and 1.10."""
     given = [*spec.categorical, *spec.slices, spec.group, spec.target]
     keys = {name_key(column) for column in given}
     positions = {as_position(column) for column in given}
     return {
         place
-        for place, name in enumerate(names)
-        if name_key(name) in keys or {place, place - len(names)} & positions or names_a_code(name)
+        for place, name in enumerate(header)
+        if name_key(name) in keys or {place, place - len(header)} & positions or names.is_code(name)
     }
 
 
@@ -115,15 +116,12 @@ def _parse(body: pa.Buffer, separator: str, width: int, numeric: set[int]) -> pd
     return pd.DataFrame(cells, copy=False)
 
 
-def _is_whole(column: pd.Series) -> bool:
+def _is_short_and_whole(column: pd.Series) -> bool:
     numbers = column.to_numpy()
     return not ((np.abs(numbers) >= 1e15) | (numbers > np.floor(numbers))).any()
 
 
 def _ends_in_remark(cells: pd.DataFrame) -> bool:
-    filled = 0
-    for _, column in cells.items():
-        filled += pd.notna(last := column.iloc[-1]) and last != ""
-        if filled > 1:
-            return False
-    return True
+    last = (column.iloc[-1] for _, column in cells.items())
+    filled = (cell for cell in last if pd.notna(cell) and cell != "")
+    return len(list(islice(filled, 2))) < 2

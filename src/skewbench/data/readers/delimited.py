@@ -5,6 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import chain, islice, pairwise
 
 import clevercsv
@@ -12,13 +13,7 @@ import pandas as pd
 
 from skewbench.data.parsing.numerals import looks_numeric
 from skewbench.data.parsing.table import Table, check_width
-from skewbench.data.readers.body import (
-    fit_width,
-    table_from_cells,
-    table_from_rows,
-    text_frame,
-    with_empty_rows,
-)
+from skewbench.data.readers import body
 from skewbench.data.readers.bulk import read_bulk
 from skewbench.data.readers.header import LOOK_AHEAD, Row, find_header, no_rows, usual_width
 from skewbench.errors import UserError
@@ -35,7 +30,7 @@ def read_delimited(content: bytes, where: str, spec: Dataset) -> Table:
     """`content` is UTF-8."""
     content = content.removesuffix(b"\x1a")  # the end-of-file mark of DOS programs
     separator = spec.separator or sniff_separator(content, where)
-    empty: dict[int, int] = {}
+    empty: list[int] = []
     rows = _rows(content, separator, where, empty)
     head = dict(islice(rows, 3))
     if not head:
@@ -45,20 +40,16 @@ def read_delimited(content: bytes, where: str, spec: Dataset) -> Table:
     header = find_header(head, where, spec)
     if bulk := read_bulk(content, separator, header, spec):
         cells, decimal_marks = bulk
-        table = table_from_cells(cells, header, where)
-        table.decimal_marks = decimal_marks
-        return table
-    table = table_from_rows(chain(head.items(), rows), header, where)
-    # As pandas counts them: a line of separators is a row, and a blank line is none.
-    return with_empty_rows(table, [number for number, width in empty.items() if width > 1], header)
+        return replace(body.table_from_cells(cells, header, where), decimal_marks=decimal_marks)
+    table = body.table_from_rows(chain(head.items(), rows), header, where)
+    return body.with_empty_rows(table, empty, header)
 
 
 def read_grid(text: str, separator: str, where: str) -> pd.DataFrame:
     """Every row as text, for a file whose layout is known."""
-    rows = dict(_rows(text.encode(), separator, where, {}))
+    rows = dict(_rows(text.encode(), separator, where, []))
     width = usual_width(rows)
-    fitted = ((n, fit_width(row, width, f"{where}, row {n}")) for n, row in rows.items())
-    return text_frame(fitted, width)
+    return body.text_frame((body.fit_width(*row, width, where) for row in rows.items()), width)
 
 
 def sniff_separator(content: bytes, where: str) -> str:
@@ -94,8 +85,8 @@ def _by_spaces(lines: list[str]) -> bool:
     return len(widths) == 1 and widths != {1}
 
 
-def _rows(content: bytes, separator: str, where: str, empty: dict[int, int]) -> Iterator[Row]:
-    """The filled rows. `empty` gets the others' numbers, with how many cells each has."""
+def _rows(content: bytes, separator: str, where: str, empty: list[int]) -> Iterator[Row]:
+    """The filled rows. `empty` gets the numbers of the empty ones."""
     lines: Iterable[str] = io.TextIOWrapper(io.BytesIO(content), "utf-8", newline=None)
     if separator == " ":
         lines = (line.replace("\t", " ").strip() for line in lines)
@@ -112,8 +103,8 @@ def _rows(content: bytes, separator: str, where: str, empty: dict[int, int]) -> 
         if any(row):
             yield number, row
             previous = row
-        else:
-            empty[number] = len(row)
+        elif len(row) > 1:  # as pandas counts, a line of separators is a row and a blank one is not
+            empty.append(number)
         number = reader.line_num + 1
 
 

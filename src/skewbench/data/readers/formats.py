@@ -27,11 +27,7 @@ from skewbench.errors import UserError, describe
 from skewbench.study.entries import Dataset
 from skewbench.text import text_and_encoding
 
-_COMPRESSED: dict[str, Callable[[Path], Any]] = {
-    ".gz": gzip.open,
-    ".bz2": bz2.open,
-    ".xz": lzma.open,
-}
+_COMPRESSED: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _PARQUET = (".parquet", ".pq")
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 _STATISTICAL: dict[str, Callable[..., Any]] = {
@@ -72,17 +68,13 @@ def read_file(path: Path, where: str, spec: Dataset) -> Table:
         ) from None
 
 
-def _suffix(name: str) -> str:
-    return PurePosixPath(name).suffix.lower()
-
-
 def _read(file: IO[bytes], name: str, where: str, spec: Dataset) -> Table:
     # Measured first and kept second, so that a small archive cannot fill the memory.
     file.seek(limits.FILE_BYTES)
     if file.read(1):
         raise UserError(f"{where}: past the limit of 4 GB unpacked. Use a sample of its rows.")
     file.seek(0)
-    suffix = _suffix(name)
+    suffix = PurePosixPath(name).suffix.lower()
     if suffix in _PARQUET:
         return _read_parquet(file, where, spec)
     if suffix in _WORKBOOKS:
@@ -129,7 +121,7 @@ def _read_archive(path: Path, where: str, spec: Dataset) -> Table:
 
 
 def _may_hold_target(archive: zipfile.ZipFile, member: zipfile.ZipInfo, spec: Dataset) -> bool:
-    if _suffix(member.filename) in (*_PARQUET, *_WORKBOOKS, *_STATISTICAL):
+    if PurePosixPath(member.filename).suffix.lower() in (*_PARQUET, *_WORKBOOKS, *_STATISTICAL):
         return True
     with archive.open(member) as file:
         start = file.read(2**20).decode(errors="ignore").replace("\0", "").lstrip("\ufeff")

@@ -25,14 +25,14 @@ class Family(Section):
 def generate(name: str, params: dict[str, Any]) -> tuple[Array, Array]:
     if name in ("gaussians", "moons", "rings"):
         try:
-            return _family(name, Family(**params))
+            X, y = _family(name, Family(**params))
         except ValidationError as error:
             first = error.errors()[0]
             key = ".".join(["params", *map(str, first["loc"])])
             raise UserError(f"{key}: {first['msg'].removeprefix('Value error, ')}") from None
-    if params:
+    elif params:
         raise UserError(f"params: {name} is fixed. Use gaussians, moons or rings to set your own.")
-    if name == "blobs":
+    elif name == "blobs":
         X, y = make_blobs([25, 375], centers=[[0, 0], [2, 2]], cluster_std=1.5, random_state=0)
     elif name == "blobs3":
         centres = [[2, 2], [-1, 0], [4, -1]]
@@ -49,12 +49,7 @@ def generate(name: str, params: dict[str, Any]) -> tuple[Array, Array]:
             flip_y=0,
             random_state=42,
         )
-    return _portable(X), y
-
-
-def _portable(X: Array) -> Array:
-    """Rounding removes the last digits, which differ between BLAS kernels."""
-    return np.round(X, 8)
+    return np.round(X, 8), y  # the last digits differ between BLAS kernels
 
 
 def _family(shape: str, family: Family) -> tuple[Array, Array]:
@@ -79,4 +74,4 @@ def _family(shape: str, family: Family) -> tuple[Array, Array]:
     others = rng.permutation(np.flatnonzero(y == 0))[: len(swapped)]
     swapped = swapped[: len(others)]
     y[others], y[swapped] = y[swapped], 0
-    return _portable(X), y
+    return X, y

@@ -13,7 +13,7 @@ from skewbench.study.entries import Dataset
 
 LOOK_AHEAD = 200
 Row = tuple[int, list[str]]  # its number as an editor counts it, and its cells
-Rows = dict[int, list[str]]
+RowsByNumber = dict[int, list[str]]
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ def has_target(row: list[str], spec: Dataset) -> bool:
     return name_key(spec.target) in map(name_key, row)
 
 
-def usual_width(rows: Rows) -> int:
+def usual_width(rows: RowsByNumber) -> int:
     widths = Counter(map(len, rows.values()))
     # Titles and footers are lone cells, and in a short file they can outnumber the rows.
     if len(widths) > 1 and widths[1] <= 10:
@@ -40,7 +40,7 @@ def usual_width(rows: Rows) -> int:
     return max(widths, key=lambda width: (widths[width], width))
 
 
-def find_header(rows: Rows, where: str, spec: Dataset) -> Header:
+def find_header(rows: RowsByNumber, where: str, spec: Dataset) -> Header:
     if len(rows) < 2 and spec.header is not False:
         raise no_rows(where)
     width = usual_width(rows)
@@ -75,7 +75,9 @@ def no_rows(where: str) -> UserError:
     return UserError(f"{where}: there are no data rows. Check that the export finished.")
 
 
-def _with_every_name(rows: Rows, width: int, where: str, spec: Dataset) -> tuple[Rows, bool]:
+def _with_every_name(
+    rows: RowsByNumber, width: int, where: str, spec: Dataset
+) -> tuple[RowsByNumber, bool]:
     """R writes no name over its row names, and some exports end only data rows in a separator."""
     numbers = list(rows)
     start = next(place for place, number in enumerate(numbers) if len(rows[number]) == width)
@@ -102,7 +104,7 @@ def _with_every_name(rows: Rows, width: int, where: str, spec: Dataset) -> tuple
     return rows | {line: ["row_name", *names]}, True
 
 
-def _first_line(rows: Rows, spec: Dataset, where: str) -> tuple[int, bool]:
+def _first_line(rows: RowsByNumber, spec: Dataset, where: str) -> tuple[int, bool]:
     """The line at which the table starts, and whether that line holds names."""
     if spec.header is not None and not isinstance(spec.header, bool):
         if spec.header + 1 not in rows:

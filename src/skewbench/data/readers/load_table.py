@@ -1,7 +1,8 @@
 """Getting a dataset's table, wherever it comes from."""
 
+import random
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager
 from dataclasses import replace
 from importlib import metadata
 from pathlib import Path
@@ -18,11 +19,11 @@ from skewbench.data.parsing.table import Table, from_frame
 from skewbench.data.readers.arff import read_arff
 from skewbench.data.readers.delimited import read_grid
 from skewbench.data.readers.formats import read_file
-from skewbench.data.readers.functions import call_function
 from skewbench.data.readers.generated import generate
 from skewbench.data.readers.openml import read_openml
 from skewbench.errors import UserError, describe
 from skewbench.files import digest
+from skewbench.plugins import loading
 from skewbench.study.catalogue.datasets import GENERATED, REAL, RealDataset
 from skewbench.study.entries import Dataset
 
@@ -37,8 +38,7 @@ def load_table(spec: Dataset, folder: Path) -> tuple[Table, str, int]:
         with _downloading(spec):
             table, target = read_openml(spec)
     else:
-        X, y = _arrays(spec, folder)
-        table, target = _with_labels(X, y, spec.use)
+        table, target = _with_labels(*_arrays(spec, folder), spec.use)
     return table, target, len(table.cells)
 
 
@@ -97,11 +97,25 @@ def _arrays(spec: Dataset, folder: Path) -> tuple[Any, Any]:
     if spec.use in GENERATED:
         return generate(spec.use, spec.params)
     if spec.is_plugin:
-        return call_function(spec, folder)
+        return _call_function(spec, folder)
     key = spec.use.partition(":")[2]
     with _downloading(spec):
         found = fetch_datasets(filter_data=(key,))[key]
     return found.data, found.target
+
+
+def _call_function(spec: Dataset, folder: Path) -> tuple[Any, Any]:
+    folder = folder.absolute()
+    random.seed(0)
+    np.random.seed(0)
+    try:
+        with chdir(folder):
+            X, y = loading.load(spec.use, folder)(**spec.params)
+    except UserError:
+        raise
+    except (Exception, SystemExit) as error:
+        raise UserError(f"{spec.use} must return X and y, but: {describe(error)}") from None
+    return X, y
 
 
 @contextmanager

@@ -13,7 +13,7 @@ from skewbench import limits
 from skewbench.data.parsing.cells import as_text
 from skewbench.data.parsing.table import Table
 from skewbench.data.readers.body import table_from_rows, with_empty_rows
-from skewbench.data.readers.header import LOOK_AHEAD, Rows, find_header, has_target, no_rows
+from skewbench.data.readers.header import LOOK_AHEAD, RowsByNumber, find_header, has_target, no_rows
 from skewbench.errors import UserError, suggest
 from skewbench.study.entries import Dataset
 
@@ -89,7 +89,7 @@ def _streamed_sheets(content: bytes) -> Sheets:
     return {sheet.title: sheet.iter_rows(values_only=True) for sheet in book.worksheets}
 
 
-def _filled_rows(sheet: Iterable[Sequence[object]]) -> Rows:
+def _filled_rows(sheet: Iterable[Sequence[object]]) -> RowsByNumber:
     rows = (
         (number, ["" if cell is None else as_text(cell) for cell in row])
         for number, row in enumerate(sheet, 1)
@@ -98,17 +98,14 @@ def _filled_rows(sheet: Iterable[Sequence[object]]) -> Rows:
     return {number: row for number, row in rows if any(row)}
 
 
-def _without_empty_columns(rows: Rows) -> Rows:
+def _without_empty_columns(rows: RowsByNumber) -> RowsByNumber:
     used = sorted({place for row in rows.values() for place, cell in enumerate(row) if cell})
-    return {
-        number: row
-        if len(row) == len(used) == used[-1] + 1
-        else [row[p] if p < len(row) else "" for p in used]
-        for number, row in rows.items()
-    }
+    if all(len(row) == len(used) == used[-1] + 1 for row in rows.values()):
+        return rows
+    return {number: [row[p] if p < len(row) else "" for p in used] for number, row in rows.items()}
 
 
-def _data_sheet(sheets: dict[str, Rows], where: str, spec: Dataset) -> str:
+def _data_sheet(sheets: dict[str, RowsByNumber], where: str, spec: Dataset) -> str:
     def size(name: str) -> int:
         return sum(len(row) - row.count("") for row in sheets[name].values())
 

@@ -258,12 +258,8 @@ class RandomSplit(Protocol):
         size, stratify = self.split.test_size, self.split.stratify
         if count_repeats(rows.units):
             return _held_out(random_places(rows.units, rows.y, seed, stratify) < size, rows.units)
-        train, test = train_test_split(
-            np.arange(len(rows.y)),
-            test_size=size,
-            random_state=seed,
-            stratify=rows.y if stratify else None,
-        )
+        numbers, strata = np.arange(len(rows.y)), rows.y if stratify else None
+        train, test = train_test_split(numbers, test_size=size, random_state=seed, stratify=strata)
         return train, test
 
     def describe(self, folds: int) -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from skewbench.arrays import Array
+from skewbench.data.parsing.columns import Column
 from skewbench.data.splits.protocols import Fold, Protocol, Rows
 from skewbench.data.splits.units import find_copies, group_codes, join_units
 from skewbench.errors import UserError
@@ -23,16 +24,12 @@ class Splitting:
 
 
 def split_rows(
-    features: list[Array],
-    labels: list[str],
-    rows: Rows,
-    split: Split,
-    group: tuple[str, Array] | None,
+    features: list[Array], labels: list[str], rows: Rows, split: Split, group: Column | None
 ) -> Splitting:
-    """`rows.units` are settled here, from the copies and from the group's name and values."""
+    """`rows.units` are settled here, from the copies and the groups."""
     columns = [*features, rows.y, *([] if rows.time is None else [rows.time])]
     copies = find_copies(columns, split.keep_copies_together)
-    units = join_units(copies.units, group_codes(group[1])) if group else copies.units
+    units = join_units(copies.units, group_codes(group.values)) if group else copies.units
     if split.groups == "known" and group and rows.time is None and rows.in_test_file is None:
         raise UserError(
             "split.groups: known needs time or test_path, to tell which rows are later."
@@ -52,7 +49,7 @@ def split_rows(
     _check(folds, rows.y, labels, description)
     notes = [copies.note, *_untouched(first, rows), *_unheeded(protocol, first, rows)]
     if group:
-        notes.insert(0, _question(group[0], split, rows))
+        notes.insert(0, _question(group.name, split, rows))
     return Splitting(protocol, rows, folds, units, description, copies.kept_together, notes)
 
 

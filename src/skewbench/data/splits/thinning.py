@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from skewbench.arrays import Array
+from skewbench.data.imbalance import imbalance_ratio, largest_other
 from skewbench.data.prepared import Prepared
 from skewbench.data.splits.protocols import Fold
 from skewbench.data.splits.units import random_places
@@ -41,10 +42,8 @@ class Thinning:
 
     def _wanted(self, counts: Array, step: float) -> int:
         """The number of minority rows, from each class's training rows."""
-        return round(self.largest_other(counts) / step if self.form == "ratio" else step)
-
-    def largest_other(self, counts: Array) -> int:
-        return int(np.delete(counts, self.data.layout.minority).max())
+        minority = self.data.layout.minority
+        return round(largest_other(counts, minority) / step if self.form == "ratio" else step)
 
     @cached_property
     def _folds(self) -> list[tuple[Array, float]]:
@@ -57,10 +56,11 @@ class Thinning:
         return sorted(found, key=lambda each: each[0][minority])
 
     def _refusal(self, counts: Array, together: float, step: float) -> str:
-        wanted, there = self._wanted(counts, step), counts[self.data.layout.minority]
+        minority = self.data.layout.minority
+        wanted, there = self._wanted(counts, step), counts[minority]
         where = "A fold's training rows" if len(self.data.folds) > 1 else "The training rows"
         if wanted > there and self.form == "ratio":
-            return f"{where} already have a ratio of {self.largest_other(counts) / there:.4g}."
+            return f"{where} already have a ratio of {imbalance_ratio(counts, minority):.4g}."
         if wanted > there:
             return f"{where} hold only {there:,} minority rows."
         left = np.array([wanted]) if self.form == "ratio" else np.round(counts * wanted / there)
