@@ -9,9 +9,8 @@ from in_memory import study_of
 from scipy.stats import rankdata
 
 from skewbench.archive.mismatches import Mismatches
-from skewbench.report.pooled import Pooled
-from skewbench.report.sections.ablations import ablation_sheets
-from skewbench.report.sentences import Sentences
+from skewbench.report.context import Context
+from skewbench.report.sections.ablations import Ablations
 from skewbench.study.ablations import ablations_of
 from skewbench.tables.all_tables import TABLES
 from skewbench.tables.lookup import Results
@@ -33,7 +32,7 @@ def made_from(scores):
 
 def sheets_of(study, cards, tables):
     results = Results(study, cards, tables)
-    return ablation_sheets(Sentences(results.design), Pooled(results))
+    return Ablations(Context(results)).sheets()
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -1,10 +1,7 @@
 """The works that one report can cite: ours, and those that the study gives under `cite`."""
 
 import re
-from dataclasses import dataclass, field
 from urllib.parse import quote
-
-from markupsafe import Markup
 
 from skewbench.files import slug
 from skewbench.report import escaping
@@ -20,18 +17,6 @@ _SIGNS = {
     "}": r"\textbraceright{}",
     **{"–": "--", "—": "---", "‘": "`", "’": "'", "“": "``", "”": "''"},
 }
-
-
-@dataclass(frozen=True)
-class GivenReference(Reference):
-    """It is written anew from its text, so that nothing in it acts as a LaTeX command."""
-
-    entry_type: str = "misc"
-    bibtex_fields: dict[str, Markup] = field(default_factory=dict)
-
-    @property
-    def kind(self) -> str:
-        return self.entry_type
 
 
 class Bibliography:
@@ -60,18 +45,16 @@ class Bibliography:
         return key
 
 
-def _reference(key: str, citation: Citation) -> GivenReference:
-    texts, addresses = citation.texts, citation.addresses
-    fields = {
-        role: " and ".join(map(_bibtex_name, named)) for role, named in citation.people.items()
-    }
+def _reference(key: str, citation: Citation) -> Reference:
+    texts, addresses, people = citation.texts, citation.addresses, citation.people
+    fields = {role: " and ".join(map(_bibtex_name, each)) for role, each in people.items()}
     fields |= {name: _bibtex_text(text) for name, text in texts.items()}
     fields["title"] = f"{{{fields['title']}}}"  # or a style would change its capitals
     fields |= {name: quote(text, "/:?=&#%+@;,()") for name, text in addresses.items()}
     venues = (texts[name] for name in _VENUES if name in texts)
-    return GivenReference(
+    return Reference(
         key,
-        [person.family for person in next(iter(citation.people.values()))],
+        [person.family for person in next(iter(people.values()))],
         texts["title"],
         texts.get("year", "n.d."),
         howpublished=next(venues, addresses.get("url", "")),
@@ -79,7 +62,7 @@ def _reference(key: str, citation: Citation) -> GivenReference:
         pages=texts.get("pages", ""),
         doi=addresses.get("doi", ""),
         entry_type=citation.kind,
-        bibtex_fields={name: Markup(text) for name, text in fields.items()},
+        bibtex_fields=fields,
     )
 
 

@@ -36,10 +36,6 @@ class Block:
     def briefly(self, *lines: str) -> Self:
         return replace(self, to=self.to | To.TERMINAL, brief=lines)
 
-    @property
-    def is_empty(self) -> bool:
-        return False
-
 
 Blocks = Iterator[Block]
 Place = Literal["bare", "here", "end", "supplement", "nowhere", "inline"]  # see PaperTable
@@ -59,10 +55,6 @@ class Span:
 class Paragraph(Block):
     pieces: Sequence[str | Span]
     look: str = ""  # headline, finding, support, warning or quiet
-
-    @property
-    def is_empty(self) -> bool:
-        return not self.pieces
 
 
 def paragraph(*sentences: str | Span, look: str = "") -> Paragraph:
@@ -120,20 +112,12 @@ class Tabular(Block):
     files: Sequence[str] = ()  # of the report, that show the same; those that it has are linked
     shows_title: bool = True
 
-    @property
-    def is_empty(self) -> bool:
-        return not self.sheet.lines
-
 
 @dataclass
 class Figures(Block):
     figures: Sequence[Listed]
     is_grid: bool = True
     can_wait: bool = False  # for the end of a paper's section
-
-    @property
-    def is_empty(self) -> bool:
-        return not self.figures
 
 
 @dataclass
@@ -150,20 +134,12 @@ class PaperTable(Block):
     csv: str = ""
     to: To = field(default=To.PAPER, kw_only=True)
 
-    @property
-    def is_empty(self) -> bool:
-        return not self.sheet.lines
-
 
 @dataclass
 class Group(Block):
     """Give it a generator, and its blocks are made only for the formats that show the group."""
 
     blocks: Iterable[Block]
-
-    @property
-    def is_empty(self) -> bool:
-        return not self.blocks
 
 
 @dataclass
@@ -223,6 +199,15 @@ def folded(sheet: Sheet, name: str = "", files: Sequence[str] = (), to: To = To.
     return Fold([Tabular(sheet, files, False, to=to)], name or sheet.kind, sheet.title, to=to)
 
 
+def _is_empty(block: Block) -> bool:
+    match block:
+        case Paragraph(content) | Figures(content) | Group(content):
+            return not content
+        case Tabular(sheet) | PaperTable(sheet=sheet):
+            return not sheet.lines
+    return False
+
+
 def shown_in(to: To, blocks: Iterable[Block]) -> list[Block]:
     """The blocks that one format has, and of those the ones with something to show."""
     kept = []
@@ -230,7 +215,7 @@ def shown_in(to: To, blocks: Iterable[Block]) -> list[Block]:
         if to in block.to:
             if isinstance(block, Group):
                 block = replace(block, blocks=shown_in(to, block.blocks))
-            if not block.is_empty or (to is To.TERMINAL and block.brief):
+            if not _is_empty(block) or (to is To.TERMINAL and block.brief):
                 kept.append(block)
     return kept
 

@@ -9,7 +9,8 @@ from markupsafe import Markup
 
 from skewbench.files import slug
 
-_GREEK = (
+_GREEK = "αβγδεζηθκλμνξπρστφχψωΓΔΘΛΞΠΣΦΨΩ"
+_COMMANDS = (
     "alpha beta gamma delta varepsilon zeta eta theta kappa lambda mu nu xi pi rho sigma tau "
     "varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega"
 )
@@ -31,14 +32,7 @@ LATEX_SIGNS = {
     "”": "''",
     "’": "'",
     "–": r"\textendash{}",
-    **{
-        letter: rf"\ensuremath{{\{name}}}"
-        for letter, name in zip(
-            "αβγδεζηθκλμνξπρστφχψωΓΔΘΛΞΠΣΦΨΩ",
-            _GREEK.split(),
-            strict=True,
-        )
-    },
+    **{c: rf"\ensuremath{{\{name}}}" for c, name in zip(_GREEK, _COMMANDS.split(), strict=True)},
 }
 _ACCENTS = "\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327"
 
@@ -57,9 +51,7 @@ def markdown(value: Any) -> str:
 
 
 def latex(value: Any) -> str:
-    if isinstance(value, Markup):
-        return value
-    return _latex_text(str(value))
+    return value if isinstance(value, Markup) else _latex_text(str(value))
 
 
 @lru_cache(maxsize=65_536)  # large tables repeat their cells
@@ -80,9 +72,8 @@ def _latex_letter(letter: str) -> str:
 
 def latex_key(name: str) -> Markup:
     """What stands for a name in a macro's arguments."""
-    return Markup(
-        name if re.fullmatch(r"[\w.,=+\[\]-]+( [\w.,=+\[\]-]+)*", name, re.ASCII) else slug(name)
-    )
+    is_plain = re.fullmatch(r"[\w.,=+\[\]-]+( [\w.,=+\[\]-]+)*", name, re.ASCII)
+    return Markup(name if is_plain else slug(name))
 
 
 def bibtex(text: str) -> Markup:

@@ -11,7 +11,6 @@ from scipy.special import entr
 
 from skewbench.data.parsing.columns import LEFT_OUT_KINDS
 from skewbench.files import slug
-from skewbench.fitting.inspection.importance_row import ImportanceRow
 from skewbench.report.words import decimals, listed, says_nothing
 from skewbench.study.catalogue.methods import Key
 from skewbench.study.catalogue.metrics import METRICS
@@ -55,6 +54,7 @@ class Tally:
         usual = [gap for gap, n in zip(self.gaps, sources, strict=True) if n >= most / 2]
         self.bound = max((gap.gain_at_most for gap in usual), default=math.nan)
         self.gain_is_ruled_out = all(gap.gain_at_most <= gap.margin for gap in usual)
+        self.outcome = "better" if self.better else bound_outcome(self.bound, metric)
         self._titles = design.titles
 
     @property
@@ -62,10 +62,6 @@ class Tally:
         if not self.gaps:
             return "untested"
         return "better" if self.better else "no" if self.gain_is_ruled_out else "unclear"
-
-    @property
-    def outcome(self) -> str:
-        return "better" if self.better else bound_outcome(self.bound, self.metric)
 
     def named(self, gaps: list[Gap]) -> list[str]:
         """A technique is named once where it did the same with each of several models."""
@@ -85,12 +81,10 @@ class Answer:
 
     def __init__(self, results: Lookup) -> None:
         self.results, self.card, self.name = results, results.card, results.name
-        self.design, self.row, self.key = (
-            results.design,
-            results.recommendation,
-            results.recommended,
-        )
+        self.design, self.key = results.design, results.recommended
+        self.row = results.recommendation
         self.model = self.design.among(self.key) if self.key else results.main_model
+        self.untreated = UNTREATED, self.model
         self.anchor = f"dataset-{slug(self.name)}"
         self.is_published = results.study.is_published(self.name)
         columns = self.card.columns
@@ -102,6 +96,10 @@ class Answer:
         self.has_few_cases = self.card.test_minority_rows < FEW_CASES
         statuses = Counter(run.status for run in results.of(RUNS))
         self.failed_fits, self.fits = statuses["failed"], statuses["failed"] + statuses["ok"]
+        self.tries_thresholds = any(t.only_moves_threshold for t in self.design.techniques.values())
+        self.drivers = sorted(results.of(IMPORTANCE), key=lambda row: -row.drop)
+        # The columns that together carry nearly all of a very high score, as a leak would.
+        self.carriers = [row for row in self.drivers if not math.isnan(row.carried)]
 
     @cached_property
     def outcome(self) -> str:
@@ -202,10 +200,8 @@ class Answer:
     def score(self, metric: str) -> SummaryRow | None:
         return self.results.score(self.key, metric) if self.key else None
 
-    def tally(self, metric: str) -> Tally:
-        return self._tally(metric, self.results.gaps(metric))
-
-    def _tally(self, metric: str, gaps: Iterable[Gap]) -> Tally:
+    def tally(self, metric: str, gaps: Iterable[Gap] | None = None) -> Tally:
+        gaps = self.results.gaps(metric) if gaps is None else gaps
         usable = (gap for gap in gaps if self.results.is_usable(key_of(gap), metric))
         return Tally(self.design, metric, usable, self.places(metric))
 
@@ -218,7 +214,7 @@ class Answer:
 
     @cached_property
     def beyond_threshold(self) -> Tally:
-        return self._tally(self.results.decision, self.results.of(BEYOND_THRESHOLD))
+        return self.tally(self.results.decision, self.results.of(BEYOND_THRESHOLD))
 
     @cached_property
     def rivals(self) -> list[BestRow]:
@@ -248,20 +244,12 @@ class Answer:
     def leans_on_one_column(self) -> bool:
         return any(row.low > 0 and row.share > 1 / 3 for row in self.drivers[:1])
 
-    @property
-    def untreated(self) -> Key:
-        return UNTREATED, self.model
-
     @cached_property
     def tuned(self) -> Key | None:
         """The same model with only its threshold moved, if that could be compared."""
         keys = self.results.methods_among(self.model)
         moved = [key for key in keys if self.design.techniques[key[0]].only_moves_threshold]
         return next((key for key in moved if self.results.gap(key, self.results.decision)), None)
-
-    @property
-    def tries_thresholds(self) -> bool:
-        return any(entry.only_moves_threshold for entry in self.design.techniques.values())
 
     @cached_property
     def misdirected(self) -> list[Key]:
@@ -278,24 +266,13 @@ class Answer:
                 found[runs[0].reason][technique] = self.design.titles.techniques[technique]
         return {reason: list(names.values()) for reason, names in found.items()}
 
-    @cached_property
-    def drivers(self) -> list[ImportanceRow]:
-        return sorted(self.results.of(IMPORTANCE), key=lambda row: -row.drop)
-
-    @property
-    def carriers(self) -> list[ImportanceRow]:
-        """The columns that together carry nearly all of a very high score, as a leak would."""
-        return [row for row in self.drivers if not math.isnan(row.carried)]
-
     @property
     def export_command(self) -> str:
         """Empty for a DataFrame, which the command could not read again."""
         study = self.results.study
         if self.results.entry.path == IN_MEMORY:
             return ""
-        words = ["skewbench", "export", f"reports/{study.name}"]
-        if len(study.datasets) == 1:
-            return shlex.join([*words, "--output", f"{study.name}.model"])
-        return shlex.join(
-            [*words, f"--dataset={self.name}", "--output", f"{slug(self.name)}.model"]
-        )
+        has_several = len(study.datasets) > 1
+        dataset = [f"--dataset={self.name}"] if has_several else []
+        output = "--output", f"{slug(self.name) if has_several else study.name}.model"
+        return shlex.join(["skewbench", "export", f"reports/{study.name}", *dataset, *output])

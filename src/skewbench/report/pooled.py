@@ -5,8 +5,10 @@ from functools import cached_property
 
 from skewbench.report.findings import Answer, Tally
 from skewbench.report.words import places_for
-from skewbench.study.catalogue.methods import OWN_MODEL, Key
+from skewbench.study.catalogue.methods import OWN_MODEL
 from skewbench.study.catalogue.metrics import METRICS
+from skewbench.study.published import TOLERANCE
+from skewbench.tables.leaderboard_rows import REPRODUCED
 from skewbench.tables.lookup import Results
 from skewbench.tables.titles import UNTREATED
 
@@ -20,10 +22,9 @@ class Pooled:
         self.results, self.design = results, results.design
         self.answers = [Answer(dataset) for dataset in results.datasets]
         self.datasets = len(self.answers)
-        self.is_pooled = bool(results.effects(results.study.metric))
-        self.sources = int(
-            max((row.sources for row in results.effects(results.study.metric)), default=0)
-        )
+        effects = results.effects(results.study.metric)
+        self.is_pooled = bool(effects)
+        self.sources = int(max((row.sources for row in effects), default=0))
         self.has_few_sources = self.sources < FEW_SOURCES
         self.has_published = any(answer.is_published for answer in self.answers)
         self.leads_with_datasets = self.has_few_sources and not self.has_published
@@ -33,23 +34,11 @@ class Pooled:
         self.own = [a for a in self.advised if a.results.entry.path or a.results.entry.is_plugin]
         self.failed_fits = sum(answer.failed_fits for answer in self.answers)
         self.fits = sum(answer.fits for answer in self.answers)
-
-    @cached_property
-    def models_by_use(self) -> list[str]:
-        """The one with the most methods first."""
-        keys = (key for dataset in self.results.datasets for key in dataset.methods)
-        return [model for model, _ in Counter(map(self.design.among, keys)).most_common()]
-
-    @cached_property
-    def techniques(self) -> set[str]:
-        """Those that apply to some dataset."""
-        return {key[0] for dataset in self.results.datasets for key in dataset.methods}
-
-    @cached_property
-    def not_tried(self) -> dict[Key, int]:
-        """For each method, the datasets that it was left out of or does not apply to."""
-        tried = Counter(key for dataset in self.results.datasets for key in dataset.methods)
-        return {key: self.datasets - count for key, count in tried.items()}
+        # For each method, the number of datasets that it applies to and was not left out of.
+        self.tried = Counter(key for dataset in results.datasets for key in dataset.methods)
+        self.techniques = {technique for technique, _ in self.tried}
+        uses = Counter(map(self.design.among, self.tried.elements()))
+        self.models_by_use = [model for model, _ in uses.most_common()]
 
     def places(self, metric: str) -> int:
         untreated = (
@@ -59,9 +48,8 @@ class Pooled:
         return places_for(metric, (row.mean for row in untreated if row))
 
     def tally(self, metric: str, baseline: str = UNTREATED) -> Tally:
-        return Tally(
-            self.design, metric, self.results.effects(metric, baseline), self.places(metric)
-        )
+        effects = self.results.effects(metric, baseline)
+        return Tally(self.design, metric, effects, self.places(metric))
 
     def singly(self, metric: str) -> Tally:
         """Every dataset's own comparisons."""
@@ -101,3 +89,24 @@ class Pooled:
         moved = (name for name, t in self.design.techniques.items() if t.only_moves_threshold)
         metric = self.design.questions["decisions"]
         return next((name for name in moved if self.tally(metric, name).gaps), None)
+
+
+class Origins:
+    """Of a study with `extends`, as the sentences in leaderboard.txt read them."""
+
+    def __init__(self, pooled: Pooled) -> None:
+        results, applied = pooled.results, pooled.techniques
+        assert results.study.extends
+        self.published, self.tolerance = results.study.extends, TOLERANCE
+        self.refitted = sum(len(dataset.of(REPRODUCED)) for dataset in results.datasets)
+        sections = {
+            "datasets": {dataset.name: dataset.name for dataset in results.datasets},
+            "techniques": {n: t for n, t in results.titles.techniques.items() if n in applied},
+            "models": results.titles.models,
+        }
+        self.added: dict[str, list[str]] = {}  # by section, the titles of the added entries
+        self.taken: dict[str, int] = {}  # and how many published ones the study takes
+        for section, titles in sections.items():
+            known = set(getattr(self.published, section))
+            self.added[section] = [title for name, title in titles.items() if name not in known]
+            self.taken[section] = len(known & titles.keys())

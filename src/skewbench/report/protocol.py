@@ -6,8 +6,7 @@ from skewbench.data.parsing.columns import FEATURE_KINDS
 from skewbench.plugins.sources import NUMERICAL, versions
 from skewbench.report.blocks import Span
 from skewbench.report.findings import Answer
-from skewbench.report.origins import Origins
-from skewbench.report.pooled import Pooled
+from skewbench.report.pooled import Origins, Pooled
 from skewbench.report.sentences import CITATION_MARK, Sentences
 from skewbench.stats.one_dataset.bootstrap import DRAWS
 from skewbench.study.catalogue.datasets import REAL
@@ -35,34 +34,28 @@ class Protocol:
     def __init__(self, pooled: Pooled, fingerprint: str) -> None:
         self.pooled, self.fingerprint, self.answers = pooled, fingerprint, pooled.answers
         study, datasets = pooled.results.study, pooled.results.datasets
+        entries = study.datasets
         self.cards = [answer.card for answer in self.answers]
         self.described = self.answers if len(self.answers) <= _MOST_DESCRIBED else []
-        self.dataset_titles = [
-            f"{entry.title} ({entry.name})" if entry.title else entry.name
-            for entry in study.datasets
-        ]
-        self.data_papers = [REAL[entry.use].paper for entry in study.datasets if entry.use in REAL]
-        if any(entry.use.startswith("imblearn:") for entry in study.datasets):
+        self.dataset_titles = [f"{e.title} ({e.name})" if e.title else e.name for e in entries]
+        self.data_papers = [REAL[entry.use].paper for entry in entries if entry.use in REAL]
+        if any(entry.use.startswith("imblearn:") for entry in entries):
             self.data_papers.append("ding2011")
         self.splits = defaultdict(list)
         for answer in self.answers:
             self.splits[answer.card.split].append(answer.name)
-        self.techniques = [
-            entry
-            for entry in study.techniques
-            if any(variant.name in pooled.techniques for variant in entry.swept())
-        ]
-        self.left_out_for_cost = {
-            run.dataset for d in datasets for run in d.of(RUNS) if run.note_kinds == "left_out"
-        }
+        tried = pooled.techniques
+        self.techniques = [t for t in study.techniques if any(v.name in tried for v in t.swept())]
+        runs = pooled.results.of(RUNS)
+        self.left_out_for_cost = {run.dataset for run in runs if run.note_kinds == "left_out"}
         self.origins = Origins(pooled) if pooled.has_published else None
         self.notes = {kind for d in datasets for key in d.methods for kind in d.notes(key)}
         titles, own = pooled.results.titles, (key for d in datasets for key in d.with_own_model)
         self.plain_models = sorted({titles.models[pooled.design.among(key)] for key in own})
         self.baselines = [titles.as_baseline(name) for name in study.all_baselines]
         self.has_macro_lead = any(dataset.lead != study.metric for dataset in datasets)
-        self.has_calibration_curve = any(dataset.of(CALIBRATION) for dataset in datasets)
-        self.has_decision_curve = any(dataset.of(DECISION_CURVE) for dataset in datasets)
+        self.has_calibration_curve = bool(pooled.results.of(CALIBRATION))
+        self.has_decision_curve = bool(pooled.results.of(DECISION_CURVE))
         self.has_rank_tests = any(row.holm_p >= 0 for row in pooled.results.of(RIVALS))
         self.draws, self.versions = DRAWS, versions(*NUMERICAL.values())
         self.uses_xgboost = any("xgboost" in e.use for e in (*study.models, *study.techniques))

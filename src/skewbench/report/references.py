@@ -1,7 +1,7 @@
 """The works that a report can cite."""
 
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 
@@ -18,10 +18,15 @@ class Reference:
     pages: str = ""
     doi: str = ""
     letter: str = ""  # tells apart the same authors' works of one year
+    # Of a work that a study gives. It is written anew from its text, so that nothing in it acts
+    # as a LaTeX command.
+    entry_type: str = ""
+    bibtex_fields: dict[str, str] = field(default_factory=dict)
 
     @property
     def kind(self) -> str:
-        return "article" if self.journal else "inproceedings" if self.booktitle else "misc"
+        usual = "article" if self.journal else "inproceedings" if self.booktitle else "misc"
+        return self.entry_type or usual
 
     @property
     def short(self) -> str:
@@ -36,9 +41,5 @@ class Reference:
         return f"{cited} doi:{self.doi}" if self.doi else cited
 
 
-REFERENCES = {
-    key: Reference(key, **entry)
-    for key, entry in tomllib.loads(
-        Path(__file__).with_suffix(".toml").read_text(encoding="utf-8")
-    ).items()
-}
+_WORKS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+REFERENCES = {key: Reference(key, **entry) for key, entry in _WORKS.items()}

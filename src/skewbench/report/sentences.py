@@ -1,9 +1,11 @@
 """The report's sentences. They are macros in templates/sentences/, and come out as plain text.
 
 Which claim the numbers allow is decided in Python, as an `outcome` or the like. A macro words it.
+Every function in words.py is a filter there.
 """
 
 from collections.abc import Callable
+from inspect import getmembers, isfunction
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -18,18 +20,6 @@ from skewbench.tables.lookup import Methods
 from skewbench.tables.titles import entry_title
 
 CITATION_MARK = "\0"  # stands on both sides of the keys of cited works
-_FILTERS = (
-    words.amount,
-    words.capital,
-    words.count,
-    words.listed,
-    words.number,
-    words.p_value,
-    words.percent,
-    words.plural,
-    words.threshold,
-    words.upper_bound,
-)
 
 
 def _one_line(value: Any) -> str:
@@ -66,8 +56,7 @@ class Sentences:
             finalize=_printed,
         )
         titles, self.bibliography = design.titles, Bibliography(design.study)
-        environment.filters |= {function.__name__: function for function in _FILTERS}
-        environment.filters |= {
+        environment.filters |= dict(getmembers(words, isfunction)) | {
             "method": lambda row: titles.method(key_of(row) if hasattr(row, "model") else row),
             "among": lambda key: titles.models[design.among(key)],
             "metric": titles.metric,

@@ -3,9 +3,10 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import repeat
 from typing import Self
 
-from skewbench.report.words import amount
+from skewbench.report.words import amount, count
 
 
 @dataclass(frozen=True)
@@ -106,6 +107,44 @@ class Sheet:
         kept = [n for n, heading in enumerate(self.headings) if heading.role != "plot"]
         lines = [replace(line, cells=[line.cells[n] for n in kept]) for line in self.lines]
         return replace(self, headings=[self.headings[n] for n in kept], lines=lines)
+
+
+class Columns:
+    """Makes a sheet a column at a time, so that each heading stands beside its cells."""
+
+    def __init__(self, title: str, names: Iterable[Cell | str]) -> None:
+        self._headings: list[Heading] = []
+        self._cells: list[list[Cell]] = []
+        self.add(title, names, "text")
+
+    def add(
+        self, title: str, cells: Iterable[Cell | str], role: str = "number", key: str = ""
+    ) -> None:
+        self._headings.append(Heading(title, role, key=key))
+        self._cells.append([Cell(cell) if isinstance(cell, str) else cell for cell in cells])
+
+    def add_bars(self, scale: Scale, bars: Iterable[Bar | None]) -> None:
+        self._headings.append(Heading("", "plot", scale))
+        self._cells.append([Cell(bars=(bar,) if bar else ()) for bar in bars])
+
+    def add_counts(self, rows: Sequence[object], role: str = "number", /, **titles: str) -> None:
+        """A column for each field that is named."""
+        for name, title in titles.items():
+            self.add(title, (count(getattr(row, name)) for row in rows), role)
+
+    def sheet(
+        self,
+        kind: str,
+        title: str,
+        note: str = "",
+        models: Iterable[str] = (),
+        marked: Iterable[bool] = (),
+        folded: Iterable[bool] = (),
+    ) -> Sheet:
+        """The last three have a value for each line, if they are given."""
+        rows = map(list, zip(*self._cells, strict=True))
+        looks = models or repeat(""), marked or repeat(False), folded or repeat(False)
+        return Sheet(kind, title, self._headings, list(map(Line, rows, *looks)), note)
 
 
 def text_sheet(

@@ -13,13 +13,9 @@ from skewbench.report.blocks import Block
 from skewbench.report.context import Context
 
 _ANGLED = {
-    f"{kind}_{side}_string": mark
-    for kind, marks in (
-        ("block", ("<%", "%>")),
-        ("variable", ("<<", ">>")),
-        ("comment", ("<#", "#>")),
-    )
-    for side, mark in zip(("start", "end"), marks, strict=True)
+    **{"block_start_string": "<%", "block_end_string": "%>"},
+    **{"variable_start_string": "<<", "variable_end_string": ">>"},
+    **{"comment_start_string": "<#", "comment_end_string": "#>"},
 }
 _FORMATS: dict[str, dict[str, Any]] = {
     "html": {"autoescape": True},

@@ -22,9 +22,7 @@ def page(report: Context, files: Mapping[str, bytes]) -> str:
     appendix = [block for block in blocks if isinstance(block, Part) and block.is_appendix]
     opening = [b for b in blocks if not isinstance(b, Page) and b not in appendix]
     templates = _templates(report, files, first=_parts(opening)[0].anchor)
-    return templates.fill(
-        "index.html", opening=opening, pages=pages, appendix=appendix, parts_of=_parts
-    )
+    return templates.fill("index.html", opening=opening, pages=pages, appendix=appendix)
 
 
 def answer_html(study: Study, cards: Mapping[str, Card], tables: Mapping[str, pd.DataFrame]) -> str:
@@ -43,12 +41,6 @@ def _parts(blocks: Iterable[Block]) -> list[Part]:
 
 
 def _templates(report: Context, files: Mapping[str, bytes], first: str = "") -> Templates:
-    return Templates(
-        "html",
-        report,
-        files=files,
-        first=first,
-        models={name: n for n, name in enumerate(report.results.design.models)},
-        colours=SERIES_COLOURS,
-        focus_colour=FOCUS,
-    )
+    models = {name: n for n, name in enumerate(report.results.design.models)}
+    looks = {"models": models, "colours": SERIES_COLOURS, "focus_colour": FOCUS}
+    return Templates("html", report, files=files, first=first, parts_of=_parts, **looks)

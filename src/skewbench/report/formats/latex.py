@@ -27,9 +27,8 @@ def latex_files(report: Context) -> dict[str, str]:
     tables = [b for b in walk(blocks) if isinstance(b, PaperTable) and b.place != "inline"]
     files = {f"{table.name}.csv": table.csv for table in tables if table.csv}
     files |= {f"{t.name}.tex": templates.fill("latex/table.tex", table=t) for t in tables}
-    for piece in (
-        p for block in walk(blocks) if isinstance(block, Paragraph) for p in block.pieces
-    ):
+    paragraphs = (block for block in walk(blocks) if isinstance(block, Paragraph))
+    for piece in (piece for block in paragraphs for piece in block.pieces):
         if isinstance(piece, Span) and piece.kind == "input":
             files[f"{piece.target}.tex"] = f"{escaping.latex(piece.text)}\n"
     # The example leaves the tables of a paper's results to paper.tex.

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 
 from skewbench.report.escaping import latex_key
@@ -10,10 +11,10 @@ from skewbench.report.words import chance, count, decimals, number, p_value, upp
 from skewbench.study.catalogue.methods import Key
 from skewbench.study.schema import Study
 from skewbench.table_rows import Difference
-from skewbench.tables.across.effects import EFFECTS, EffectRow
-from skewbench.tables.across.ranks import RANKS, RankRow
-from skewbench.tables.across.rivals import RIVALS, RivalRow
-from skewbench.tables.lookup import Lookup, Results
+from skewbench.tables.across.effects import EFFECTS
+from skewbench.tables.across.ranks import RANKS
+from skewbench.tables.across.rivals import RIVALS
+from skewbench.tables.lookup import Lookup
 
 _COUNTS = ("rows", "minority_rows", "train_rows", "test_rows", "test_minority_rows")
 _MOST_NAMES = 50_000  # of single datasets' numbers; pdfLaTeX has room for about twice as many
@@ -24,7 +25,10 @@ Group = tuple[tuple[str, ...], dict[str, list[str]]]
 def macro_groups(pooled: Pooled) -> Iterator[Group]:
     results, study = pooled.results, pooled.results.study
     yield from _across_datasets(pooled)
-    every_metric, every_method = _coverage(results)
+    # Whether single datasets' numbers are named for every metric, and for every method.
+    names = sum(len(each.methods) for each in results.datasets) * (1 + len(study.all_baselines))
+    every_metric = study.detail == "full" and names * len(study.scored_metrics(2)) <= _MOST_NAMES
+    every_method = study.detail != "compact" and names * 2 <= _MOST_NAMES
     for dataset in results.datasets:
         counts = {name: [count(getattr(dataset.card, name))] for name in _COUNTS}
         yield ("count", dataset.name), counts
@@ -34,10 +38,7 @@ def macro_groups(pooled: Pooled) -> Iterator[Group]:
         places = {metric: decimals(dataset, metric) for metric in metrics}
         for key in dataset.methods:
             if every_method or key[0] == study.focus_variant:
-                yield ("score", dataset.name, *key), dict(_scores(dataset, key, places))
-                for baseline in study.all_baselines:
-                    gaps = dict(_gaps(dataset, key, baseline, places))
-                    yield ("gap", baseline, dataset.name, *key), gaps
+                yield from _of_method(dataset, key, places)
 
 
 def spellings(study: Study) -> dict[str, str]:
@@ -55,40 +56,27 @@ def spellings(study: Study) -> dict[str, str]:
     }
 
 
-def _coverage(results: Results) -> tuple[bool, bool]:
-    """Whether single datasets' numbers are named for every metric, and for every method."""
-    study = results.study
-    names = sum(len(each.methods) for each in results.datasets) * (1 + len(study.all_baselines))
-    return (
-        study.detail == "full" and names * len(study.scored_metrics(2)) <= _MOST_NAMES,
-        study.detail != "compact" and names * 2 <= _MOST_NAMES,
-    )
-
-
 def _across_datasets(pooled: Pooled) -> Iterator[Group]:
     results, study = pooled.results, pooled.results.study
     metrics = study.scored_metrics(2)
     if study.detail == "compact" and not study.focus:
         metrics = [study.metric, *results.design.questions.values()]
     places = {metric: pooled.places(metric) for metric in metrics}
-    groups: dict[tuple[str, ...], dict[str, list[str]]] = {}
-
-    def add(row: RankRow | EffectRow | RivalRow, names: tuple[str, ...], values: list[str]) -> None:
-        groups.setdefault(names, {})[row.metric] = values
-
+    groups: dict[tuple[str, ...], dict[str, list[str]]] = defaultdict(dict)
     for rank in (each for each in results.of(RANKS) if each.metric in places):
-        add(rank, ("rank", rank.technique, rank.model), [number(rank.mean_rank, 2)])
+        groups["rank", rank.technique, rank.model][rank.metric] = [number(rank.mean_rank, 2)]
     for effect in (each for each in results.of(EFFECTS) if each.metric in places):
         values = [*_difference(effect, places[effect.metric]), p_value(effect.p_value)]
-        add(effect, ("effect", effect.baseline, effect.technique, effect.model), values)
+        groups["effect", effect.baseline, effect.technique, effect.model][effect.metric] = values
     for row in results.of(RIVALS):
-        names = row.rival, row.model
-        add(row, ("rival", *names), [*_difference(row, places[row.metric]), p_value(row.p_value)])
+        found = {"rival": [*_difference(row, places[row.metric]), p_value(row.p_value)]}
         if not math.isnan(row.wins):
-            add(row, ("tally", *names), [count(n) for n in (row.wins, row.ties, row.losses)])
+            found["tally"] = [count(n) for n in (row.wins, row.ties, row.losses)]
         if not math.isnan(row.holm_p):
             chances = map(chance, (row.p_better, row.p_equivalent, row.p_worse))
-            add(row, ("test", *names), [p_value(row.wilcoxon_p), p_value(row.holm_p), *chances])
+            found["test"] = [p_value(row.wilcoxon_p), p_value(row.holm_p), *chances]
+        for family, values in found.items():
+            groups[family, row.rival, row.model][row.metric] = values
     yield from groups.items()
 
 
@@ -97,16 +85,17 @@ def _difference(row: Difference, places: int) -> list[str]:
     return [number(row.difference, places, signed=True), *ends, row.verdict]
 
 
-def _scores(results: Lookup, key: Key, places: dict[str, int]) -> Iterator[tuple[str, list[str]]]:
-    for metric, digits in places.items():
-        if row := results.score(key, metric):
-            values = (row.mean, row.low, row.high, row.fold_mean, row.fold_sd)
-            yield metric, [number(value, digits) for value in values]
-
-
-def _gaps(
-    results: Lookup, key: Key, baseline: str, places: dict[str, int]
-) -> Iterator[tuple[str, list[str]]]:
-    for metric, digits in places.items():
-        if gap := results.gap(key, metric, baseline):
-            yield metric, [*_difference(gap, digits), upper_bound(gap.gain_at_most, digits)]
+def _of_method(results: Lookup, key: Key, places: dict[str, int]) -> Iterator[Group]:
+    scores = {
+        metric: [number(n, digits) for n in (r.mean, r.low, r.high, r.fold_mean, r.fold_sd)]
+        for metric, digits in places.items()
+        if (r := results.score(key, metric))
+    }
+    yield ("score", results.name, *key), scores
+    for baseline in results.study.all_baselines:
+        gaps = {
+            metric: [*_difference(gap, digits), upper_bound(gap.gain_at_most, digits)]
+            for metric, digits in places.items()
+            if (gap := results.gap(key, metric, baseline))
+        }
+        yield ("gap", baseline, results.name, *key), gaps

@@ -1,24 +1,14 @@
 """A table for each technique or model that a study has at several settings."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import isnan
 
 from skewbench.files import slug
-from skewbench.report.blocks import (
-    Blocks,
-    PaperTable,
-    Part,
-    Span,
-    Tabular,
-    To,
-    paragraph,
-)
-from skewbench.report.pooled import Pooled
+from skewbench.report.blocks import Blocks, PaperTable, Part, Span, Tabular, To, paragraph
 from skewbench.report.sections.section import Section
-from skewbench.report.sentences import Sentences
-from skewbench.report.tabulation import Cell, Heading, Line, Sheet
-from skewbench.report.words import count, number, span
+from skewbench.report.tabulation import Cell, Columns, Sheet
+from skewbench.report.words import number, span
 from skewbench.study.ablations import Ablation, ablations_of
 from skewbench.study.catalogue.methods import OWN_MODEL
 from skewbench.table_rows import key_of
@@ -66,89 +56,72 @@ class Ablations(Section):
     tables = (ABLATIONS,)
 
     def blocks(self) -> Blocks:
-        title, to = "How much the settings matter", To.REPORT | To.PAPER
-        yield Part(
-            self._each(), "settings", title, "Settings", "Ablations", is_appendix=True, to=to
-        )
+        titles, to = ("How much the settings matter", "Settings", "Ablations"), To.REPORT | To.PAPER
+        yield Part(self._each(), "settings", *titles, is_appendix=True, to=to)
 
     def _each(self) -> Blocks:
-        for sheet in ablation_sheets(self.say, self.pooled):
+        for sheet in self.sheets():
             table = Span("label", "Table", f"tab:{sheet.kind}")
             yield paragraph(sheet.summary)
             yield Tabular(sheet, [f"latex/{sheet.kind}.tex"])
             yield paragraph(sheet.summary, table, "has every setting.").only(To.PAPER)
             yield PaperTable(sheet.kind, sheet.unfolded(), "here")
 
+    def sheets(self) -> list[Sheet]:
+        """A sheet's kind is the name of its LaTeX file."""
+        rows = defaultdict(list)
+        for row in self.results.of(ABLATIONS):
+            rows[row.kind, row.ablation].append(row)
+        ablations = (each for each in ablations_of(self.study) if (each.kind, each.name) in rows)
+        return [self._sheet(each, rows[each.kind, each.name]) for each in ablations]
 
-def ablation_sheets(say: Sentences, pooled: Pooled) -> list[Sheet]:
-    """A sheet's kind is the name of its LaTeX file."""
-    sheets = []
-    for ablation in ablations_of(pooled.results.study):
-        rows = [
-            row
-            for row in pooled.results.of(ABLATIONS)
-            if (row.kind, row.ablation) == (ablation.kind, ablation.name)
-        ]
-        if rows:
-            sheets.append(_sheet(say, pooled, ablation, rows))
-    return sheets
-
-
-def _sheet(say: Sentences, pooled: Pooled, ablation: Ablation, rows: list[AblationRow]) -> Sheet:
-    study, design, titles = pooled.results.study, pooled.design, pooled.results.titles
-    places, settings = pooled.places(study.metric), list(ablation.settings)
-    is_of_model = ablation.kind == "model"
-    partner = "technique" if is_of_model else "model"
-    partners = titles.models | {OWN_MODEL: "its own"}
-    if is_of_model:
-        partners = {name: titles.techniques[name] for name in design.techniques}
-    order = list(partners)
-    rows = sorted(
-        rows,
-        key=lambda r: (order.index(getattr(r, partner)), settings.index(getattr(r, ablation.kind))),
-    )
-    is_uneven = any(row.datasets != pooled.datasets for row in rows)
-    names = titles.models if is_of_model else titles.techniques
-    has_names = len(settings) > len(ablation.entry.swept())  # one sweep needs only its parameters
-    lines = []
-    for row in rows:
-        setting = getattr(row, ablation.kind)
-        cells = [
-            Cell(titles.capital(partners[getattr(row, partner)])),
-            *([Cell(titles.capital(names[setting]))] if has_names else []),
-            *map(Cell, ablation.settings[setting].values()),
-            Cell(number(row.mean, places), remark=say.ablations.failures(row.failed)),
-            Cell(number(row.difference, places, True), span(row.low, row.high, places)),
-        ]
-        if setting == ablation.reference:
-            cells.append(Cell("reference"))
-        elif ablation.reference:
-            interval = span(row.reference_low, row.reference_high, places)
-            cells.append(Cell(number(row.from_reference, places, True), interval))
-        cells.append(Cell(number(row.mean_rank, 2)))
-        if is_uneven:
-            cells.append(Cell(count(row.datasets)))
-        # A model's settings under each of many techniques would bury those that matter most.
-        is_folded = is_of_model and row.technique not in (UNTREATED, study.focus_variant)
-        lines.append(
-            Line(cells, "" if is_of_model else design.among(key_of(row)), False, is_folded)
+    def _sheet(self, ablation: Ablation, rows: list[AblationRow]) -> Sheet:
+        say, titles, kind = self.say.ablations, self.titles, ablation.kind
+        places, settings = self.pooled.places(self.study.metric), list(ablation.settings)
+        partner, partners, names = (
+            "model",
+            titles.models | {OWN_MODEL: "its own"},
+            titles.techniques,
         )
-    open_rows = [row for row, line in zip(rows, lines, strict=True) if not line.is_folded]
-    headings = [
-        Heading(partner.capitalize(), "text"),
-        *([Heading(ablation.kind.capitalize(), "text")] if has_names else []),
-        *(Heading(parameter, "text") for parameter in ablation.settings[settings[0]]),
-        Heading("Mean score"),
-        Heading("Against none"),
-        *([Heading("Against the reference")] if ablation.reference else []),
-        Heading("Mean rank"),
-        *([Heading("Datasets")] if is_uneven else []),
-    ]
-    return Sheet(
-        f"ablation-{'model--' if is_of_model else ''}{slug(ablation.name)}",
-        say.ablations.title(entry_title(ablation.entry)),
-        headings,
-        lines,
-        say.ablations.note(partner, is_uneven),
-        say.ablations.summary(_Findings(ablation, open_rows, partners), places),
-    )
+        if is_of_model := kind == "model":
+            partners = {name: titles.techniques[name] for name in self.design.techniques}
+            partner, names = "technique", titles.models
+        order = list(partners)
+        rows.sort(
+            key=lambda r: (order.index(getattr(r, partner)), settings.index(getattr(r, kind)))
+        )
+        table = Columns(
+            partner.capitalize(), (titles.capital(partners[getattr(r, partner)]) for r in rows)
+        )
+        if len(settings) > len(ablation.entry.swept()):  # one sweep needs only its parameters
+            table.add(
+                kind.capitalize(), (titles.capital(names[getattr(r, kind)]) for r in rows), "text"
+            )
+        for name in ablation.settings[settings[0]]:
+            table.add(name, (ablation.settings[getattr(row, kind)][name] for row in rows), "text")
+        means = (Cell(number(r.mean, places), remark=say.failures(r.failed)) for r in rows)
+        table.add("Mean score", means)
+        gaps = (Cell(number(r.difference, places, True), span(r.low, r.high, places)) for r in rows)
+        table.add("Against none", gaps)
+        if ablation.reference:
+            table.add("Against the reference", (_change(ablation, row, places) for row in rows))
+        table.add("Mean rank", (number(row.mean_rank, 2) for row in rows))
+        if is_uneven := any(row.datasets != self.pooled.datasets for row in rows):
+            table.add_counts(rows, datasets="Datasets")
+        # A model's settings under each of many techniques would bury those that matter most.
+        late = [
+            is_of_model and r.technique not in (UNTREATED, self.study.focus_variant) for r in rows
+        ]
+        models = () if is_of_model else (self.design.among(key_of(row)) for row in rows)
+        name = f"ablation-{'model--' if is_of_model else ''}{slug(ablation.name)}"
+        title, note = say.title(entry_title(ablation.entry)), say.note(partner, is_uneven)
+        shown = [row for row, is_late in zip(rows, late, strict=True) if not is_late]
+        summary = say.summary(_Findings(ablation, shown, partners), places)
+        return replace(table.sheet(name, title, note, models, folded=late), summary=summary)
+
+
+def _change(ablation: Ablation, row: AblationRow, places: int) -> Cell:
+    if getattr(row, ablation.kind) == ablation.reference:
+        return Cell("reference")
+    interval = span(row.reference_low, row.reference_high, places)
+    return Cell(number(row.from_reference, places, True), interval)

@@ -2,34 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 from statistics import quantiles
 
-from skewbench.report.blocks import (
-    Blocks,
-    Figures,
-    Group,
-    Legend,
-    OfModel,
-    Packed,
-    PaperTable,
-    Paragraph,
-    Part,
-    Span,
-    Tabular,
-    To,
-    folded,
-    paragraph,
-)
+from skewbench.report import blocks as block
+from skewbench.report.blocks import Blocks, Part, Span, Tabular, To, folded, paragraph
 from skewbench.report.context import Context
 from skewbench.report.findings import Answer
 from skewbench.report.pooled import Pooled
-from skewbench.report.sections.scores import gap_cells, questions
+from skewbench.report.sections import scores
 from skewbench.report.sections.section import Section
-from skewbench.report.tabulation import Bar, Cell, Heading, Line, Scale, Sheet
-from skewbench.report.words import capital, count, number, p_value, percent, span, threshold
+from skewbench.report.tabulation import Bar, Cell, Columns, Heading, Line, Scale, Sheet
+from skewbench.report.words import capital, number, p_value, percent, threshold
 from skewbench.study.catalogue.metrics import METRICS
 from skewbench.table_rows import key_of
-from skewbench.tables.across.bands import OVERALL
+from skewbench.tables.across.bands import OVERALL, BandRow
 from skewbench.tables.across.effects import EFFECTS, EffectRow
 from skewbench.tables.across.ranks import RANKS
 from skewbench.tables.across.rivals import RivalRow
@@ -38,7 +25,6 @@ from skewbench.tables.one_dataset.comparisons import COMPARISONS, ComparisonRow
 from skewbench.tables.one_dataset.standings import RECOMMENDATION
 from skewbench.tables.titles import UNTREATED
 
-_UNFOLDED = 10  # methods
 _MOST_IN_TERMINAL = 8  # datasets whose recommendations it lists
 Effect = EffectRow | RivalRow | LeaderboardRow
 
@@ -54,13 +40,13 @@ def effect_scale(effects: Sequence[Effect]) -> Scale:
     return Scale.around([low[0] - spare, high[-1] + spare, best.difference], 0)
 
 
-def effect_bar(scale: Scale, effect: Effect, model: str = "") -> Bar:
+def effect_bar(scale: Scale, effect: Effect | BandRow, model: str = "") -> Bar:
     ends = effect.adjusted_low, effect.difference, effect.adjusted_high
     inner = scale.place(effect.low), scale.place(effect.high)
     return replace(scale.bar(*ends, effect.verdict, model), inner=inner)
 
 
-def scope(report: Context) -> Paragraph:
+def scope(report: Context) -> block.Paragraph:
     say, pooled = report.say, report.pooled
     failures = Span("link", say.parts.failures(pooled), "#failures") if pooled.failed_fits else ""
     return paragraph(say.across.scope(pooled), failures, look="quiet")
@@ -84,7 +70,7 @@ class Overview(_Across):
         yield Part(self._answer(), "answer", title, title or "The answer", to=to)
         if self.pooled.leads_with_datasets:
             yield Part(self._by_metric(), "effects", "Across datasets", "Across datasets")
-        yield PaperTable("effects", self.effects_sheet(self.study.metric).as_text())
+        yield block.PaperTable("effects", self.effects_sheet(self.study.metric).as_text())
 
     def _answer(self) -> Blocks:
         say, pooled = self.say, self.pooled
@@ -110,28 +96,24 @@ class Overview(_Across):
         yield paragraph(say.support(pooled, metric), look="support").also(To.NOTEBOOK)
         if is_lead and not pooled.leads_with_datasets:
             lines = (say.in_brief(pooled, name) for name in self.design.questions)
-            yield questions(self.say, say, pooled).briefly(*lines)
+            yield scores.questions(self.say, say, pooled).briefly(*lines)
             if len(self.design.models) > 1:
-                yield Legend(to=To.PAGE)
+                yield block.Legend(to=To.PAGE)
             yield Tabular(self.picture(), to=To.PAGE)
         if is_lead:
-            yield Figures(self.report.figures("effects"), to=To.MARKDOWN)
+            yield block.Figures(self.report.figures("effects"), to=To.MARKDOWN)
         sheet = self.effects_sheet(metric)
         files = ["latex/effects.tex", "figures/effects.svg"] if is_lead else []
         table = folded(sheet, files=files) if pooled.leads_with_datasets else Tabular(sheet, files)
-        yield Packed([table], self.report.packs(metric))
+        yield block.Packed([table], self.report.packs(metric))
 
     def picture(self) -> Sheet:
         """A column for each of the three questions, and in each cell a bar for each model."""
         design, headings, columns = self.design, [Heading("Technique", "text")], []
         means = [Cell(self.say.across.all_methods())]
         for metric in design.questions.values():
-            rows = [
-                e
-                for e in self.results.effects(metric)
-                if not design.techniques[e.technique].is_floor
-            ]
-            if rows:
+            effects = self.results.effects(metric)
+            if rows := [e for e in effects if not design.techniques[e.technique].is_floor]:
                 scale, mean = effect_scale(rows), self.results.overall(metric)
                 bar = mean and scale.bar(mean.low, mean.difference, mean.high, mean.verdict)
                 means.append(Cell(bars=(replace(bar, inner=(bar.low, bar.high)),) if bar else ()))
@@ -152,34 +134,25 @@ class Overview(_Across):
     def effects_sheet(self, metric: str) -> Sheet:
         direction, places = METRICS[metric].direction, self.pooled.places(metric)
         rows = sorted(self.results.effects(metric), key=lambda e: -direction * e.difference)
-        scale, lines = effect_scale(rows), []
-        for position, row in enumerate(rows):
-            cells = [
-                Cell(
-                    self.titles.capital(self.titles.method(key_of(row))),
-                    remark=self.say.across.left_out(row.failed, self.pooled.not_tried[key_of(row)]),
-                ),
-                Cell(bars=(effect_bar(scale, row),)),
-                *gap_cells(self.say, row, places),
-                *(Cell(count(n)) for n in (row.wins, row.ties, row.losses, row.sources)),
-                Cell(p_value(row.p_value)),
-            ]
-            is_late = position >= _UNFOLDED and len(rows) > _UNFOLDED + 3
-            lines.append(Line(cells, self.design.among(key_of(row)), is_folded=is_late))
-        headings = [
-            Heading("Method", "text"),
-            Heading("", "plot", scale),
-            Heading("Mean change"),
-            Heading("Verdict", "verdict"),
-            *(
-                Heading(title, "extra")
-                for title in ("Wins", "Ties", "Losses", "Sources", "Adjusted p")
-            ),
-        ]
-        title = (
-            f"{capital(self.titles.metric(metric))} against {self.titles.as_baseline(UNTREATED)}"
+        say, titles, keys = self.say.across, self.titles, list(map(key_of, rows))
+        table, scale = Columns("Method", map(self._name, rows)), effect_scale(rows)
+        table.add_bars(scale, (effect_bar(scale, row) for row in rows))
+        table.add("Mean change", (scores.gap_cell(row, places) for row in rows))
+        table.add(
+            "Verdict", (scores.verdict_cell(self.say, row, places) for row in rows), "verdict"
         )
-        return Sheet("effects", title, headings, lines, self.say.across.effects_note())
+        table.add_counts(
+            rows, "extra", wins="Wins", ties="Ties", losses="Losses", sources="Sources"
+        )
+        table.add("Adjusted p", (p_value(row.p_value) for row in rows), "extra")
+        title = f"{capital(titles.metric(metric))} against {titles.as_baseline(UNTREATED)}"
+        models, late = map(self.design.among, keys), scores.past_the_leaders(len(rows))
+        return table.sheet("effects", title, say.effects_note(), models, folded=late)
+
+    def _name(self, row: EffectRow) -> Cell:
+        absent = self.pooled.datasets - self.pooled.tried[key_of(row)]
+        remark = self.say.across.left_out(row.failed, absent)
+        return Cell(self.titles.capital(self.titles.method(key_of(row))), remark=remark)
 
 
 class Advice(_Across):
@@ -196,36 +169,24 @@ class Advice(_Across):
         return table.briefly(*map(self.say.answer.in_brief, advised))
 
     def recommendations(self) -> Sheet:
-        lines = []
-        for answer in self.pooled.advised:
-            cells = [_dataset(answer), Cell(count(answer.card.test_minority_rows))]
-            row, remark = answer.row, self.say.answer.doubt(answer)
-            if row is None:
-                lines.append(Line([*cells, Cell(remark=remark), *[Cell()] * 4]))
-                continue
-            places = answer.places(row.metric)
-            cells += [
-                Cell(self.titles.capital(self.titles.method(key_of(row))), remark=remark),
-                Cell(threshold(row.threshold) if answer.has("threshold") else ""),
-                *(
-                    Cell(percent(getattr(row, n)) if answer.has(n) else "")
-                    for n in ("recall", "precision")
-                ),
-                Cell(number(row.mean, places), span(row.low, row.high, places)),
-            ]
-            lines.append(Line(cells))
-        study = self.results.study
-        metric = self.titles.metric("cost" if study.costs else study.metric)
-        titles = ("Threshold", "Cases found", "Alerts right", f"Expected {metric}")
-        headings = [Heading("Dataset", "text"), Heading("Cases tested"), Heading("Use", "text")]
-        title = "The method to use on each dataset"
-        return Sheet(
-            "advice",
-            title,
-            [*headings, *map(Heading, titles)],
-            lines,
-            self.say.across.advice_note(),
+        answers, titles = self.pooled.advised, self.titles
+        table = Columns("Dataset", map(_dataset, answers))
+        table.add_counts([a.card for a in answers], test_minority_rows="Cases tested")
+        names = {a: titles.capital(titles.method(a.key)) if a.key else "" for a in answers}
+        table.add("Use", (Cell(names[a], remark=self.say.answer.doubt(a)) for a in answers), "text")
+        for title, name, shown in (
+            ("Threshold", "threshold", threshold),
+            ("Cases found", "recall", percent),
+            ("Alerts right", "precision", percent),
+        ):
+            table.add(title, (shown(getattr(a.row, name)) if a.has(name) else "" for a in answers))
+        expected = (
+            scores.score_cell(a.row, a.places(a.row.metric)) if a.row else "" for a in answers
         )
+        metric = "cost" if self.study.costs else self.study.metric
+        table.add(f"Expected {titles.metric(metric)}", expected)
+        title = "The method to use on each dataset"
+        return table.sheet("advice", title, self.say.across.advice_note())
 
 
 class DatasetByDataset(_Across):
@@ -233,17 +194,19 @@ class DatasetByDataset(_Across):
 
     def blocks(self) -> Blocks:
         yield Part(self._all(), "ranks", "Dataset by dataset", "Dataset by dataset")
-        yield PaperTable("ranks", self.ranks(self.study.metric).as_text())
+        yield block.PaperTable("ranks", self.ranks(self.study.metric).as_text())
 
     def _all(self) -> Blocks:
         report = self.report
         is_bulky = report.is_large and report.is_brief
-        yield from report.by_metric(lambda m: [Packed(self._on(m), is_bulky or report.packs(m))])
+        yield from report.by_metric(
+            lambda m: [block.Packed(self._on(m), is_bulky or report.packs(m))]
+        )
         yield folded(datasets_sheet(self.pooled), files=["latex/datasets.tex"])
-        yield Figures(report.figures("heatmap", "ranks"), to=To.MARKDOWN)
+        yield block.Figures(report.figures("heatmap", "ranks"), to=To.MARKDOWN)
 
     def _on(self, metric: str) -> Blocks:
-        yield Group(self._grids(metric), to=To.PAGE)
+        yield block.Group(self._grids(metric), to=To.PAGE)
         sheet = self.ranks(metric)
         yield folded(sheet, files=["latex/ranks.tex"] if metric == self.study.metric else [])
         if not sheet.lines:
@@ -255,32 +218,19 @@ class DatasetByDataset(_Across):
             return
         for n, model in enumerate(self.pooled.models_by_use):
             sheet, name = self.grid(metric, model), f"grid{self.design.models.index(model)}"
-            yield OfModel([folded(sheet, name) if n else Tabular(sheet)], model)
+            yield block.OfModel([folded(sheet, name) if n else Tabular(sheet)], model)
 
     def ranks(self, metric: str) -> Sheet:
-        by_model = {model: self.results.ranks(metric, model) for model in self.design.models}
-        scale, lines = Scale.around([1, max(map(len, by_model.values()))]), []
-        for model, rows in by_model.items():
-            for row in rows:
-                cells = [
-                    Cell(self.titles.heading(row.technique)),
-                    Cell(self.titles.models[model]),
-                    Cell(bars=(scale.bar(row.mean_rank, row.mean_rank, row.mean_rank),)),
-                    Cell(number(row.mean_rank, 2)),
-                    Cell(row.groups),
-                    *(Cell(count(n)) for n in (row.wins, row.ties, row.losses, row.failed)),
-                ]
-                lines.append(Line(cells, model))
-        headings = [
-            Heading("Technique", "text"),
-            Heading("Ranked with", "text"),
-            Heading("", "plot", scale),
-            Heading("Mean rank"),
-            Heading("Groups", "text"),
-            *map(Heading, ("Wins", "Ties", "Losses", "Failed")),
-        ]
-        title = f"Ranks on {self.titles.metric(metric)}"
-        return Sheet("ranks", title, headings, lines, self.say.across.ranks_note())
+        by_model = [self.results.ranks(metric, model) for model in self.design.models]
+        rows, scale = list(chain(*by_model)), Scale.around([1, max(map(len, by_model))])
+        table = Columns("Technique", (self.titles.heading(row.technique) for row in rows))
+        table.add("Ranked with", (self.titles.models[row.among] for row in rows), "text")
+        table.add_bars(scale, (scale.bar(r.mean_rank, r.mean_rank, r.mean_rank) for r in rows))
+        table.add("Mean rank", (number(row.mean_rank, 2) for row in rows))
+        table.add("Groups", (row.groups for row in rows), "text")
+        table.add_counts(rows, wins="Wins", ties="Ties", losses="Losses", failed="Failed")
+        title, note = f"Ranks on {self.titles.metric(metric)}", self.say.across.ranks_note()
+        return table.sheet("ranks", title, note, (row.among for row in rows))
 
     def grid(self, metric: str, model: str) -> Sheet:
         """Datasets by techniques."""
@@ -306,33 +256,23 @@ class DatasetByDataset(_Across):
             text = number(gap.difference, places, True)
             return Cell(text, verdict=gap.verdict, shade=min(max(shade, -3), 3))
 
-        lines = [
-            Line([_dataset(answer), *(cell(own.get(name)) for name in names)])
-            for answer, own in gaps.items()
-            if own and names
-        ]
-        headings = [Heading("Dataset", "text"), *(Heading(self.titles.heading(n)) for n in names)]
-        title = (
-            f"Change in {self.titles.metric(metric)} on each dataset, {self.titles.models[model]}"
-        )
-        return Sheet("grid", title, headings, lines, self.say.across.grid_note(self.pooled))
+        shown = [answer for answer, own in gaps.items() if own and names]
+        table, titles = Columns("Dataset", map(_dataset, shown)), self.titles
+        for name in names:
+            table.add(titles.heading(name), (cell(gaps[answer].get(name)) for answer in shown))
+        title = f"Change in {titles.metric(metric)} on each dataset, {titles.models[model]}"
+        return table.sheet("grid", title, self.say.across.grid_note(self.pooled))
 
 
 def datasets_sheet(pooled: Pooled) -> Sheet:
-    columns = {
-        "rows": "Rows",
-        "minority_rows": "Minority",
-        "numeric_features": "Numeric",
-        "categorical_features": "Categorical",
-        "test_rows": "Test rows",
-        "test_minority_rows": "Test minority",
-    }
-    lines = [
-        Line([_dataset(answer), *(Cell(count(getattr(answer.card, name))) for name in columns)])
-        for answer in pooled.answers
-    ]
-    headings = [Heading("Dataset", "text"), *map(Heading, columns.values())]
-    return Sheet("datasets", "The datasets", headings, lines)
+    table, cards = (
+        Columns("Dataset", map(_dataset, pooled.answers)),
+        [a.card for a in pooled.answers],
+    )
+    table.add_counts(cards, rows="Rows", minority_rows="Minority")
+    table.add_counts(cards, numeric_features="Numeric", categorical_features="Categorical")
+    table.add_counts(cards, test_rows="Test rows", test_minority_rows="Test minority")
+    return table.sheet("datasets", "The datasets")
 
 
 def _dataset(answer: Answer) -> Cell:

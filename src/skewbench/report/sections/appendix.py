@@ -2,23 +2,11 @@
 
 from collections import defaultdict
 
-from skewbench.report.blocks import (
-    Blocks,
-    Bullets,
-    Code,
-    Fold,
-    PaperTable,
-    Paragraph,
-    Part,
-    Span,
-    Tabular,
-    To,
-    folded,
-    paragraph,
-)
+from skewbench.report import blocks as block
+from skewbench.report.blocks import Blocks, Part, Span, To, folded, paragraph
 from skewbench.report.sections.section import Section
 from skewbench.report.sentences import Sentences
-from skewbench.report.tabulation import Cell, Heading, Line, Sheet, text_sheet
+from skewbench.report.tabulation import Columns, Sheet, text_sheet
 from skewbench.report.templating import Templates
 from skewbench.report.words import capital, count, listed, number, plural
 from skewbench.tables.across.scored_study import SOURCES
@@ -40,7 +28,7 @@ class Failures(Section):
         if not self.pooled.failed_fits:
             yield paragraph("No fit failed.")
         for sheet in _failures(self.say, self.results):
-            yield Tabular(sheet) if sheet.kind == "failed" else folded(sheet)
+            yield block.Tabular(sheet) if sheet.kind == "failed" else folded(sheet)
 
 
 class Glossary(Section):
@@ -61,11 +49,13 @@ class HowItWasDone(Section):
         yield Part(self._in_paper(), "methods", paper_title="Set-up", to=To.PAPER)
 
     def _on_page(self) -> Blocks:
-        text = (Paragraph([Span("lead", h), *pieces]) for h, pieces in self.report.methods.items())
-        yield Fold(text, "methods", "The methods, for a paper")
-        works = Bullets([work.full for work in self.report.references])
+        text = (
+            block.Paragraph([Span("lead", h), *pieces]) for h, pieces in self.report.methods.items()
+        )
+        yield block.Fold(text, "methods", "The methods, for a paper")
+        works = block.Bullets([work.full for work in self.report.references])
         download = paragraph(Span("download", "Download as BibTeX", "references.bib"))
-        yield Fold([works, download], "references", "References")
+        yield block.Fold([works, download], "references", "References")
         command = Span("code", "skewbench verify")
         yield paragraph("To check these numbers, run", command, "on the report's folder.")
 
@@ -73,10 +63,9 @@ class HowItWasDone(Section):
         table = " ", Span("label", "Table", "tab:datasets"), " describes the data."
         for n, (heading, pieces) in enumerate(self.report.methods.items()):
             if heading != "The final model":
-                yield Paragraph(
-                    [Span("lead", heading), *pieces, *(() if n else table)], to=To.PAPER
-                )
-        yield PaperTable("datasets", _described(self.results), "inline")
+                text = [Span("lead", heading), *pieces, *(() if n else table)]
+                yield block.Paragraph(text, to=To.PAPER)
+        yield block.PaperTable("datasets", _described(self.results), "inline")
 
 
 class Citing(Section):
@@ -85,8 +74,8 @@ class Citing(Section):
 
     def _content(self) -> Blocks:
         citation = self.say.notes.citation(self.report.fingerprint)
-        yield Code(citation, to=To.PAGE)
-        yield Code(Templates("latex", self.report).fill("citation.bib").strip(), to=To.PAGE)
+        yield block.Code(citation, to=To.PAGE)
+        yield block.Code(Templates("latex", self.report).fill("citation.bib").strip(), to=To.PAGE)
         yield paragraph(self.say.notes.fingerprint(), look="quiet").only(To.PAGE)
         yield paragraph(citation).only(To.MARKDOWN)
         methods, tables = (Span("link", name, name) for name in ("methods.md", "tables/"))
@@ -99,10 +88,9 @@ def _failures(say: Sentences, results: Results) -> list[Sheet]:
     titles, made = results.titles, []
     for status, title in _STATUSES.items():
         by_reason = defaultdict(list)
-        for dataset in results.datasets:
-            for run in dataset.of(RUNS):
-                if run.status == status and run.reason:
-                    by_reason[run.reason, run.technique].append(run)
+        for run in (run for dataset in results.datasets for run in dataset.of(RUNS)):
+            if run.status == status and run.reason:
+                by_reason[run.reason, run.technique].append(run)
         rows = [
             [
                 titles.heading(technique),
@@ -115,7 +103,7 @@ def _failures(say: Sentences, results: Results) -> list[Sheet]:
         ]
         if rows:
             headings = ["Technique", "Models", "Datasets", "Fits", "Reason"]
-            note = say.notes.reasons(len(rows), len(by_reason))
+            note = say.notes.only_some(len(rows), len(by_reason), "reasons", "runs")
             made.append(text_sheet(status, title, headings, rows, note))
     return made
 
@@ -123,39 +111,26 @@ def _failures(say: Sentences, results: Results) -> list[Sheet]:
 def _glossary(say: Sentences, results: Results) -> list[Sheet]:
     study, titles, cited = results.study, results.titles, say.bibliography
     order = list(results.design.techniques)
-    entries = sorted(study.techniques, key=lambda entry: order.index(entry.swept()[0].name))
-    methods = [
-        [
-            titles.capital(entry_title(entry)),
-            entry.name,
-            say.notes.entry(entry),
-            "; ".join(cited.works[key].short for key in cited.keys_of(entry)),
-        ]
-        for entry in (*entries, *study.models)
-    ]
-    metrics = [
-        [capital(titles.metric(name)), name, say.notes.meaning(name)]
-        for name in study.scored_metrics(2)
-    ]
-    return [
-        text_sheet(
-            "techniques", "Techniques and models", ["Name", "Key", "What it does", "Paper"], methods
-        ),
-        text_sheet("glossary", "Metrics", ["Name", "Key", "Meaning"], metrics),
-    ]
+    techniques = sorted(study.techniques, key=lambda entry: order.index(entry.swept()[0].name))
+    entries, metrics = [*techniques, *study.models], study.scored_metrics(2)
+    table = Columns("Name", (titles.capital(entry_title(entry)) for entry in entries))
+    table.add("Key", (entry.name for entry in entries), "text")
+    table.add("What it does", map(say.notes.entry, entries), "text")
+    papers = ("; ".join(cited.works[key].short for key in cited.keys_of(e)) for e in entries)
+    table.add("Paper", papers, "text")
+    rows = [[capital(titles.metric(name)), name, say.notes.meaning(name)] for name in metrics]
+    meanings = text_sheet("glossary", "Metrics", ["Name", "Key", "Meaning"], rows)
+    return [table.sheet("techniques", "Techniques and models"), meanings]
 
 
 def _described(results: Results) -> Sheet:
     """The datasets, with the columns that papers on imbalance give."""
-    lines = []
-    for dataset in results.datasets:
-        card = dataset.card
-        source = next((row.source for row in dataset.of(SOURCES)), dataset.name)
-        features = card.numeric_features + card.categorical_features
-        counts = (card.rows, card.minority_rows, card.classes, features, card.categorical_features)
-        ratio = number(max(card.class_rows) / card.minority_rows, 1)
-        lines.append(Line(list(map(Cell, (dataset.name, source, *map(count, counts), ratio)))))
-    titles = ("Rows", "Minority", "Classes", "Features", "Categorical", "Ratio")
-    headings = [Heading("Dataset", "text"), Heading("Source", "text"), *map(Heading, titles)]
+    datasets, cards = results.datasets, [dataset.card for dataset in results.datasets]
+    table = Columns("Dataset", (dataset.name for dataset in datasets))
+    table.add("Source", (next((r.source for r in d.of(SOURCES)), d.name) for d in datasets), "text")
+    table.add_counts(cards, rows="Rows", minority_rows="Minority", classes="Classes")
+    table.add("Features", (count(c.numeric_features + c.categorical_features) for c in cards))
+    table.add_counts(cards, categorical_features="Categorical")
+    table.add("Ratio", (number(max(card.class_rows) / card.minority_rows, 1) for card in cards))
     note = "The ratio is that of the largest class to the minority."
-    return Sheet("datasets", "The datasets", headings, lines, note)
+    return table.sheet("datasets", "The datasets", note)

@@ -1,23 +1,14 @@
 """When rebalancing pays: its effect by kind of data and by model."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
-from skewbench.report.blocks import (
-    Blocks,
-    Figures,
-    Packed,
-    Part,
-    Tabular,
-    To,
-    folded,
-    paragraph,
-)
+from skewbench.report.blocks import Blocks, Figures, Packed, Part, Tabular, To, folded, paragraph
 from skewbench.report.context import Context
 from skewbench.report.figures.palette import VERDICT_SIGNS
+from skewbench.report.sections.across import effect_bar
 from skewbench.report.sections.section import Section
-from skewbench.report.tabulation import Cell, Heading, Line, Scale, Sheet
-from skewbench.report.words import capital, count, number, span
+from skewbench.report.tabulation import Cell, Columns, Heading, Line, Scale, Sheet
+from skewbench.report.words import capital, number, span
 from skewbench.study.catalogue.methods import FAMILIES
 from skewbench.tables.across.band_limits import ALL, FEWEST_IN_A_BAND, REBALANCING
 from skewbench.tables.across.bands import BANDS, BandRow
@@ -72,26 +63,16 @@ class Bands(Section, BandLookup):
 
     def whole(self, metric: str, baseline: str = UNTREATED) -> Sheet:
         parts, places = self.parts(metric, baseline), self.pooled.places(metric)
-        ends = (end for part in parts for end in (part.row.adjusted_low, part.row.adjusted_high))
-        scale, lines = Scale.around(ends, 0), []
-        for part in parts:
-            row, plot, change = part.row, Cell(), Cell("too few sources")
-            if part.is_known:
-                bar = scale.bar(row.adjusted_low, row.difference, row.adjusted_high, row.verdict)
-                inner = scale.place(row.low), scale.place(row.high)
-                plot, change = Cell(bars=(replace(bar, inner=inner),)), _change(row, places)
-            counts = (Cell(count(n)) for n in (row.sources, row.datasets, row.wins, row.losses))
-            cells = [Cell(self.titles.capital(part.title)), plot, change, *counts]
-            lines.append(Line(cells, is_marked=part.by == ALL))
-        headings = [
-            Heading("Data or model", "text"),
-            Heading("", "plot", scale),
-            Heading("Mean change"),
-            Heading("Sources"),
-            *(Heading(title, "extra") for title in ("Datasets", "Wins", "Losses")),
-        ]
+        rows = [part.row for part in parts]
+        scale = Scale.around((end for r in rows for end in (r.adjusted_low, r.adjusted_high)), 0)
+        table = Columns("Data or model", (self.titles.capital(part.title) for part in parts))
+        table.add_bars(scale, (effect_bar(scale, p.row) if p.is_known else None for p in parts))
+        changes = (_change(p.row, places) if p.is_known else "too few sources" for p in parts)
+        table.add("Mean change", changes)
+        table.add_counts(rows, sources="Sources")
+        table.add_counts(rows, "extra", datasets="Datasets", wins="Wins", losses="Losses")
         title, note = self.say.bands.title(metric, baseline), self.say.bands.note(self, baseline)
-        return Sheet("bands", title, headings, lines, note)
+        return table.sheet("bands", title, note, marked=(part.by == ALL for part in parts))
 
     def singly(self, metric: str) -> Sheet:
         """Groups of methods, models and techniques, by bands."""

@@ -1,22 +1,11 @@
 """The sections of one dataset that stand behind its scores."""
 
-from dataclasses import astuple
-
-from skewbench.report.blocks import (
-    Blocks,
-    Code,
-    Figures,
-    Fold,
-    Tabular,
-    Terms,
-    To,
-    folded,
-    paragraph,
-)
+from skewbench.report import blocks as block
+from skewbench.report.blocks import Blocks, Figures, Fold, Tabular, To, folded, paragraph
 from skewbench.report.sections.lesson import taught_figures
 from skewbench.report.sections.scores import class_sheet, score_cell
 from skewbench.report.sections.section import DatasetSection
-from skewbench.report.tabulation import Cell, Heading, Line, Scale, Sheet, text_sheet
+from skewbench.report.tabulation import Cell, Columns, Scale, Sheet, text_sheet
 from skewbench.report.words import capital, count, decimals, number, span
 from skewbench.study.catalogue.datasets import REAL
 from skewbench.study.catalogue.methods import Key
@@ -31,7 +20,6 @@ from skewbench.tables.one_dataset.standings import RECOMMENDATION
 
 _MOST_COLUMNS_LISTED = 60
 _MOST_DRIVERS = 10
-_METHOD = Heading("Method", "text")
 _GALLERIES = {
     "Precision-recall, ROC and calibration curves": ("curves",),
     "Confusion matrices": ("confusion",),
@@ -52,7 +40,7 @@ class PutToUse(DatasetSection):
     def _content(self) -> Blocks:
         say, answer = self.say.answer, self.answer
         yield paragraph(say.export(answer))
-        yield Code(answer.export_command or "model = results.estimator()")
+        yield block.Code(answer.export_command or "model = results.estimator()")
         if answer.drivers:
             figures = self.figures("importance")
             yield paragraph(say.drivers(answer))
@@ -63,46 +51,30 @@ class PutToUse(DatasetSection):
 
     def drivers(self) -> Sheet:
         rows = self.answer.drivers[:_MOST_DRIVERS]
-        metric = rows[0].metric if rows else self.results.lead
-        places = decimals(self.results, metric)
+        places = decimals(self.results, rows[0].metric)
         scale = Scale.around((end for row in rows for end in (row.low, row.drop, row.high)), 0)
-        lines = [
-            Line(
-                [
-                    Cell(row.column),
-                    Cell(bars=(scale.bar(row.low, row.drop, row.high),)),
-                    Cell(number(row.drop, places), span(row.low, row.high, places)),
-                ]
-            )
-            for row in rows
-        ]
-        lost = Heading(f"{capital(self.titles.metric(metric))} lost")
-        headings = [Heading("Column", "text"), Heading("", "plot", scale), lost]
+        table = Columns("Column", (row.column for row in rows))
+        table.add_bars(scale, (scale.bar(row.low, row.drop, row.high) for row in rows))
+        drops = (Cell(number(row.drop, places), span(row.low, row.high, places)) for row in rows)
+        table.add(f"{capital(self.titles.metric(rows[0].metric))} lost", drops)
         columns = len(self.answer.card.feature_names)
         note = self.say.notes.drivers(len(rows), len(self.answer.drivers), columns)
-        return Sheet("drivers", "Columns that drive the model", headings, lines, note)
+        return table.sheet("drivers", "Columns that drive the model", note)
 
     def slices(self) -> Sheet:
         """The recommended method's, on the lead metric and on what it finds."""
         results = self.results
         own = [row for row in results.of(SLICES) if key_of(row) == self.answer.key]
         rows = {(row.column, row.level, row.metric): row for row in own}
-        wanted = dict.fromkeys([results.lead, "recall", "precision", results.decision])
-        metrics = [metric for metric in wanted if any(row.metric == metric for row in own)]
-        lines = []
-        for (column, level), row in {(row.column, row.level): row for row in own}.items():
-            cells = [
-                Cell(f"{column}: {level}"),
-                Cell(count(row.rows)),
-                Cell(count(row.minority_rows)),
-            ]
-            cells += [
-                score_cell(rows.get((column, level, m)), decimals(results, m)) for m in metrics
-            ]
-            lines.append(Line(cells))
-        titles = ["Rows", "Cases", *(capital(self.titles.metric(metric)) for metric in metrics)]
-        headings = [Heading("Slice", "text"), *map(Heading, titles)]
-        return Sheet("slices", "Scores by slice", headings, lines, self.say.notes.slices())
+        levels = {(row.column, row.level): row for row in own}
+        table = Columns("Slice", (f"{column}: {level}" for column, level in levels))
+        table.add_counts(list(levels.values()), rows="Rows", minority_rows="Cases")
+        for metric in dict.fromkeys([results.lead, "recall", "precision", results.decision]):
+            if any(row.metric == metric for row in own):
+                places = decimals(results, metric)
+                cells = (score_cell(rows.get((*level, metric)), places) for level in levels)
+                table.add(capital(self.titles.metric(metric)), cells)
+        return table.sheet("slices", "Scores by slice", self.say.notes.slices())
 
 
 class TheData(DatasetSection):
@@ -113,16 +85,15 @@ class TheData(DatasetSection):
 
     def _content(self) -> Blocks:
         say, answer, known = self.say.answer, self.answer, REAL.get(self.results.entry.use)
-        yield Terms(
-            {
-                "Classes": [say.classes(answer)],
-                "Testing": [say.testing(answer)],
-                "Columns": [say.encoding(answer)],
-                "Left out": answer.left_out_lines,
-                "Notes": list(answer.card.notes),
-                "Source": [f"{known.about} From {known.source}."] if known else [],
-            }
-        )
+        terms = {
+            "Classes": [say.classes(answer)],
+            "Testing": [say.testing(answer)],
+            "Columns": [say.encoding(answer)],
+            "Left out": answer.left_out_lines,
+            "Notes": list(answer.card.notes),
+            "Source": [f"{known.about} From {known.source}."] if known else [],
+        }
+        yield block.Terms(terms)
         yield folded(self.columns(), to=self.details_to)
 
     def columns(self) -> Sheet:
@@ -132,7 +103,7 @@ class TheData(DatasetSection):
         shown = shown[:_MOST_COLUMNS_LISTED]
         rows = [[c.column, c.kind, count(c.distinct), count(c.missing), c.note] for c in shown]
         titles = ["Column", "Read as", "Values", "Missing", "Note"]
-        note = self.say.notes.columns(len(shown), len(columns))
+        note = self.say.notes.only_some(len(shown), len(columns), "columns", "columns")
         return text_sheet("columns", "How each column was read", titles, rows, note)
 
 
@@ -161,59 +132,38 @@ class MoreEvidence(DatasetSection):
     def _name(self, key: Key) -> str:
         return self.titles.capital(self.titles.method(key))
 
-    def _line(self, key: Key, cells: list[Cell]) -> Line:
-        return Line([Cell(self._name(key)), *cells], self.results.design.among(key))
-
     def _every_metric(self) -> Sheet:
-        results, lines = self.results, []
-        for metric in map(results.metric, self.report.scored_metrics):
-            rows, places = (
-                [results.score(key, metric) for key in self.pair],
-                decimals(results, metric),
-            )
-            if any(rows):
-                title = Cell(capital(self.titles.metric(metric)))
-                lines.append(Line([title, *(score_cell(row, places) for row in rows)]))
-        headings = [Heading("Metric", "text"), *(Heading(self._name(key)) for key in self.pair)]
-        return Sheet("metrics", "Every metric at a glance", headings, lines)
+        results, pair = self.results, self.pair
+        scored = map(results.metric, self.report.scored_metrics)
+        metrics = [metric for metric in scored if any(results.score(key, metric) for key in pair)]
+        table = Columns("Metric", (capital(self.titles.metric(metric)) for metric in metrics))
+        for key in pair:
+            cells = (score_cell(results.score(key, m), decimals(results, m)) for m in metrics)
+            table.add(self._name(key), cells)
+        return table.sheet("metrics", "Every metric at a glance")
 
     def _counts(self) -> Sheet:
-        results = self.results
-        titles = ("Found", "Missed", "False alarms", "Rightly passed")
-        titles_trained = ("Cases trained on", "Others trained on")
-        lines = [
-            self._line(key, [Cell(count(n)) for n in (*astuple(found), *results.trained_on(key))])
-            for key in results.methods
-            if (found := results.counts.get(key))
-        ]
-        headings = [_METHOD, *map(Heading, titles + titles_trained)]
+        keys = [key for key in self.results.methods if key in self.results.counts]
+        table, found = (
+            Columns("Method", map(self._name, keys)),
+            [self.results.counts[k] for k in keys],
+        )
+        table.add_counts(found, found="Found", missed="Missed")
+        table.add_counts(found, false_alarms="False alarms", passed="Rightly passed")
+        for n, title in enumerate(("Cases trained on", "Others trained on")):
+            table.add(title, (count(self.results.trained_on(key)[n]) for key in keys))
         title = "Found, missed and falsely flagged"
-        return Sheet("counts", title, headings, lines, self.say.notes.counts())
+        return table.sheet("counts", title, self.say.notes.counts(), map(self.design.among, keys))
 
     def _gains(self) -> Sheet:
-        results = self.results
-        rows = {key_of(row): row for row in results.of(GAINS) if row.metric == results.decision}
-        places = decimals(results, results.decision)
-        lines = [
-            self._line(
-                key,
-                [
-                    Cell(number(row.gain, places, True)),
-                    Cell(number(row.from_threshold, places, True)),
-                    Cell(number(row.from_ranking, places, True)),
-                    Cell(
-                        self.say.notes.plain_verdict(row.ranking_verdict), "", row.ranking_verdict
-                    ),
-                ],
-            )
-            for key in results.methods
-            if (row := rows.get(key))
-        ]
-        titles = ("Against no rebalancing", "From the threshold", "From the ranking")
-        return Sheet(
-            "gains",
-            f"Where the change in {self.titles.metric(results.decision)} comes from",
-            [_METHOD, *map(Heading, titles), Heading("Verdict on the ranking", "verdict")],
-            lines,
-            self.say.notes.gains(),
-        )
+        say, metric = self.say.notes, self.results.decision
+        found = {key_of(row): row for row in self.results.of(GAINS) if row.metric == metric}
+        keys, places = [k for k in self.results.methods if k in found], self.answer.places(metric)
+        table, rows = Columns("Method", map(self._name, keys)), [found[key] for key in keys]
+        table.add("Against no rebalancing", (number(row.gain, places, True) for row in rows))
+        table.add("From the threshold", (number(row.from_threshold, places, True) for row in rows))
+        table.add("From the ranking", (number(row.from_ranking, places, True) for row in rows))
+        verdicts = (Cell(say.plain_verdict(r.ranking_verdict), "", r.ranking_verdict) for r in rows)
+        table.add("Verdict on the ranking", verdicts, "verdict")
+        title = f"Where the change in {self.titles.metric(metric)} comes from"
+        return table.sheet("gains", title, say.gains(), map(self.design.among, keys))

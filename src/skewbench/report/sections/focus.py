@@ -1,30 +1,18 @@
 """A study's focus against its rivals, which is also the results of a paper."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
-from skewbench.report.blocks import (
-    Blocks,
-    Figures,
-    OfModel,
-    Packed,
-    PaperTable,
-    Paragraph,
-    Part,
-    Place,
-    Span,
-    Tabular,
-    To,
-    folded,
-    paragraph,
-)
+from skewbench.report import blocks as block
+from skewbench.report.blocks import Blocks, PaperTable, Part, Span, To, folded, paragraph
 from skewbench.report.context import Context
 from skewbench.report.sections.across import effect_bar, effect_scale, scope
 from skewbench.report.sections.main_table import MainTable, main_metrics, paper_name
+from skewbench.report.sections.scores import gap_cell
 from skewbench.report.sections.section import Section
-from skewbench.report.tabulation import Cell, Heading, Line, Scale, Sheet
-from skewbench.report.words import chance, count, number, p_value, span
+from skewbench.report.tabulation import Cell, Columns, Line, Scale, Sheet
+from skewbench.report.words import chance, count, p_value
 from skewbench.study.catalogue.methods import OWN_MODEL
 from skewbench.study.catalogue.metrics import METRICS
 from skewbench.table_rows import key_of
@@ -36,15 +24,6 @@ _MOST_MAIN_COLUMNS = 12  # past this, a paper has only the leading techniques' s
 _MOST_MAIN_ROWS = 200  # past this, it has only the first model's main table
 _MOST_NAMED_IN_PAPER = 12  # rivals, for each verdict
 _MANY = 11  # with more rivals and fewer sources than this, only a very large gain can be shown
-
-
-@dataclass(frozen=True)
-class Categories:
-    """Where SMOTE took its categorical form, and another sampler that makes rows had none."""
-
-    datasets: list[str]
-    with_form: list[str]
-    without: list[str]
 
 
 class Focus(Section):
@@ -87,28 +66,28 @@ class Focus(Section):
             support = paragraph(say.other_metrics(self), say.caveats(self, metric), look="support")
             yield support.also(To.SHORT_ANSWER)
         each = (
-            OfModel(self._with(metric, model, said), model).also(To.NOTEBOOK)
+            block.OfModel(self._with(metric, model, said), model).also(To.NOTEBOOK)
             for model, said in zip(self.models, on_models, strict=True)
         )
-        yield Packed(each, self.report.packs(metric))
+        yield block.Packed(each, self.report.packs(metric))
 
     def _with(self, metric: str, model: str, said: str) -> Blocks:
         report, position = self.report, self.design.models.index(model)
         figures = report.figures("rivals", model=model) if metric == self.study.metric else []
         yield paragraph(said)
-        yield Figures(figures, to=To.MARKDOWN)
+        yield block.Figures(figures, to=To.MARKDOWN)
         sheet, to = self.sheet(metric, model), To.REPORT | To.NOTEBOOK
         files = [f"latex/{paper_name('rivals', metric, model)}.tex"]
         files += [f"{figure.stem}.svg" for figure in figures]
         if model == self.models[0]:
-            yield Tabular(sheet, files, to=to)
+            yield block.Tabular(sheet, files, to=to)
         else:
             yield folded(sheet, f"rivals{position}", files, to)
         if not report.packs(metric):
-            yield Packed(self._scores(metric, model, position), report.is_large, to=To.PAGE)
+            yield block.Packed(self._scores(metric, model, position), report.is_large, to=To.PAGE)
 
     def _scores(self, metric: str, model: str, position: int) -> Blocks:
-        if not (table := self.main_table(metric, model)).is_empty:
+        if not (table := MainTable(self.report, metric, model)).is_empty:
             yield folded(table.sheet(), f"main{position}", [f"latex/{table.name}.tex"])
 
     def _for_paper(self) -> Blocks:
@@ -122,13 +101,16 @@ class Focus(Section):
                 if metric != lead:
                     yield self._rivals_for_paper(metric, model, "nowhere")
                     if metric in main_metrics(self.report):
-                        yield from self.main_table(metric, model).for_paper()
+                        yield from MainTable(self.report, metric, model).for_paper()
 
     def _in_paper(self, model: str) -> Blocks:
         """On the lead metric. The floats of further models wait, and do not break up the text."""
         say, lead, is_first = self.say.focus, self.study.metric, model == self.models[0]
-        place: Place = "here" if is_first else "end"
-        rivals, table = self._rivals_for_paper(lead, model, place), self.main_table(lead, model)
+        place: block.Place = "here" if is_first else "end"
+        rivals, table = (
+            self._rivals_for_paper(lead, model, place),
+            MainTable(self.report, lead, model),
+        )
         figures = self.report.figures("rivals", "ranks", model=model)
         is_short = is_first or len(self.models) * self.pooled.datasets <= _MOST_MAIN_ROWS
         scores = table.for_paper(place if is_short else "supplement")
@@ -136,12 +118,9 @@ class Focus(Section):
             name, sheet = paper_name("leading", lead, model), table.sheet(table.leading)
             scores = [PaperTable(name, sheet, place if is_short else "nowhere")]
             scores += table.for_paper("supplement")
-        said = (
-            say.on_model(self, lead, model, _MOST_NAMED_IN_PAPER),
-            say.friedman(self, lead, model),
-        )
-        pieces = list(paragraph(*said).pieces)
-        if not rivals.is_empty:
+        said = say.on_model(self, lead, model, _MOST_NAMED_IN_PAPER)
+        pieces = list(paragraph(said, say.friedman(self, lead, model)).pieces)
+        if rivals.sheet.lines:
             pieces += [" ", Span("label", "Table", f"tab:{rivals.name}")]
             pieces += [f" sets {self.title} against each rival"]
             for n, figure in enumerate(figures):
@@ -150,20 +129,19 @@ class Focus(Section):
             pieces += [")." if figures else "."]
         if scores and is_short:
             pieces += [" ", Span("label", "Table", f"tab:{scores[0].name}"), " has the scores."]
-        yield Paragraph(pieces, to=To.PAPER)
+        yield block.Paragraph(pieces, to=To.PAPER)
         yield rivals
-        yield from (Figures([each], can_wait=not is_first, to=To.PAPER) for each in figures)
+        yield from (block.Figures([each], can_wait=not is_first, to=To.PAPER) for each in figures)
         yield from scores
 
-    def _rivals_for_paper(self, metric: str, model: str, place: Place) -> PaperTable:
+    def _rivals_for_paper(self, metric: str, model: str, place: block.Place) -> PaperTable:
         name = paper_name("rivals", metric, model)
         return PaperTable(name, self.sheet_for_paper(metric, model), place)
 
     @cached_property
     def models(self) -> list[str]:
         """Those that it is shown with, the one with the most methods first."""
-        keys = (key for dataset in self.results.datasets for key in dataset.methods)
-        found = {self.results.design.among(key) for key in keys if key[0] == self.technique}
+        found = {self.design.among(key) for key in self.pooled.tried if key[0] == self.technique}
         return [model for model in self.pooled.models_by_use if model in found]
 
     def rows(self, metric: str, model: str | None = None, verdict: str = "") -> list[RivalRow]:
@@ -217,33 +195,23 @@ class Focus(Section):
 
     def scored_on(self, row: RivalRow) -> int:
         """The number of datasets on which the focus of this comparison has a whole score."""
-        scores = (
-            each.score(key_of(row), each.metric(row.metric)) for each in self.results.datasets
-        )
+        scores = (d.score(key_of(row), d.metric(row.metric)) for d in self.results.datasets)
         return sum(score.runs_ok == score.runs for score in scores if score)
 
     def rank(self, metric: str, model: str) -> RankRow | None:
         rows = self.results.ranks(metric, model)
         return next((row for row in rows if row.technique == self.technique), None)
 
-    def ranked_ahead(self, metric: str, model: str) -> int:
-        own = self.rank(metric, model)
-        rows = self.results.ranks(metric, model)
-        return sum(row.mean_rank < own.mean_rank for row in rows) if own else 0
-
     @cached_property
     def failed_on(self) -> list[str]:
-        runs = (run for dataset in self.results.datasets for run in dataset.of(RUNS))
-        return sorted(
-            {
-                run.dataset
-                for run in runs
-                if (run.technique, run.status) == (self.technique, "failed")
-            }
-        )
+        runs = (run for run in self.results.of(RUNS) if run.technique == self.technique)
+        return sorted({run.dataset for run in runs if run.status == "failed"})
 
     @cached_property
-    def categories(self) -> Categories | None:
+    def categories(self) -> tuple[list[str], ...]:
+        """The datasets where SMOTE took its categorical form while another sampler that makes rows
+        had none, and the techniques of each kind.
+        """
         datasets, titles = [], self.titles.techniques
         found: dict[str, set[str]] = {"categorical_smote": set(), "nearest_category": set()}
         compared = {self.technique, *(row.rival for row in self.results.of(RIVALS))}
@@ -253,12 +221,9 @@ class Focus(Section):
             if all(here.values()):
                 datasets.append(dataset.name)
                 found = {kind: found[kind] | here[kind] for kind in found}
-        order = sorted(self.results.design.techniques, key=lambda name: name != self.technique)
+        order = sorted(self.design.techniques, key=lambda name: name != self.technique)
         names = ([titles[name] for name in order if name in each] for each in found.values())
-        return Categories(datasets, *names) if datasets else None
-
-    def main_table(self, metric: str, model: str) -> MainTable:
-        return MainTable(self.say, self.results, metric, model)
+        return datasets, *names
 
     def sheet(self, metric: str, model: str) -> Sheet:
         rows, places = self.rows(metric, model), self.pooled.places(metric)
@@ -266,48 +231,31 @@ class Focus(Section):
         # The hardest rival matters most, so it never runs off the scale.
         usual, hardest = effect_scale(tested), [row.difference for row in tested[:1]]
         scale = Scale.around([usual.low, usual.high, *hardest], 0)
-        headings = [
-            Heading("Rival", "text"),
-            Heading("", "plot", scale),
-            Heading("Mean difference" if is_pooled else "Difference"),
-            Heading("Verdict", "verdict"),
-        ]
+        say, plain = self.say.focus, self.say.notes.plain_verdict
+        names = (Cell(self.titles.heading(r.rival), remark=say.remark(self, r)) for r in rows)
+        table = Columns("Rival", names)
+        table.add_bars(scale, (None if math.isnan(r.low) else effect_bar(scale, r) for r in rows))
+        gaps = (gap_cell(row, places) for row in rows)
+        table.add("Mean difference" if is_pooled else "Difference", gaps)
+        table.add("Verdict", (Cell(plain(r.verdict), verdict=r.verdict) for r in rows), "verdict")
         if is_pooled:
-            headings.append(Heading("Wins, ties, losses", "tally"))
-        if has_tests := self.has_rank_tests(metric, model):
-            names = ("Wilcoxon p (Holm)", "P(better)", "P(same)", "P(worse)")
-            headings += [Heading(name, "tally") for name in names]
-        lines = []
-        for row in rows:
-            name = self.titles.heading(row.rival)
-            cells = [
-                Cell(name, remark=self.say.focus.remark(self, row)),
-                Cell(bars=() if math.isnan(row.low) else (effect_bar(scale, row),)),
-                Cell(
-                    number(row.difference, places, True),
-                    span(row.adjusted_low, row.adjusted_high, places),
-                ),
-                Cell(self.say.notes.plain_verdict(row.verdict), verdict=row.verdict),
-            ]
-            if is_pooled:
-                cells.append(Cell("/".join(map(count, (row.wins, row.ties, row.losses)))))
-            if has_tests:
-                cells.append(Cell(p_value(row.holm_p)))
-                cells += [Cell(chance(p)) for p in (row.p_better, row.p_equivalent, row.p_worse)]
-            lines.append(Line(cells, model))
-        title = self.say.focus.rivals_title(self, metric, model)
-        return Sheet(
-            "rivals", title, headings, lines, self.say.focus.rivals_note(self, metric, model)
-        )
+            tallies = ("/".join(map(count, (row.wins, row.ties, row.losses))) for row in rows)
+            table.add("Wins, ties, losses", tallies, "tally")
+        if self.has_rank_tests(metric, model):
+            table.add("Wilcoxon p (Holm)", (p_value(row.holm_p) for row in rows), "tally")
+            table.add("P(better)", (chance(row.p_better) for row in rows), "tally")
+            table.add("P(same)", (chance(row.p_equivalent) for row in rows), "tally")
+            table.add("P(worse)", (chance(row.p_worse) for row in rows), "tally")
+        title, note = say.rivals_title(self, metric, model), say.rivals_note(self, metric, model)
+        return table.sheet("rivals", title, note, [model] * len(rows))
 
     def sheet_for_paper(self, metric: str, model: str) -> Sheet:
         """A star stands for the remarks on missing datasets, which would double its length."""
         sheet = self.sheet(metric, model).as_text()
         if self.pooled.datasets == 1 or not any(line.cells[0].remark for line in sheet.lines):
             return sheet
-        lines = [
-            replace(line, cells=[Cell(f"{name.text}{' *' if name.remark else ''}"), *others])
-            for line in sheet.lines
-            for name, *others in [line.cells]
-        ]
+        lines = []
+        for line in sheet.lines:
+            name, *others = line.cells
+            lines.append(Line([Cell(f"{name.text} *" if name.remark else name.text), *others]))
         return replace(sheet, lines=lines, note=f"{sheet.note} {self.say.focus.star()}")

@@ -1,25 +1,20 @@
 """What a report with `extends` shows of published and added methods together."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from skewbench.report.blocks import (
-    Blocks,
-    Packed,
-    Part,
-    Tabular,
-    To,
-    paragraph,
-)
+from skewbench.report.blocks import Blocks, Packed, Part, Tabular, To, paragraph
 from skewbench.report.context import Context
-from skewbench.report.findings import Answer
-from skewbench.report.origins import Origins
+from skewbench.report.findings import Answer, Gap
+from skewbench.report.pooled import Origins
+from skewbench.report.sections import scores
 from skewbench.report.sections.across import effect_bar, effect_scale
-from skewbench.report.sections.scores import DatasetScores, gap_cells, method_cell, score_cell
 from skewbench.report.sections.section import Section
-from skewbench.report.tabulation import Cell, Heading, Line, Sheet
-from skewbench.report.words import capital, count, decimals, number
+from skewbench.report.sentences import Sentences
+from skewbench.report.tabulation import Columns, Sheet
+from skewbench.report.words import capital, decimals, number
 from skewbench.study.catalogue.methods import Key
 from skewbench.tables.leaderboard_rows import LEADERBOARD, REPRODUCED, LeaderboardRow
 from skewbench.tables.lookup import Lookup
@@ -78,35 +73,23 @@ class Leaderboard(Section):
 
     def sheet(self, metric: str) -> Sheet:
         rows, places = self.rows(metric), self.pooled.places(metric)
-        scale, lines = effect_scale([row for row in rows if not math.isnan(row.low)]), []
-        for row in rows:
-            gap = None if math.isnan(row.low) else row
-            is_new = row.technique not in self.published.techniques
-            cells = [
-                Cell(self.titles.heading(row.technique)),
-                Cell(self.titles.models[row.among]),
-                Cell(self.say.leaderboard.origin(row.origin)),
-                Cell(self.say.leaderboard.place(row)),
-                Cell(number(row.mean_rank, 2)),
-                Cell(bars=(effect_bar(scale, row),) if gap else ()),
-                *gap_cells(self.say, gap, places),
-                Cell(count(row.datasets)),
-            ]
-            is_shown = is_new or row.place <= _LEADERS or len(rows) <= _MOST_SHOWN
-            lines.append(Line(cells, row.among, is_new, not is_shown))
-        headings = [
-            *(Heading(title, "text") for title in ("Technique", "Model", "Numbers")),
-            *map(Heading, ("Place", "Mean rank")),
-            Heading("", "plot", scale),
-            Heading("Against no rebalancing"),
-            Heading("Verdict", "verdict"),
-            Heading("Datasets", "extra"),
-        ]
-        title = f"Leaderboard on {self.titles.metric(metric)}"
-        return Sheet("leaderboard", title, headings, lines, self.say.leaderboard.note())
+        say, gaps = self.say.leaderboard, [None if math.isnan(row.low) else row for row in rows]
+        scale = effect_scale([gap for gap in gaps if gap])
+        table = Columns("Technique", (self.titles.heading(row.technique) for row in rows))
+        table.add("Model", (self.titles.models[row.among] for row in rows), "text")
+        table.add("Numbers", (say.origin(row.origin) for row in rows), "text")
+        table.add("Place", map(say.place, rows))
+        table.add("Mean rank", (number(row.mean_rank, 2) for row in rows))
+        table.add_bars(scale, (effect_bar(scale, gap) if gap else None for gap in gaps))
+        _add_gaps(table, self.say, gaps, places)
+        table.add_counts(rows, "extra", datasets="Datasets")
+        is_new = [row.technique not in self.published.techniques for row in rows]
+        is_long, title = len(rows) > _MOST_SHOWN, f"Leaderboard on {self.titles.metric(metric)}"
+        late = (is_long and not (is_new[n] or r.place <= _LEADERS) for n, r in enumerate(rows))
+        return table.sheet("leaderboard", title, say.note(), (r.among for r in rows), is_new, late)
 
 
-class PublishedScores(DatasetScores):
+class PublishedScores(scores.DatasetScores):
     """In place of the recommendation, on a published dataset."""
 
     @classmethod
@@ -137,26 +120,29 @@ class PublishedScores(DatasetScores):
         is_new = {key: results.runs[key][0].origin != "published" for key in keys}
         leaders = [key for key in keys if not is_new[key]][:_LEADERS]
         shows_all = len(keys) <= _MOST_SHOWN or not self.report.has_several
-        place, lines = _places(results, ranked, metric), []
-        for key in keys if ranked else ():
-            if shows_all or is_new[key] or key in leaders:
-                cells = [
-                    method_cell(self.say, results, key),
-                    Cell(self.say.leaderboard.origin("new" if is_new[key] else "published")),
-                    Cell(str(place.get(key, ""))),
-                    score_cell(results.score(key, metric), places),
-                    *gap_cells(self.say, results.gap(key, metric), places),
-                ]
-                lines.append(Line(cells, results.design.among(key), is_new[key]))
-        headings = [
-            *(Heading(title, "text") for title in ("Method", "Numbers")),
-            *map(Heading, ("Place", capital(self.titles.metric(metric)), "Against no rebalancing")),
-            Heading("Verdict", "verdict"),
-        ]
-        note = self.say.leaderboard.dataset_note(metric, len(lines), len(keys))
-        return Sheet(
-            "places", self.say.notes.scores_title(results.name, metric), headings, lines, note
+        shown = [key for key in keys if ranked and (shows_all or is_new[key] or key in leaders)]
+        say, place = self.say.leaderboard, _places(results, ranked, metric)
+        table = Columns("Method", (scores.method_cell(self.say, results, key) for key in shown))
+        table.add("Numbers", ("new" if is_new[key] else "published" for key in shown), "text")
+        table.add("Place", (str(place.get(key, "")) for key in shown))
+        cells = (scores.score_cell(results.score(key, metric), places) for key in shown)
+        table.add(capital(self.titles.metric(metric)), cells)
+        _add_gaps(table, self.say, [results.gap(key, metric) for key in shown], places)
+        title = self.say.notes.scores_title(results.name, metric)
+        note, models = (
+            say.dataset_note(metric, len(shown), len(keys)),
+            map(self.design.among, shown),
         )
+        return table.sheet("places", title, note, models, (is_new[key] for key in shown))
+
+
+def _add_gaps(
+    table: Columns, say: Sentences, gaps: Sequence[Gap | LeaderboardRow | None], places: int
+) -> None:
+    table.add("Against no rebalancing", (scores.gap_cell(g, places) if g else "" for g in gaps))
+    table.add(
+        "Verdict", (scores.verdict_cell(say, g, places) if g else "" for g in gaps), "verdict"
+    )
 
 
 def _in_each_format(sheet: Sheet) -> Blocks:
@@ -170,5 +156,5 @@ def _in_each_format(sheet: Sheet) -> Blocks:
 def _places(results: Lookup, ranked: list[Key], metric: str) -> dict[Key, int]:
     """Equal scores share a place."""
     first: dict[float, int] = {}
-    scores = {key: row.mean for key in ranked if (row := results.score(key, metric))}
-    return {key: first.setdefault(scores[key], n) for n, key in enumerate(ranked, 1)}
+    means = {key: row.mean for key in ranked if (row := results.score(key, metric))}
+    return {key: first.setdefault(means[key], n) for n, key in enumerate(ranked, 1)}

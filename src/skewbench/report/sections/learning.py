@@ -3,13 +3,7 @@
 import math
 from collections import Counter
 
-from skewbench.report.blocks import (
-    Blocks,
-    Figures,
-    To,
-    folded,
-    paragraph,
-)
+from skewbench.report.blocks import Blocks, Figures, To, folded, paragraph
 from skewbench.report.context import Context
 from skewbench.report.findings import Answer
 from skewbench.report.sections.bands import change_cell
@@ -18,7 +12,7 @@ from skewbench.report.tabulation import Cell, Heading, Line, Sheet
 from skewbench.report.words import capital, decimals, number, span
 from skewbench.study.catalogue.metrics import METRICS
 from skewbench.table_rows import key_of
-from skewbench.tables.learning_lookup import CurveLookup, Step
+from skewbench.tables.learning_lookup import CurveLookup
 from skewbench.tables.one_dataset.learning_curve import LEARNING_CURVE, LearningCurveRow
 from skewbench.tables.titles import UNTREATED
 
@@ -74,9 +68,8 @@ class LearningCurve(DatasetSection, CurveLookup):
             tuned = (name for name in techniques if techniques[name].only_moves_threshold)
             keys = [(name, model) for name in tuned] + keys
         half = self.sizes[None].minority_rows / 2
-        steps = sorted(
-            self.thinned, key=lambda s: abs(math.log(self.sizes[s].minority_rows / half))
-        )
+        distances = {s: abs(math.log(self.sizes[s].minority_rows / half)) for s in self.thinned}
+        steps = sorted(distances, key=lambda step: distances[step])
         rows = (self.row(key, metric, step) for step in steps for key in keys)
         return next((row for row in rows if row and row.to_all_rows_verdict), None)
 
@@ -116,20 +109,13 @@ class LearningCurve(DatasetSection, CurveLookup):
             if any(not math.isnan(row.mean) for row in rows):
                 gains.append(Line([name, *(self._gain(row, metric) for row in rows)], model))
                 rises.append(Line([name, *(self._rise(row, metric) for row in rows[:-1])], model))
-        headings = [Heading("Method", "text"), *map(self._heading, self.sizes)]
+        steps = (Heading(capital(say.step(self, row))) for row in self.sizes.values())
+        headings = [Heading("Method", "text"), *steps]
+        change = f"Change in {title} from each step to all rows"
         return [
             Sheet("curve", f"{capital(title)} at each step", headings, gains, say.gains_note()),
-            Sheet(
-                "rise",
-                f"Change in {title} from each step to all rows",
-                headings[:-1],
-                rises,
-                say.rise_note(),
-            ),
+            Sheet("rise", change, headings[:-1], rises, say.rise_note()),
         ]
-
-    def _heading(self, step: Step) -> Heading:
-        return Heading(capital(self.say.learning.step(self, self.sizes[step])))
 
     def _gain(self, row: LearningCurveRow, metric: str) -> Cell:
         places = self.places(metric)
@@ -137,9 +123,8 @@ class LearningCurve(DatasetSection, CurveLookup):
             return Cell(row.status.replace("_", " "))
         if row.technique == UNTREATED:
             return Cell(number(row.mean, places), span(row.low, row.high, places))
-        return change_cell(
-            row.difference, row.difference_low, row.difference_high, row.verdict, places
-        )
+        ends = row.difference_low, row.difference_high
+        return change_cell(row.difference, *ends, row.verdict, places)
 
     def _rise(self, row: LearningCurveRow, metric: str) -> Cell:
         ends = row.to_all_rows_low, row.to_all_rows_high

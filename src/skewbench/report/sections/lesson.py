@@ -3,16 +3,7 @@
 from dataclasses import dataclass
 from statistics import median
 
-from skewbench.report.blocks import (
-    Blocks,
-    Box,
-    Figures,
-    Part,
-    Span,
-    Subheading,
-    Tabular,
-    paragraph,
-)
+from skewbench.report.blocks import Blocks, Box, Figures, Part, Span, Subheading, Tabular, paragraph
 from skewbench.report.context import Context
 from skewbench.report.figures.listing import Listed
 from skewbench.report.findings import Answer
@@ -79,7 +70,7 @@ class Lesson(Section):
 
     def _problem(self) -> Blocks:
         say, classes = self.say.lesson, class_sheet(self.say, self.dataset, [self.plain])
-        yield paragraph(say.opening(self), look="headline")
+        yield paragraph(say.opening(), look="headline")
         words = Box([paragraph(say.problem(self)), paragraph(say.accuracy(self))])
         yield Box([Figures([self.problem] if self.problem else [], is_grid=False), words], "step")
         title = f"{self.titles.capital(self.titles.method(self.plain))}, by class"
@@ -91,14 +82,10 @@ class Lesson(Section):
         yield Subheading(self.titles.capital(entry_title(step.entry)))
         yield Figures([step.picture], is_grid=False)
         result = say.result(self, step)
-        yield Box(
-            [
-                paragraph(say.does(step)),
-                paragraph(result and Span("strong", result)),
-                paragraph(f"Its weakness: {known.weakness}" if known else "", look="quiet"),
-                Figures(step.further if has_one_more else [], is_grid=False),
-            ]
-        )
+        does, outcome = paragraph(say.does(step)), paragraph(result and Span("strong", result))
+        weakness = paragraph(f"Its weakness: {known.weakness}" if known else "", look="quiet")
+        beside = Figures(step.further if has_one_more else [], is_grid=False)
+        yield Box([does, outcome, weakness, beside])
         yield Figures([] if has_one_more else step.further)
 
     def _step(self, picture: Listed, figures: list[Listed]) -> Step:

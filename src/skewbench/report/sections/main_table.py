@@ -8,24 +8,17 @@ import numpy as np
 import pandas as pd
 
 from skewbench.files import slug
-from skewbench.report.blocks import (
-    Blocks,
-    Group,
-    PaperTable,
-    Place,
-    To,
-)
+from skewbench.report.blocks import Blocks, Group, PaperTable, Place, To
 from skewbench.report.context import Context
 from skewbench.report.sections.across import datasets_sheet
 from skewbench.report.sections.section import Section
-from skewbench.report.sentences import Sentences
 from skewbench.report.tabulation import Cell, Heading, Line, Sheet
 from skewbench.report.words import capital, decimals, number
 from skewbench.stats.across.rank_tests import ranks_of
 from skewbench.study.catalogue.methods import Key
 from skewbench.study.catalogue.metrics import METRICS
 from skewbench.table_rows import key_of
-from skewbench.tables.lookup import Lookup, Results
+from skewbench.tables.lookup import Lookup
 from skewbench.tables.one_dataset.scores import SummaryRow
 from skewbench.tables.table_format import inert
 from skewbench.tables.titles import UNTREATED
@@ -46,7 +39,7 @@ class PaperTables(Section):
         # A focus has its own main tables. In a compact report they would be most of the bytes.
         if self.report.has_several and not study.focus and study.detail != "compact":
             for model in self.design.models:
-                yield from MainTable(self.say, self.results, study.metric, model).for_paper()
+                yield from MainTable(self.report, study.metric, model).for_paper()
 
 
 def paper_name(kind: str, metric: str, model: str) -> str:
@@ -65,22 +58,17 @@ def _mean(row: SummaryRow) -> float:
 
 
 class MainTable:
-    def __init__(self, say: Sentences, results: Results, metric: str, model: str) -> None:
-        self.say, self.results, self.metric, self.model = say, results, metric, model
+    def __init__(self, report: Context, metric: str, model: str) -> None:
+        self.say, self.metric, self.model = report.say, metric, model
+        self.results = results = report.results
         self.name = paper_name("main", metric, model)
         self.datasets = [each for each in results.datasets if each.methods_among(model)]
         keys = {key for dataset in self.datasets for key in dataset.methods_among(model)}
         focus = results.study.focus_variant
         self.keys = sorted(results.design.in_order(keys), key=lambda key: key[0] != focus)
         self.scores = {dataset.name: self._scores(dataset) for dataset in self.datasets}
-
-    @property
-    def is_empty(self) -> bool:
-        return not any(self.scores.values())
-
-    @property
-    def has_macro_averages(self) -> bool:
-        return any(each.metric(self.metric) != self.metric for each in self.datasets)
+        self.is_empty = not any(self.scores.values())
+        self.has_macro_averages = any(each.metric(metric) != metric for each in self.datasets)
 
     @cached_property
     def leading(self) -> list[Key]:
@@ -88,9 +76,8 @@ class MainTable:
         rivals = {(r.rival, r.rival_model) for r in self.results.rivals(self.metric, self.model)}
         ranks = self.rank_rows.get("Mean rank", {})
         first = [k for k in self.keys if k[0] in (self.results.study.focus_variant, UNTREATED)]
-        others = sorted(
-            (key for key in self.keys if key in rivals), key=lambda key: ranks.get(key, math.inf)
-        )
+        others = [key for key in self.keys if key in rivals]
+        others.sort(key=lambda key: ranks.get(key, math.inf))
         by_scores: dict[tuple[float | None, ...], Key] = {}
         for key in (*first, *others):
             rows = (own.get(key) for own in self.scores.values())
@@ -101,9 +88,9 @@ class MainTable:
         """Of all techniques, unless some are given."""
         keys = keys or self.keys
         titles, focus = self.results.titles, self.results.study.focus_variant
-        headings = [Heading("Dataset", "text")] + [
-            Heading(titles.heading(name), "focus" if name == focus else "number")
-            for name, _ in keys
+        headings = [Heading("Dataset", "text")]
+        headings += [
+            Heading(titles.heading(t), "focus" if t == focus else "number") for t, _ in keys
         ]
         lines = [Line([Cell(each.name), *self._cells(each, keys)]) for each in self.datasets]
         shown = {cell.text for line in lines for cell in line.cells[1:]}
@@ -178,9 +165,5 @@ class MainTable:
 
     def _rank_cells(self, ranks: dict[Key, float], keys: list[Key]) -> list[Cell]:
         best = round(min(ranks.values()), 2)
-        return [
-            Cell(number(ranks[key], 2), is_bold=round(ranks[key], 2) == best)
-            if key in ranks
-            else Cell("n/a")
-            for key in keys
-        ]
+        cells = {k: Cell(number(r, 2), is_bold=round(r, 2) == best) for k, r in ranks.items()}
+        return [cells.get(key, Cell("n/a")) for key in keys]

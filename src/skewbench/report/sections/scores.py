@@ -6,54 +6,48 @@ from functools import cached_property
 from itertools import chain, product
 
 from skewbench.files import slug
-from skewbench.report.blocks import (
-    Block,
-    Blocks,
-    Figures,
-    Group,
-    Packed,
-    PaperTable,
-    Part,
-    Questions,
-    Tabular,
-    Tiles,
-    To,
-    paragraph,
-)
+from skewbench.report import blocks as block
+from skewbench.report.blocks import Block, Blocks, Part, Tabular, To, paragraph
 from skewbench.report.findings import Answer, Gap, bound_outcome
 from skewbench.report.pooled import Pooled
 from skewbench.report.sections.section import DatasetSection
 from skewbench.report.sentences import Sentences, Topic
-from skewbench.report.tabulation import Cell, Heading, Line, Scale, Sheet
+from skewbench.report.tabulation import Cell, Columns, Heading, Line, Scale, Sheet
 from skewbench.report.words import capital, decimals, number, span
 from skewbench.study.catalogue.methods import Key
 from skewbench.study.catalogue.metrics import METRICS
 from skewbench.table_rows import key_of
+from skewbench.tables.across.rivals import RivalRow
 from skewbench.tables.leaderboard_rows import LeaderboardRow
 from skewbench.tables.lookup import Lookup
 from skewbench.tables.one_dataset.classes import CLASSES, ClassRow
 from skewbench.tables.one_dataset.comparisons import COMPARISONS
 from skewbench.tables.one_dataset.scores import SUMMARY, SummaryRow
 from skewbench.tables.one_dataset.slices import SliceRow
+from skewbench.tables.one_dataset.standings import RecommendationRow
 
 _UNFOLDED = 10  # methods
+Score = SummaryRow | ClassRow | SliceRow | RecommendationRow
 
 
-def score_cell(row: SummaryRow | ClassRow | SliceRow | None, places: int = 3) -> Cell:
+def score_cell(row: Score | None, places: int = 3) -> Cell:
     return Cell(number(row.mean, places), span(row.low, row.high, places)) if row else Cell()
 
 
-def gap_cells(say: Sentences, gap: Gap | LeaderboardRow | None, places: int) -> list[Cell]:
-    """The difference with the interval that decides, and the verdict in words."""
-    if not gap:
-        return [Cell(), Cell()]
+def gap_cell(gap: Gap | LeaderboardRow | RivalRow, places: int) -> Cell:
+    """The difference, with the interval that decides."""
+    ends = span(gap.adjusted_low, gap.adjusted_high, places)
+    return Cell(number(gap.difference, places, True), ends)
+
+
+def verdict_cell(say: Sentences, gap: Gap | LeaderboardRow, places: int) -> Cell:
     case = bound_outcome(gap.gain_at_most, gap.metric) if gap.verdict == "unclear" else gap.verdict
-    return [
-        Cell(
-            number(gap.difference, places, True), span(gap.adjusted_low, gap.adjusted_high, places)
-        ),
-        Cell(say.notes.verdict(case, gap, places), verdict=gap.verdict),
-    ]
+    return Cell(say.notes.verdict(case, gap, places), verdict=gap.verdict)
+
+
+def past_the_leaders(methods: int) -> list[bool]:
+    """Which lines a page folds away. It does not fold only a few."""
+    return [n >= _UNFOLDED and methods > _UNFOLDED + 3 for n in range(methods)]
 
 
 def method_cell(say: Sentences, results: Lookup, key: Key, name: str = "") -> Cell:
@@ -78,13 +72,13 @@ def class_sheet(say: Sentences, results: Lookup, keys: list[Key]) -> Sheet:
     return Sheet("classes", "Each class", headings, lines, say.notes.classes())
 
 
-def questions(say: Sentences, topic: Topic, facts: Answer | Pooled) -> Questions:
+def questions(say: Sentences, topic: Topic, facts: Answer | Pooled) -> block.Questions:
     short = say.parts.short_answer
     answers = [
-        (topic.question(name), short(facts.short_answer(name)), getattr(topic, name)(facts))
+        (topic.question(name), short(facts.short_answer(name)), topic.reasons(facts, name))
         for name in facts.design.questions
     ]
-    return Questions(answers).also(To.NOTEBOOK)
+    return block.Questions(answers).also(To.NOTEBOOK)
 
 
 class DatasetScores(DatasetSection):
@@ -92,11 +86,11 @@ class DatasetScores(DatasetSection):
 
     tables = (SUMMARY, COMPARISONS)
 
-    def opening(self, blocks: Iterable[Block], title_after_focus: str) -> Part:
+    def opening(self, content: Iterable[Block], title_after_focus: str) -> Part:
         say, answer, has_several = self.say.answer, self.answer, self.report.has_several
         scope = paragraph(say.scope(answer), say.left_out(answer), look="quiet").also(To.NOTEBOOK)
         return Part(
-            chain([scope], blocks),
+            chain([scope], content),
             answer.anchor,
             title_after_focus if self.study.focus and not has_several else "",
             "The answer",
@@ -107,24 +101,15 @@ class DatasetScores(DatasetSection):
     def paper_name(self, model: str) -> str:
         return f"scores-{slug(self.answer.name)}-{slug(model)}"
 
-    def _baselines(self, metric: str) -> list[str]:
-        return self.study.all_baselines if METRICS[metric].direction else []
-
-    def _headings(self, metric: str) -> list[Heading]:
-        titles = self.results.titles
-        headings = [Heading(capital(titles.metric(metric)), key="score")]
-        for n, baseline in enumerate(self._baselines(metric)):
-            headings.append(
-                Heading(f"Against {titles.as_baseline(baseline)}", "gap", key=f"gap{n}")
-            )
-            headings.append(Heading("Verdict", "verdict", key=f"verdict{n}"))
-        return headings
-
-    def _cells(self, key: Key, metric: str, places: int) -> list[Cell]:
-        cells = [score_cell(self.results.score(key, metric), places)]
-        for baseline in self._baselines(metric):
-            cells += gap_cells(self.say, self.results.gap(key, metric, baseline), places)
-        return cells
+    def add_gaps(self, table: Columns, keys: list[Key], metric: str) -> None:
+        """Two columns for each baseline."""
+        places = self.answer.places(metric)
+        for n, baseline in enumerate(self.study.all_baselines if METRICS[metric].direction else []):
+            gaps = [self.results.gap(key, metric, baseline) for key in keys]
+            title = f"Against {self.titles.as_baseline(baseline)}"
+            table.add(title, (gap_cell(g, places) if g else "" for g in gaps), "gap", f"gap{n}")
+            verdicts = (verdict_cell(self.say, gap, places) if gap else "" for gap in gaps)
+            table.add("Verdict", verdicts, "verdict", f"verdict{n}")
 
 
 class Recommendation(DatasetScores):
@@ -146,14 +131,16 @@ class Recommendation(DatasetScores):
         if answer.row:
             pieces = (say.tile_lead, say.tile_number, say.tile_tail, say.tile_range)
             tiles = [[piece(name, answer) for piece in pieces] for name in answer.tiles]
-            yield Tiles(tiles, say.in_use(answer)).also(To.NOTEBOOK).briefly(say.in_use(answer))
+            yield (
+                block.Tiles(tiles, say.in_use(answer)).also(To.NOTEBOOK).briefly(say.in_use(answer))
+            )
             expected, before_use = say.expected(answer), say.before_use(answer)
             costs = self.say.notes.costs() if self.study.costs else ""
             notes = paragraph(expected, costs, before_use, look="quiet")
             yield notes.also(To.NOTEBOOK).briefly(expected, before_use)
-        yield Figures(self.figures("scores"), to=To.MARKDOWN)
+        yield block.Figures(self.figures("scores"), to=To.MARKDOWN)
         is_packed = self.report.is_large and not self.report.is_brief
-        yield Packed(self._scores(), is_packed, to=To.REPORT | To.NOTEBOOK)
+        yield block.Packed(self._scores(), is_packed, to=To.REPORT | To.NOTEBOOK)
 
     def _scores(self) -> Blocks:
         yield from self.report.by_metric(self._on, self.design.opening_metric, [self.study.metric])
@@ -186,37 +173,31 @@ class Recommendation(DatasetScores):
         usable = [key for key in ranked if results.is_usable(key, metric)]
         keys = list(dict.fromkeys([*usable, *ranked, *results.methods]))
         scores = {key: row for key in keys if (row := results.score(key, metric))}
+        keys = keys if scores else []
+        rows = [scores.get(key) for key in keys]
         chosen = scores.get(results.recommended) if results.recommended else None
         ends = (end for row in scores.values() for end in (row.low, row.mean, row.high))
         scale = Scale.around(ends, chosen.mean if chosen else None)
-        standings, has_seeds = results.standings(metric), len(self.study.seeds) > 1
-        headings = [Heading("Method", "text"), Heading("", "plot", scale), *self._headings(metric)]
-        if standings:
-            headings.append(Heading("Against the best", "extra"))
-        if results.card.folds > 1:
-            headings.append(Heading("Mean ± sd of folds", "extra"))
-        if has_seeds:
-            headings.append(Heading("Seeds alone", "extra"))
-        lines = []
-        for position, key in enumerate(keys if scores else ()):
-            row, name_cell = scores.get(key), self._names[key]
-            bars = (scale.bar(row.low, row.mean, row.high),) if row else ()
-            cells = [name_cell, Cell(bars=bars), *self._cells(key, metric, places)]
-            if standings:
-                standing = standings.get(key)
-                cells.append(Cell(self.say.notes.standing(standing.standing) if standing else ""))
-            if results.card.folds > 1:
-                cells.append(_over_folds(row, places))
-            if has_seeds:
-                cells.append(Cell(span(row.seed_low, row.seed_high, places) if row else ""))
-            is_chosen = key == results.recommended
-            is_late = position >= _UNFOLDED and len(keys) > _UNFOLDED + 3
-            lines.append(
-                Line(cells, results.design.among(key), is_chosen, is_late and not is_chosen)
+        table = Columns("Method", (self._names[key] for key in keys))
+        table.add_bars(scale, (scale.bar(r.low, r.mean, r.high) if r else None for r in rows))
+        cells = (score_cell(row, places) for row in rows)
+        table.add(capital(self.titles.metric(metric)), cells, key="score")
+        self.add_gaps(table, keys, metric)
+        if best := results.standings(metric):
+            standings = (
+                self.say.notes.standing(best[k].standing) if k in best else "" for k in keys
             )
+            table.add("Against the best", standings, "extra")
+        if results.card.folds > 1:
+            table.add("Mean ± sd of folds", (_over_folds(row, places) for row in rows), "extra")
+        if len(self.study.seeds) > 1:
+            seeds = (span(row.seed_low, row.seed_high, places) if row else "" for row in rows)
+            table.add("Seeds alone", seeds, "extra")
+        marked = [key == results.recommended for key in keys]
+        folded = [late and not marked[n] for n, late in enumerate(past_the_leaders(len(keys)))]
         title = self.say.notes.scores_title(results.name, metric)
         note = self.say.notes.scores(results, metric, has_star=bool(chosen))
-        return Sheet("scores", title, headings, lines, note)
+        return table.sheet("scores", title, note, map(self.design.among, keys), marked, folded)
 
 
 class PaperScores(DatasetScores):
@@ -225,27 +206,26 @@ class PaperScores(DatasetScores):
         return answer.results.study.detail != "compact"
 
     def blocks(self) -> Blocks:
-        tables = (PaperTable(self.paper_name(m), self.for_paper(m)) for m in self.results.models)
-        yield Group(tables, to=To.PAPER)
+        tables = (
+            block.PaperTable(self.paper_name(m), self.for_paper(m)) for m in self.results.models
+        )
+        yield block.Group(tables, to=To.PAPER)
 
     def for_paper(self, model: str) -> Sheet:
         """One model's techniques on the lead metric, so that it fits a page."""
-        results, titles = self.results, self.results.titles
-        places, has_folds = decimals(results, results.lead), results.card.folds > 1
-        headings, lines = [Heading("Technique", "text"), *self._headings(results.lead)], []
-        if has_folds:
-            headings.insert(2, Heading("Mean ± sd of folds"))
-        for key in results.methods_among(model):
-            name = method_cell(self.say, results, key, titles.techniques[key[0]])
-            cells = [name, *self._cells(key, results.lead, places)]
-            if has_folds:
-                cells.insert(2, _over_folds(results.score(key, results.lead), places))
-            lines.append(Line(cells))
-        title = f"{capital(titles.metric(results.lead))} on {results.name}, {titles.models[model]}"
-        return Sheet("scores", title, headings, lines, self.say.notes.scores(results, results.lead))
+        results, titles, lead = self.results, self.titles, self.results.lead
+        keys, places = results.methods_among(model), decimals(results, lead)
+        names = (method_cell(self.say, results, key, titles.techniques[key[0]]) for key in keys)
+        table, rows = Columns("Technique", names), [results.score(key, lead) for key in keys]
+        table.add(capital(titles.metric(lead)), (score_cell(row, places) for row in rows))
+        if results.card.folds > 1:
+            table.add("Mean ± sd of folds", (_over_folds(row, places) for row in rows))
+        self.add_gaps(table, keys, lead)
+        title = f"{capital(titles.metric(lead))} on {results.name}, {titles.models[model]}"
+        return table.sheet("scores", title, self.say.notes.scores(results, lead))
 
 
-def _over_folds(row: SummaryRow | None, places: int) -> Cell:
+def _over_folds(row: SummaryRow | None, places: int) -> str:
     if not row or math.isnan(row.fold_sd):
-        return Cell()
-    return Cell(f"{number(row.fold_mean, places)} ± {number(row.fold_sd, places)}")
+        return ""
+    return f"{number(row.fold_mean, places)} ± {number(row.fold_sd, places)}"
