@@ -11,8 +11,7 @@ from in_memory import DEFAULTS, compared, study_of
 from reports import pages_of
 from skewbench.archive.requirements import library_versions
 from skewbench.errors import UserError
-from skewbench.report.bibliography import Bibliography
-from skewbench.report.references import REFERENCES
+from skewbench.report.bibliography import REFERENCES, Bibliography
 from skewbench.study.load import check_study
 
 AS_EXPORTED = r"""

@@ -10,7 +10,7 @@ from skewbench.data.parsing.labels import read_labels
 from skewbench.data.prepare import prepare
 from skewbench.data.readers.load_table import load_table
 from skewbench.errors import UserError
-from skewbench.report.references import REFERENCES
+from skewbench.report.bibliography import REFERENCES
 from skewbench.study.catalogue.datasets import REAL, SUITES
 from skewbench.study.catalogue.methods import MODELS, TECHNIQUES
 from skewbench.study.entries import Dataset

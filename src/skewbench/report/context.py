@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
+from skewbench.report.bibliography import Reference
 from skewbench.report.blocks import Block, Blocks, OfMetric, Span, To
 from skewbench.report.figures.listing import Listed
 from skewbench.report.pooled import Pooled
 from skewbench.report.protocol import paragraphs
-from skewbench.report.references import Reference
 from skewbench.report.sentences import Sentences
 from skewbench.study.catalogue.metrics import METRICS
 from skewbench.tables.lookup import Results

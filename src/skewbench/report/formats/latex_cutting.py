@@ -94,9 +94,8 @@ def _text(cell: Cell, letters: int) -> Text:
 
 def _heading(heading: Heading, letters_below: int) -> Text:
     longest_word = min(max(map(len, _BREAKS.split(heading.title)), default=0), _LETTERS // 2)
-    width = max(
-        letters_below, longest_word, min(_LETTERS_IN_HEADING, 2 * len(heading.title) // 3), 1
-    )
+    least = min(_LETTERS_IN_HEADING, 2 * len(heading.title) // 3)
+    width = max(letters_below, longest_word, least, 1)
     return Text(_wrapped(heading.title, width) or [""], heading.role == "focus")
 
 

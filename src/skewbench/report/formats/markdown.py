@@ -11,10 +11,7 @@ from skewbench.report.templating import Templates
 
 def markdown_files(report: Context) -> dict[str, str]:
     templates, blocks = Templates("markdown", report), _plain(blocks_for(To.MARKDOWN, report))
-    return {
-        "report.md": templates.fill("report.md", blocks=blocks),
-        "methods.md": templates.fill("methods.md"),
-    }
+    return {name: templates.fill(name, blocks=blocks) for name in ("report.md", "methods.md")}
 
 
 def _plain(blocks: Iterable[Block]) -> Blocks:

@@ -3,12 +3,13 @@
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from math import isnan
+from operator import attrgetter
 
 from skewbench.files import slug
 from skewbench.report.blocks import Blocks, PaperTable, Part, Span, Tabular, To, paragraph
 from skewbench.report.sections.section import Section
 from skewbench.report.tabulation import Cell, Columns, Sheet
-from skewbench.report.words import number, span
+from skewbench.report.words import capital, number, span
 from skewbench.study.ablations import Ablation, ablations_of
 from skewbench.study.catalogue.methods import OWN_MODEL
 from skewbench.table_rows import key_of
@@ -78,27 +79,18 @@ class Ablations(Section):
     def _sheet(self, ablation: Ablation, rows: list[AblationRow]) -> Sheet:
         say, titles, kind = self.say.ablations, self.titles, ablation.kind
         places, settings = self.pooled.places(self.study.metric), list(ablation.settings)
-        partner, partners, names = (
-            "model",
-            titles.models | {OWN_MODEL: "its own"},
-            titles.techniques,
-        )
+        partner, names = "model", titles.techniques
+        partners = titles.models | {OWN_MODEL: "its own"}
         if is_of_model := kind == "model":
-            partners = {name: titles.techniques[name] for name in self.design.techniques}
             partner, names = "technique", titles.models
-        order = list(partners)
-        rows.sort(
-            key=lambda r: (order.index(getattr(r, partner)), settings.index(getattr(r, kind)))
-        )
-        table = Columns(
-            partner.capitalize(), (titles.capital(partners[getattr(r, partner)]) for r in rows)
-        )
+            partners = {name: titles.techniques[name] for name in self.design.techniques}
+        partner_of, setting_of, order = attrgetter(partner), attrgetter(kind), list(partners)
+        rows.sort(key=lambda row: (order.index(partner_of(row)), settings.index(setting_of(row))))
+        table = Columns(capital(partner), (titles.capital(partners[partner_of(r)]) for r in rows))
         if len(settings) > len(ablation.entry.swept()):  # one sweep needs only its parameters
-            table.add(
-                kind.capitalize(), (titles.capital(names[getattr(r, kind)]) for r in rows), "text"
-            )
+            table.add(capital(kind), (titles.capital(names[setting_of(r)]) for r in rows), "text")
         for name in ablation.settings[settings[0]]:
-            table.add(name, (ablation.settings[getattr(row, kind)][name] for row in rows), "text")
+            table.add(name, (ablation.settings[setting_of(row)][name] for row in rows), "text")
         means = (Cell(number(r.mean, places), remark=say.failures(r.failed)) for r in rows)
         table.add("Mean score", means)
         gaps = (Cell(number(r.difference, places, True), span(r.low, r.high, places)) for r in rows)
@@ -109,9 +101,8 @@ class Ablations(Section):
         if is_uneven := any(row.datasets != self.pooled.datasets for row in rows):
             table.add_counts(rows, datasets="Datasets")
         # A model's settings under each of many techniques would bury those that matter most.
-        late = [
-            is_of_model and r.technique not in (UNTREATED, self.study.focus_variant) for r in rows
-        ]
+        main = UNTREATED, self.study.focus_variant
+        late = [is_of_model and row.technique not in main for row in rows]
         models = () if is_of_model else (self.design.among(key_of(row)) for row in rows)
         name = f"ablation-{'model--' if is_of_model else ''}{slug(ablation.name)}"
         title, note = say.title(entry_title(ablation.entry)), say.note(partner, is_uneven)

@@ -118,16 +118,13 @@ class Overview(_Across):
                 bar = mean and scale.bar(mean.low, mean.difference, mean.high, mean.verdict)
                 means.append(Cell(bars=(replace(bar, inner=(bar.low, bar.high)),) if bar else ()))
                 headings.append(Heading(self.say.across.axis(metric), "plot", scale))
-                columns.append(
-                    [(e.technique, effect_bar(scale, e, design.among(key_of(e)))) for e in rows]
-                )
+                bars = [effect_bar(scale, row, design.among(key_of(row))) for row in rows]
+                columns.append(list(zip(rows, bars, strict=True)))
         lines = [Line(means, is_marked=True)] if any(cell.bars for cell in means) else []
-        for technique in design.techniques:
-            bars = [tuple(bar for name, bar in column if name == technique) for column in columns]
-            if any(bars):
-                lines.append(
-                    Line([Cell(self.titles.heading(technique)), *(Cell(bars=b) for b in bars)])
-                )
+        for name in design.techniques:
+            cells = [Cell(bars=tuple(b for row, b in c if row.technique == name)) for c in columns]
+            if any(cell.bars for cell in cells):
+                lines.append(Line([Cell(self.titles.heading(name)), *cells]))
         title = "Each technique against no rebalancing"
         return Sheet("picture", title, headings, lines, self.say.across.picture_note())
 
@@ -137,13 +134,9 @@ class Overview(_Across):
         say, titles, keys = self.say.across, self.titles, list(map(key_of, rows))
         table, scale = Columns("Method", map(self._name, rows)), effect_scale(rows)
         table.add_bars(scale, (effect_bar(scale, row) for row in rows))
-        table.add("Mean change", (scores.gap_cell(row, places) for row in rows))
-        table.add(
-            "Verdict", (scores.verdict_cell(self.say, row, places) for row in rows), "verdict"
-        )
-        table.add_counts(
-            rows, "extra", wins="Wins", ties="Ties", losses="Losses", sources="Sources"
-        )
+        scores.add_gaps(table, "Mean change", self.say, rows, places)
+        table.add_counts(rows, "extra", wins="Wins", ties="Ties", losses="Losses")
+        table.add_counts(rows, "extra", sources="Sources")
         table.add("Adjusted p", (p_value(row.p_value) for row in rows), "extra")
         title = f"{capital(titles.metric(metric))} against {titles.as_baseline(UNTREATED)}"
         models, late = map(self.design.among, keys), scores.past_the_leaders(len(rows))
@@ -197,13 +190,13 @@ class DatasetByDataset(_Across):
         yield block.PaperTable("ranks", self.ranks(self.study.metric).as_text())
 
     def _all(self) -> Blocks:
-        report = self.report
-        is_bulky = report.is_large and report.is_brief
-        yield from report.by_metric(
-            lambda m: [block.Packed(self._on(m), is_bulky or report.packs(m))]
-        )
+        yield from self.report.by_metric(self._packed)
         yield folded(datasets_sheet(self.pooled), files=["latex/datasets.tex"])
-        yield block.Figures(report.figures("heatmap", "ranks"), to=To.MARKDOWN)
+        yield block.Figures(self.report.figures("heatmap", "ranks"), to=To.MARKDOWN)
+
+    def _packed(self, metric: str) -> Blocks:
+        is_bulky = self.report.is_large and self.report.is_brief
+        yield block.Packed(self._on(metric), is_bulky or self.report.packs(metric))
 
     def _on(self, metric: str) -> Blocks:
         yield block.Group(self._grids(metric), to=To.PAGE)
@@ -234,14 +227,10 @@ class DatasetByDataset(_Across):
 
     def grid(self, metric: str, model: str) -> Sheet:
         """Datasets by techniques."""
-        gaps = {
-            answer: {
-                key[0]: gap
-                for key in answer.results.methods_among(model)
-                if (gap := answer.results.gap(key, answer.results.metric(metric)))
-            }
-            for answer in self.pooled.answers
-        }
+        gaps: dict[Answer, dict[str, ComparisonRow]] = {}
+        for answer in self.pooled.answers:
+            rows = answer.results.gaps(answer.results.metric(metric))
+            gaps[answer] = {r.technique: r for r in rows if self.design.among(key_of(r)) == model}
         learners = (name for name, entry in self.design.techniques.items() if not entry.is_floor)
         names = [name for name in learners if any(name in each for each in gaps.values())]
         sizes = sorted(abs(gap.difference) for each in gaps.values() for gap in each.values())
@@ -265,10 +254,8 @@ class DatasetByDataset(_Across):
 
 
 def datasets_sheet(pooled: Pooled) -> Sheet:
-    table, cards = (
-        Columns("Dataset", map(_dataset, pooled.answers)),
-        [a.card for a in pooled.answers],
-    )
+    table = Columns("Dataset", map(_dataset, pooled.answers))
+    cards = [answer.card for answer in pooled.answers]
     table.add_counts(cards, rows="Rows", minority_rows="Minority")
     table.add_counts(cards, numeric_features="Numeric", categorical_features="Categorical")
     table.add_counts(cards, test_rows="Test rows", test_minority_rows="Test minority")

@@ -49,9 +49,8 @@ class HowItWasDone(Section):
         yield Part(self._in_paper(), "methods", paper_title="Set-up", to=To.PAPER)
 
     def _on_page(self) -> Blocks:
-        text = (
-            block.Paragraph([Span("lead", h), *pieces]) for h, pieces in self.report.methods.items()
-        )
+        methods = self.report.methods.items()
+        text = (block.Paragraph([Span("lead", heading), *pieces]) for heading, pieces in methods)
         yield block.Fold(text, "methods", "The methods, for a paper")
         works = block.Bullets([work.full for work in self.report.references])
         download = paragraph(Span("download", "Download as BibTeX", "references.bib"))

@@ -58,7 +58,7 @@ class Bands(Section, BandLookup):
 
     def baselines(self, metric: str) -> list[str]:
         """A gain in decisions means little until it is set against a tuned threshold."""
-        tuned = self.pooled.tuned if metric == self.pooled.design.questions["decisions"] else None
+        tuned = self.pooled.tuned if metric == self.design.questions["decisions"] else None
         return [name for name in (UNTREATED, tuned) if name and self.parts(metric, name)]
 
     def whole(self, metric: str, baseline: str = UNTREATED) -> Sheet:
@@ -91,7 +91,7 @@ class Bands(Section, BandLookup):
             yield self.say.bands.group(group), {"group": group}
         for model, title in self.models.items():
             yield f"all rebalancing: {title}", {"model": model}
-        for technique in self.pooled.design.techniques:
+        for technique in self.design.techniques:
             yield self.titles.techniques[technique], {"technique": technique}
 
 

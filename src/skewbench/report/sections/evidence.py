@@ -163,7 +163,7 @@ class MoreEvidence(DatasetSection):
         table.add("Against no rebalancing", (number(row.gain, places, True) for row in rows))
         table.add("From the threshold", (number(row.from_threshold, places, True) for row in rows))
         table.add("From the ranking", (number(row.from_ranking, places, True) for row in rows))
-        verdicts = (Cell(say.plain_verdict(r.ranking_verdict), "", r.ranking_verdict) for r in rows)
+        verdicts = (Cell(say.verdict(r.ranking_verdict), "", r.ranking_verdict) for r in rows)
         table.add("Verdict on the ranking", verdicts, "verdict")
         title = f"Where the change in {self.titles.metric(metric)} comes from"
         return table.sheet("gains", title, say.gains(), map(self.design.among, keys))

@@ -107,10 +107,8 @@ class Focus(Section):
         """On the lead metric. The floats of further models wait, and do not break up the text."""
         say, lead, is_first = self.say.focus, self.study.metric, model == self.models[0]
         place: block.Place = "here" if is_first else "end"
-        rivals, table = (
-            self._rivals_for_paper(lead, model, place),
-            MainTable(self.report, lead, model),
-        )
+        rivals = self._rivals_for_paper(lead, model, place)
+        table = MainTable(self.report, lead, model)
         figures = self.report.figures("rivals", "ranks", model=model)
         is_short = is_first or len(self.models) * self.pooled.datasets <= _MOST_MAIN_ROWS
         scores = table.for_paper(place if is_short else "supplement")
@@ -231,7 +229,7 @@ class Focus(Section):
         # The hardest rival matters most, so it never runs off the scale.
         usual, hardest = effect_scale(tested), [row.difference for row in tested[:1]]
         scale = Scale.around([usual.low, usual.high, *hardest], 0)
-        say, plain = self.say.focus, self.say.notes.plain_verdict
+        say, plain = self.say.focus, self.say.notes.verdict
         names = (Cell(self.titles.heading(r.rival), remark=say.remark(self, r)) for r in rows)
         table = Columns("Rival", names)
         table.add_bars(scale, (None if math.isnan(r.low) else effect_bar(scale, r) for r in rows))

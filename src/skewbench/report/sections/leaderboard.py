@@ -1,18 +1,16 @@
 """What a report with `extends` shows of published and added methods together."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
 from skewbench.report.blocks import Blocks, Packed, Part, Tabular, To, paragraph
 from skewbench.report.context import Context
-from skewbench.report.findings import Answer, Gap
+from skewbench.report.findings import Answer
 from skewbench.report.pooled import Origins
 from skewbench.report.sections import scores
 from skewbench.report.sections.across import effect_bar, effect_scale
 from skewbench.report.sections.section import Section
-from skewbench.report.sentences import Sentences
 from skewbench.report.tabulation import Columns, Sheet
 from skewbench.report.words import capital, decimals, number
 from skewbench.study.catalogue.methods import Key
@@ -54,12 +52,9 @@ class Leaderboard(Section):
 
     def rows(self, metric: str) -> list[LeaderboardRow]:
         """Model by model, best first, and those without a place last."""
-        models = self.pooled.design.models
-        rows = (row for row in self.results.of(LEADERBOARD) if row.metric == metric)
-        return sorted(
-            rows,
-            key=lambda r: (models.index(r.among), math.inf if math.isnan(r.place) else r.place),
-        )
+        rows = [row for row in self.results.of(LEADERBOARD) if row.metric == metric]
+        rows.sort(key=lambda row: math.inf if math.isnan(row.place) else row.place)
+        return sorted(rows, key=lambda row: self.design.models.index(row.among))
 
     @cached_property
     def newcomers(self) -> dict[str, list[LeaderboardRow]]:
@@ -81,7 +76,7 @@ class Leaderboard(Section):
         table.add("Place", map(say.place, rows))
         table.add("Mean rank", (number(row.mean_rank, 2) for row in rows))
         table.add_bars(scale, (effect_bar(scale, gap) if gap else None for gap in gaps))
-        _add_gaps(table, self.say, gaps, places)
+        scores.add_gaps(table, "Against no rebalancing", self.say, gaps, places)
         table.add_counts(rows, "extra", datasets="Datasets")
         is_new = [row.technique not in self.published.techniques for row in rows]
         is_long, title = len(rows) > _MOST_SHOWN, f"Leaderboard on {self.titles.metric(metric)}"
@@ -100,10 +95,9 @@ class PublishedScores(scores.DatasetScores):
         yield self.opening(self._content(), "All methods")
 
     def _content(self) -> Blocks:
-        report = self.report
         yield paragraph(self.say.leaderboard.no_recommendation()).also(To.TERMINAL)
-        each = report.by_metric(self._on, self.design.opening_metric)
-        yield Packed(each, report.is_large and not report.is_brief)
+        each = self.report.by_metric(self._on, self.design.opening_metric)
+        yield Packed(each, self.report.is_large and not self.report.is_brief)
 
     def _on(self, metric: str) -> Blocks:
         if metric in self.report.dataset_metrics and (sheet := self.sheet(metric)).lines:
@@ -127,22 +121,14 @@ class PublishedScores(scores.DatasetScores):
         table.add("Place", (str(place.get(key, "")) for key in shown))
         cells = (scores.score_cell(results.score(key, metric), places) for key in shown)
         table.add(capital(self.titles.metric(metric)), cells)
-        _add_gaps(table, self.say, [results.gap(key, metric) for key in shown], places)
+        gaps = [results.gap(key, metric) for key in shown]
+        scores.add_gaps(table, "Against no rebalancing", self.say, gaps, places)
         title = self.say.notes.scores_title(results.name, metric)
         note, models = (
             say.dataset_note(metric, len(shown), len(keys)),
             map(self.design.among, shown),
         )
         return table.sheet("places", title, note, models, (is_new[key] for key in shown))
-
-
-def _add_gaps(
-    table: Columns, say: Sentences, gaps: Sequence[Gap | LeaderboardRow | None], places: int
-) -> None:
-    table.add("Against no rebalancing", (scores.gap_cell(g, places) if g else "" for g in gaps))
-    table.add(
-        "Verdict", (scores.verdict_cell(say, g, places) if g else "" for g in gaps), "verdict"
-    )
 
 
 def _in_each_format(sheet: Sheet) -> Blocks:

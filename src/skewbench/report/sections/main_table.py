@@ -67,6 +67,7 @@ class MainTable:
         focus = results.study.focus_variant
         self.keys = sorted(results.design.in_order(keys), key=lambda key: key[0] != focus)
         self.scores = {dataset.name: self._scores(dataset) for dataset in self.datasets}
+        self._places = {d.name: decimals(d, d.metric(metric)) for d in self.datasets}
         self.is_empty = not any(self.scores.values())
         self.has_macro_averages = any(each.metric(metric) != metric for each in self.datasets)
 
@@ -88,10 +89,8 @@ class MainTable:
         """Of all techniques, unless some are given."""
         keys = keys or self.keys
         titles, focus = self.results.titles, self.results.study.focus_variant
-        headings = [Heading("Dataset", "text")]
-        headings += [
-            Heading(titles.heading(t), "focus" if t == focus else "number") for t, _ in keys
-        ]
+        named = (Heading(titles.heading(t), "focus" if t == focus else "number") for t, _ in keys)
+        headings = [Heading("Dataset", "text"), *named]
         lines = [Line([Cell(each.name), *self._cells(each, keys)]) for each in self.datasets]
         shown = {cell.text for line in lines for cell in line.cells[1:]}
         for label, ranks in self.rank_rows.items():
@@ -123,9 +122,7 @@ class MainTable:
         them from the cells. Where it matters, the cells' own ranks are given too.
         """
         ranks = {key_of(row): row.mean_rank for row in self.results.ranks(self.metric, self.model)}
-        whole = [
-            self.scores[each.name] for each in self.datasets if ranks.keys() <= {*each.methods}
-        ]
+        whole = [self.scores[d.name] for d in self.datasets if ranks.keys() <= set(d.methods)]
         if not ranks or not whole:
             return {}
         means = [[_mean(own[key]) if key in own else np.nan for key in ranks] for own in whole]
@@ -142,18 +139,15 @@ class MainTable:
 
     def _best(self, dataset: Lookup) -> list[Key]:
         """All that are printed as the best score, as a reader sees no more digits."""
-        direction, places = METRICS[self.metric].direction, self._places(dataset)
+        direction, places = METRICS[self.metric].direction, self._places[dataset.name]
         scores = self.scores[dataset.name]
         merits = {key: round(_mean(row), places) * direction for key, row in scores.items()}
         top = max(merits.values(), default=0)
         return [key for key, merit in merits.items() if direction and merit == top]
 
-    def _places(self, dataset: Lookup) -> int:
-        return decimals(dataset, dataset.metric(self.metric))
-
     def _cells(self, dataset: Lookup, keys: list[Key]) -> list[Cell]:
-        scores, best, places = self.scores[dataset.name], self._best(dataset), self._places(dataset)
-        cells = []
+        scores, places = self.scores[dataset.name], self._places[dataset.name]
+        cells, best = [], self._best(dataset)
         for key in keys:
             if row := scores.get(key):
                 parts = (number(value, places) for value in (_mean(row), row.fold_sd))

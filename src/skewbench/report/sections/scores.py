@@ -1,7 +1,7 @@
 """One dataset's answer: the method to use, every method's scores, and the three questions."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import chain, product
 
@@ -28,6 +28,7 @@ from skewbench.tables.one_dataset.standings import RecommendationRow
 
 _UNFOLDED = 10  # methods
 Score = SummaryRow | ClassRow | SliceRow | RecommendationRow
+Gaps = Sequence[Gap | LeaderboardRow | None]
 
 
 def score_cell(row: Score | None, places: int = 3) -> Cell:
@@ -45,6 +46,11 @@ def verdict_cell(say: Sentences, gap: Gap | LeaderboardRow, places: int) -> Cell
     return Cell(say.notes.verdict(case, gap, places), verdict=gap.verdict)
 
 
+def add_gaps(table: Columns, title: str, say: Sentences, gaps: Gaps, places: int) -> None:
+    table.add(title, (gap_cell(gap, places) if gap else "" for gap in gaps))
+    table.add("Verdict", (verdict_cell(say, g, places) if g else "" for g in gaps), "verdict")
+
+
 def past_the_leaders(methods: int) -> list[bool]:
     """Which lines a page folds away. It does not fold only a few."""
     return [n >= _UNFOLDED and methods > _UNFOLDED + 3 for n in range(methods)]
@@ -53,9 +59,8 @@ def past_the_leaders(methods: int) -> list[bool]:
 def method_cell(say: Sentences, results: Lookup, key: Key, name: str = "") -> Cell:
     """With whatever a reader must know to read its result."""
     failed = sum(run.status == "failed" for run in results.runs[key])
-    notes = results.notes(key)
     flagged = results.score(key, "flagged") if key in results.over_capacity else None
-    remark = say.notes.remark(failed, len(results.runs[key]), notes, flagged)
+    remark = say.notes.remark(failed, len(results.runs[key]), results.notes(key), flagged)
     return Cell(results.titles.capital(name or results.titles.method(key)), remark=remark)
 
 
@@ -101,7 +106,7 @@ class DatasetScores(DatasetSection):
     def paper_name(self, model: str) -> str:
         return f"scores-{slug(self.answer.name)}-{slug(model)}"
 
-    def add_gaps(self, table: Columns, keys: list[Key], metric: str) -> None:
+    def add_baselines(self, table: Columns, keys: list[Key], metric: str) -> None:
         """Two columns for each baseline."""
         places = self.answer.places(metric)
         for n, baseline in enumerate(self.study.all_baselines if METRICS[metric].direction else []):
@@ -131,9 +136,8 @@ class Recommendation(DatasetScores):
         if answer.row:
             pieces = (say.tile_lead, say.tile_number, say.tile_tail, say.tile_range)
             tiles = [[piece(name, answer) for piece in pieces] for name in answer.tiles]
-            yield (
-                block.Tiles(tiles, say.in_use(answer)).also(To.NOTEBOOK).briefly(say.in_use(answer))
-            )
+            in_use = say.in_use(answer)
+            yield block.Tiles(tiles, in_use).also(To.NOTEBOOK).briefly(in_use)
             expected, before_use = say.expected(answer), say.before_use(answer)
             costs = self.say.notes.costs() if self.study.costs else ""
             notes = paragraph(expected, costs, before_use, look="quiet")
@@ -182,11 +186,10 @@ class Recommendation(DatasetScores):
         table.add_bars(scale, (scale.bar(r.low, r.mean, r.high) if r else None for r in rows))
         cells = (score_cell(row, places) for row in rows)
         table.add(capital(self.titles.metric(metric)), cells, key="score")
-        self.add_gaps(table, keys, metric)
+        self.add_baselines(table, keys, metric)
         if best := results.standings(metric):
-            standings = (
-                self.say.notes.standing(best[k].standing) if k in best else "" for k in keys
-            )
+            said = self.say.notes.standing
+            standings = (said(best[key].standing) if key in best else "" for key in keys)
             table.add("Against the best", standings, "extra")
         if results.card.folds > 1:
             table.add("Mean ± sd of folds", (_over_folds(row, places) for row in rows), "extra")
@@ -206,12 +209,9 @@ class PaperScores(DatasetScores):
         return answer.results.study.detail != "compact"
 
     def blocks(self) -> Blocks:
-        tables = (
-            block.PaperTable(self.paper_name(m), self.for_paper(m)) for m in self.results.models
-        )
-        yield block.Group(tables, to=To.PAPER)
+        yield block.Group(map(self._table, self.results.models), to=To.PAPER)
 
-    def for_paper(self, model: str) -> Sheet:
+    def _table(self, model: str) -> block.PaperTable:
         """One model's techniques on the lead metric, so that it fits a page."""
         results, titles, lead = self.results, self.titles, self.results.lead
         keys, places = results.methods_among(model), decimals(results, lead)
@@ -220,9 +220,10 @@ class PaperScores(DatasetScores):
         table.add(capital(titles.metric(lead)), (score_cell(row, places) for row in rows))
         if results.card.folds > 1:
             table.add("Mean ± sd of folds", (_over_folds(row, places) for row in rows))
-        self.add_gaps(table, keys, lead)
+        self.add_baselines(table, keys, lead)
         title = f"{capital(titles.metric(lead))} on {results.name}, {titles.models[model]}"
-        return table.sheet("scores", title, self.say.notes.scores(results, lead))
+        sheet = table.sheet("scores", title, self.say.notes.scores(results, lead))
+        return block.PaperTable(self.paper_name(model), sheet)
 
 
 def _over_folds(row: SummaryRow | None, places: int) -> str:

@@ -58,9 +58,8 @@ class Timings(Section):
         # The methods whose scores were all taken from a published report.
         untimed = {key_of(run) for run in self.results.of(RUNS) if run.status == "ok"} - {*keys}
         note = self.say.timings.note(datasets, is_tuned, has_untreated, len(untimed))
-        sheet = table.sheet(
-            "runtime", "Processor seconds for one fit", note, map(design.among, keys)
-        )
+        title = "Processor seconds for one fit"
+        sheet = table.sheet("runtime", title, note, map(design.among, keys))
         return replace(sheet, summary=self._summary(means, ratios))
 
     def _summary(self, means: dict[Key, dict[str, str]], ratios: dict[Key, float]) -> str:
