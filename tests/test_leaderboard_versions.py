@@ -9,8 +9,7 @@ from helpers import ROOT
 
 from skewbench.archive.manifest import read_manifest
 from skewbench.errors import UserError
-from skewbench.leaderboards.opening import published_manifest, scores_fingerprint
-from skewbench.leaderboards.shipped import SHIPPED, Version
+from skewbench.leaderboards.opening import SHIPPED, Version, published_manifest, scores_fingerprint
 from skewbench.study.added import methods_to_fit
 from skewbench.study.catalogue.methods import TECHNIQUES
 from skewbench.study.entries import Technique

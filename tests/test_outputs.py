@@ -1,6 +1,5 @@
 """No command and no call replaces what is the user's."""
 
-import argparse
 import os
 import shutil
 
@@ -12,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 import skewbench
 from skewbench.api import stored_results
 from skewbench.api.results import Results
-from skewbench.commands import add_commands
+from skewbench.cli import _parser
 from skewbench.fitting import in_turn
 
 SMALL = {"target": "label", "seeds": 1, "models": "logistic_regression", "progress": False}
@@ -25,9 +24,7 @@ COMMANDS = {
 
 
 def command(*words):
-    parser = argparse.ArgumentParser()
-    add_commands(parser.add_subparsers())
-    options = parser.parse_args(words)
+    options = _parser().parse_args(words)
     options.run(options)
 
 

@@ -2,11 +2,13 @@
 
 import argparse
 import os
+import shlex
 import sys
+import warnings
 from pathlib import Path
+from typing import Any
 
 from skewbench import __version__
-from skewbench.commands import add_commands
 from skewbench.errors import UserError
 from skewbench.kernels import pin_kernels
 from skewbench.study.catalogue.datasets import GENERATED, REAL, SUITES
@@ -14,6 +16,9 @@ from skewbench.study.catalogue.methods import MODELS, TECHNIQUES
 from skewbench.study.catalogue.metrics import METRICS
 from skewbench.study.published import TOLERANCE
 from skewbench.workflow.execution.command import snakemake_command
+
+_SETTINGS: dict[str, Any] = {"action": "append", "default": [], "metavar": "KEY=VALUE"}
+_FORCE = "replace a file that is not an earlier output of this command"
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -36,13 +41,7 @@ def _parser() -> argparse.ArgumentParser:
         "--target", required=True, help="the labels' column: a name or 0-based position"
     )
     init.add_argument("--output", type=Path, default=Path("study.yaml"))
-    init.add_argument(
-        "--set",
-        action="append",
-        default=[],
-        metavar="KEY=VALUE",
-        help="a dataset key, as in sheet=Data",
-    )
+    init.add_argument("--set", help="a dataset key, as in sheet=Data", **_SETTINGS)
     init.set_defaults(run=_init)
     commands.add_parser("list", help="show the built-in names").set_defaults(run=_list)
     clean = commands.add_parser("clean", help="delete the stored fits that no study here uses")
@@ -65,8 +64,32 @@ def _parser() -> argparse.ArgumentParser:
         help="with --trust, run the report's copies of the plug-ins even where yours are there",
     )
     verify.set_defaults(run=_verify)
-    add_commands(commands)
+    _add_output_commands(commands)
     return parser
+
+
+def _add_output_commands(commands: Any) -> None:
+    for name, run, about, output in (
+        ("predictions", _predictions, "write every fit's predictions", "a .csv or .parquet file"),
+        ("export", _export, "save the recommended method, fitted to all rows", "the model's file"),
+    ):
+        parser = commands.add_parser(name, help=about)
+        parser.add_argument("report", type=Path)
+        parser.add_argument("--output", type=Path, required=True, help=output)
+        for choice in ("dataset", "technique", "model"):
+            parser.add_argument(f"--{choice}", help=f"choose this {choice}")
+        parser.add_argument("--study-folder", type=Path, help="where the study's files are now")
+        parser.add_argument("--trust", action="store_true", help="run the report's own code")
+        parser.add_argument("--force", action="store_true", help=_FORCE)
+        parser.set_defaults(run=run)
+    parser = commands.add_parser("predict", help="score a data file with an exported model")
+    parser.add_argument("model", type=Path)
+    parser.add_argument("file", type=Path)
+    parser.add_argument("--output", type=Path, required=True, help="a .csv or .parquet file")
+    parser.add_argument("--trust", action="store_true", help="run the code of a plug-in's model")
+    parser.add_argument("--force", action="store_true", help=_FORCE)
+    parser.add_argument("--set", help="as in sheet=January", **_SETTINGS)
+    parser.set_defaults(run=_predict)
 
 
 def _is_target(word: str) -> bool:
@@ -105,6 +128,51 @@ def _verify(options: argparse.Namespace) -> None:
     )
     print(*lines, sep="\n")
     sys.exit(not holds)
+
+
+def _predictions(options: argparse.Namespace) -> None:
+    from skewbench.api.stored_results import load
+    from skewbench.api.writing import check_output, own_table, write_parts
+    from skewbench.leaderboards.notices import on_predictions
+
+    results = load(options.report, options.study_folder, trust=options.trust)
+    check_output(options.output, *results._files_read())
+    with own_table(options.output, "predictions", options.force):
+        parts = results.prediction_parts(options.dataset, options.technique, options.model)
+        rows = write_parts(parts, options.output)
+    print(f"Wrote {rows:,} predictions to {options.output}.")
+    for notice in on_predictions(results.study):
+        print(notice)
+
+
+def _export(options: argparse.Namespace) -> None:
+    from skewbench.api.stored_results import load
+
+    results = load(options.report, options.study_folder, trust=options.trust)
+    chosen = options.dataset, options.technique, options.model
+    print(results.export(options.output, *chosen, force=options.force))
+    print(f"Next: skewbench predict {shlex.quote(str(options.output))} NEW.csv --output scored.csv")
+
+
+def _predict(options: argparse.Namespace) -> None:
+    from skewbench.api.init import setting
+    from skewbench.api.models.predict import predict_file
+    from skewbench.api.writing import check_output, own_table
+    from skewbench.fitting.ranges import FarValuesWarning
+
+    keys = dict(map(setting, options.set))
+    check_output(options.output, options.model, options.file)
+    with (
+        own_table(options.output, "predict", options.force),
+        warnings.catch_warnings(record=True, action="always", category=FarValuesWarning) as caught,
+    ):
+        said = predict_file(options.model, options.file, options.output, keys, options.trust)
+    for each in caught:
+        if each.category is FarValuesWarning:
+            print(each.message)
+        else:
+            warnings.showwarning(each.message, each.category, each.filename, each.lineno)
+    print(*said, sep="\n")
 
 
 def _clean(options: argparse.Namespace) -> None:

@@ -4,7 +4,7 @@ import contextlib
 import io
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ from tqdm.auto import tqdm
 
 from skewbench.api.arguments import checked_study, table_of
 from skewbench.api.results import Results
+from skewbench.archive.manifest import report_fingerprint
 from skewbench.arrays import Array
 from skewbench.data.frames import typed_labels
 from skewbench.data.leaks.findings import UndecidedColumnsError
@@ -49,8 +50,6 @@ class ComputedResults(Results):
 
     @property
     def fingerprint(self) -> str:
-        from skewbench.archive.manifest import report_fingerprint
-
         return report_fingerprint(self._files)
 
     def _labels(self, data: Prepared) -> Array:
@@ -113,10 +112,11 @@ def compare(data: Any = None, y: Any = None, *, progress: bool = True, **keys: A
     given = {} if frame is None else _prepare(frame, study)
     with (
         confined(),  # standard error is the whole process's too
-        contextlib.closing(_Bar(progress)) as bar,
+        # Made before the libraries' output is diverted, so that it alone is seen.
+        tqdm(unit="fit", disable=not progress, leave=False) as bar,
         contextlib.redirect_stderr(io.StringIO()) as log,
     ):
-        made = run_in_memory(study, Path.cwd(), given, bar.over)
+        made = run_in_memory(study, Path.cwd(), given, partial(_counted, bar))
     for sentence in made.left_out:
         warnings.warn(sentence, stacklevel=2)
     labels = {}
@@ -143,18 +143,9 @@ def _prepare(frame: pd.DataFrame, study: Study) -> dict[str, Prepared]:
         raise UserError(f"{stop}\nThe safe choice is compare(..., {arguments}).") from None
 
 
-class _Bar:
-    """Made before the libraries' output is diverted, so that it alone is seen."""
-
-    def __init__(self, shown: bool) -> None:
-        self._bar = tqdm(unit="fit", disable=not shown, leave=False)
-
-    def over(self, cells: Sequence[Cell], dataset: str) -> Iterable[Cell]:
-        self._bar.reset(len(cells))
-        self._bar.set_description(dataset)
-        for cell in cells:
-            yield cell
-            self._bar.update()
-
-    def close(self) -> None:
-        self._bar.close()
+def _counted(bar: "tqdm[Any]", cells: Sequence[Cell], dataset: str) -> Iterable[Cell]:
+    bar.reset(len(cells))
+    bar.set_description(dataset)
+    for cell in cells:
+        yield cell
+        bar.update()

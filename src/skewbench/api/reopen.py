@@ -108,9 +108,8 @@ def _require_same_code(report: Report, plan: Plan) -> None:
 def _make(plan: Plan, outputs: Mapping[Job, Path], imports: list[Path]) -> None:
     # A fit that was lost stays lost here, as it is in the report's tables.
     freshness = Freshness(plan, retries_lost=False)
-    targets = [
-        str(path.relative_to(plan.root)) for j, path in outputs.items() if freshness.reason(j)
-    ]
+    due = (path for job, path in outputs.items() if freshness.reason(job))
+    targets = [str(path.relative_to(plan.root)) for path in due]
     if targets and not run_resolved(plan.study, plan.folder, plan.root, targets, imports):
         raise UserError(
             "the report's data or fits could not be computed again; the cause is above."

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from skewbench.api.outputs import refuse_to_overwrite, require_earlier_output
 from skewbench.api.predictions import class_score_names, method_predictions
+from skewbench.api.writing import refuse_to_overwrite, require_earlier_output
 from skewbench.arrays import Array
 from skewbench.data.card import Card
 from skewbench.data.frames import typed_labels

@@ -8,7 +8,6 @@ from typing import Any
 
 import pandas as pd
 
-from skewbench.archive.compression import plain_name
 from skewbench.archive.kept_code import FOLDER, KeptCode, choose_code, restore
 from skewbench.archive.manifest import (
     METHOD,
@@ -21,7 +20,7 @@ from skewbench.archive.manifest import (
 )
 from skewbench.archive.mismatches import Mismatches, first_difference, table_of
 from skewbench.archive.publish import REQUIREMENTS
-from skewbench.archive.reports import CARDS, Report, open_report
+from skewbench.archive.reports import CARDS, Report, open_report, plain_name
 from skewbench.errors import UserError, suggest
 from skewbench.leaderboards.notices import on_verifying
 from skewbench.leaderboards.opening import published_manifest
@@ -46,15 +45,9 @@ class Subset:
             if unknown := [name for name in names if name not in known]:
                 hint = suggest(unknown[0], known)
                 raise UserError(f"--{section}: {unknown[0]!r} is not in this study. {hint}")
-            given[section] = [
-                entry for entry in given[section] if entry["name"] in (names or known)
-            ]
-        kept = {
-            variant.name
-            for t in study.techniques
-            if t.name in self.techniques
-            for variant in t.swept()
-        }
+            given[section] = [each for each in given[section] if each["name"] in (names or known)]
+        chosen = (each for each in study.techniques if each.name in self.techniques)
+        kept = {variant.name for each in chosen for variant in each.swept()}
         given["baselines"] = [b for b in study.baselines if b in kept or not self.techniques]
         if self.techniques and study.focus_variant not in kept:
             given.pop("focus", None)
@@ -97,9 +90,8 @@ def verify(
 ) -> tuple[bool, list[str]]:
     """Whether the report holds, and what to tell the user."""
     stored, where = open_report(folder), str(folder / "manifest.json")
-    edits = [
-        f"{name} is not as skewbench wrote it" for name in altered_outputs(folder, stored.manifest)
-    ]
+    altered = altered_outputs(folder, stored.manifest)
+    edits = [f"{name} is not as skewbench wrote it" for name in altered]
     if report_fingerprint(stored.files) != stored.manifest["fingerprint"] and not edits:
         edits.append("the tables do not have the manifest's fingerprint")
     if stored.manifest["from_python"]:
@@ -109,26 +101,24 @@ def verify(
         ]
     study = subset.of(stored.study, where)
     is_whole = not subset.datasets and not subset.techniques
-    has_pages = any(_is_page(name) for name in stored.files)
-    has_pages = has_pages or (folder / "index.html").exists()
+    has_pages = any(map(_is_page, stored.files)) or (folder / "index.html").exists()
     same_method = stored.manifest["method"] == METHOD
     target = "all" if is_whole and has_pages and same_method else "tables"
     places = Places.around(folder, study.name, study_folder)
     study_folder = (study_folder or stored.study_folder).resolve()
     published_manifest(study, study_folder)
-    use_kept_code, on_code = (
-        choose_code(stored, study_folder, use_kept_code, trust)
-        if plugins_of(study)
-        else (False, [])
-    )
+    on_code: list[str] = []
+    code_of = None
+    if plugins_of(study):
+        use_kept_code, on_code = choose_code(stored, study_folder, use_kept_code, trust)
+        code_of = stored if use_kept_code else None
     if not trust:
         require_own_code(study, study_folder, places, with_published=False)
+    on_method = _method_changes(stored.manifest)
     try:
-        new = _recompute(study, study_folder, [target, *flags], stored if use_kept_code else None)
+        new = _recompute(study, study_folder, [target, *flags], code_of)
     except UserError as error:
-        raise UserError(
-            " ".join([str(error), *on_code, *_method_changes(stored.manifest)])
-        ) from None
+        raise UserError(" ".join([str(error), *on_code, *on_method])) from None
 
     # Another release may have more tables and metrics, and word a page differently.
     same_release = same_method and stored.manifest["versions"] == new.manifest["versions"]
@@ -141,21 +131,19 @@ def verify(
             continue
         if not same_release and old is not None and now is not None and "metric" in old:
             now = now[now.metric.isin(old.metric)]
-        parts = [
-            subset.part(name, TABLES[name].frame() if t is None else t, study) for t in (old, now)
-        ]
-        if parts[0] is not None and parts[1] is not None:
-            found.add_table(name, parts[0], parts[1], tolerance)
+        frames = (TABLES[name].frame() if each is None else each for each in (old, now))
+        old, now = (subset.part(name, frame, study) for frame in frames)
+        if old is not None and now is not None:
+            found.add_table(name, old, now, tolerance)
     if is_whole and same_method:
         edits += _unlisted(stored, new)
     same_tables = is_whole and report_fingerprint(stored.files) == new.manifest["fingerprint"]
-    pages = list(_pages(stored, new)) if same_tables and same_release else []
+    compared = filter(_is_page, new.files) if same_tables and same_release else ()
+    pages = [line for name in compared if (line := first_difference(name, stored.files, new.files))]
     causes = list(_causes(stored.manifest, new.manifest))
     # However little the scores move, a report does not hold for other data.
-    other_data = [
-        f"the data of {name} are not those that were scored"
-        for name in _changed(stored.manifest, new.manifest, "data")
-    ]
+    changed = _changed(stored.manifest, new.manifest, "data")
+    other_data = [f"the data of {name} are not those that were scored" for name in changed]
     if problems := edits + other_data + pages + found.cells:
         if edits:
             causes.insert(0, "the report was edited after it was made")
@@ -170,7 +158,7 @@ def verify(
         if len(problems) > _MOST_SHOWN:
             lines.append(f"  and {len(problems) - _MOST_SHOWN:,} more")
         lines.append(f"Likely cause: {'; '.join(causes) or unknown}.")
-        return False, lines + found.not_compared + on_code + _method_changes(stored.manifest)
+        return False, lines + found.not_compared + on_code + on_method
     scope = f"{found.compared:,} cells of {folder}{'' if is_whole else ' (a subset)'}"
     if found.largest_tolerated:
         said = f"Equal within {tolerance:g}: {scope}, by {found.largest_tolerated:.1e} at most."
@@ -186,9 +174,8 @@ def _recompute(
     """With the code that is kept in `code_of`, or else with that in the study's folder."""
     # In the current folder, which a cluster's nodes share, as they do not share /tmp.
     on_cluster = any(flag.startswith(("--profile", "--executor")) for flag in flags)
-    with tempfile.TemporaryDirectory(
-        prefix="skewbench-verify-", dir="." if on_cluster else None
-    ) as empty:
+    parent = "." if on_cluster else None
+    with tempfile.TemporaryDirectory(prefix="skewbench-verify-", dir=parent) as empty:
         imports = []
         if code_of:
             study_folder = restore(code_of, study_folder, Path(empty))
@@ -219,21 +206,12 @@ def _unlisted(stored: Report, new: Report) -> list[str]:
 
 
 def _method_changes(stored: Manifest) -> list[str]:
-    changes = [text for method, text in METHOD_CHANGES.items() if method > stored["method"]]
-    if not changes:
-        return []
-    return [
-        f"This report is from an earlier release, and the method has changed since: "
-        f"{'; '.join(changes)}. To check it as it stands, verify it with the release that made it."
-    ]
-
-
-def _pages(stored: Report, new: Report) -> Iterator[str]:
-    for name, content in new.files.items():
-        if _is_page(name) and (
-            line := first_difference(name, stored.files.get(name, b""), content)
-        ):
-            yield line
+    changes = "; ".join(text for n, text in METHOD_CHANGES.items() if n > stored["method"])
+    said = (
+        f"This report is from an earlier release, and the method has changed since: {changes}. "
+        "To check it as it stands, verify it with the release that made it."
+    )
+    return [said] if changes else []
 
 
 def _changed(stored: Manifest, new: Manifest, key: str) -> list[str]:

@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 from skewbench.archive.manifest import Manifest
 from skewbench.archive.reports import Report
 from skewbench.errors import UserError
-from skewbench.files import checksum, digest
+from skewbench.files import digest
 from skewbench.plugins.trust import GIVE_TRUST
 from skewbench.plugins.watch.tracing import Trace, files_of
 
@@ -61,17 +61,6 @@ class KeptCode:
     def imports_from(self, folder: Path) -> list[Path]:
         return [(folder / name).resolve() for name in self.import_folders]
 
-    def missing_from(self, folder: Path) -> list[str]:
-        return [name for name in self.files if not (folder / name).is_file()]
-
-    def edited_in(self, folder: Path) -> list[str]:
-        missing = self.missing_from(folder)
-        return [
-            name
-            for name, content in self.files.items()
-            if name not in missing and checksum(folder / name) != digest(content)
-        ]
-
 
 def place_of(name: str) -> str:
     return FOLDER + "/".join(_PARENT if part == ".." else part for part in name.split("/"))
@@ -88,12 +77,13 @@ def choose_code(
     kept = KeptCode.of(report)
     if asked and not kept.files:
         raise UserError(f"--kept-code: {report.folder} keeps no code.")
-    if not asked and (edited := kept.edited_in(study_folder)):
+    here = [] if asked else [name for name in kept.files if (study_folder / name).is_file()]
+    if edited := [name for name in here if (study_folder / name).read_bytes() != kept.files[name]]:
         return False, [
             f"This ran today's {', '.join(edited)}. To run the copies that the report was made "
             "with, give --kept-code --trust."
         ]
-    if not asked and not kept.missing_from(study_folder):
+    if not asked and len(here) == len(kept.files):
         return False, []
     if not trust:
         files = ", ".join(sorted(kept.in_report))

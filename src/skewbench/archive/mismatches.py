@@ -2,13 +2,14 @@
 
 import re
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import zip_longest
+from itertools import repeat, zip_longest
 
 import numpy as np
 import pandas as pd
 
+from skewbench.files import Files
 from skewbench.report.packing import page_text
 from skewbench.tables.all_tables import TABLES
 
@@ -29,40 +30,28 @@ class Mismatches:
         stored, new = (TABLES[name].without(self.redefined, table) for table in (stored, new))
         both = stored.merge(new, "outer", keys, suffixes=("", " new"), indicator="side")
 
-        def note(rows: pd.DataFrame, what: list[str]) -> None:
-            for row, text in zip(rows[keys].to_numpy(), what, strict=True):
+        def note(rows: pd.DataFrame, what: Iterable[str]) -> None:
+            for row, text in zip(rows[keys].to_numpy(), what, strict=False):
                 names = ", ".join(part if isinstance(part, str) else f"{part:.0f}" for part in row)
                 self.cells.append(f"tables/{name}.csv [{names}] {text}")
 
-        for side, what in (
-            ("left_only", "is only in the report"),
-            ("right_only", "is missing from the report"),
-        ):
-            lone = both[both.side == side]
-            note(lone, [what] * len(lone))
+        note(both[both.side == "left_only"], repeat("is only in the report"))
+        note(both[both.side == "right_only"], repeat("is missing from the report"))
         both = both[both.side == "both"]
         for column in stored.columns.difference(keys, sort=False):
             old = both[column]
             now = both.get(f"{column} new", pd.Series(np.nan, both.index))
-            if TABLES[name].is_text(column) and column != "chosen":
+            if column == "chosen":
+                same = [_same_choice(a, b, tolerance) for a, b in zip(old, now, strict=True)]
+                differs = ~np.array(same, bool)
+            elif TABLES[name].is_text(column):
                 differs = old != now
-            elif column == "chosen":
-                differs = pd.Series(
-                    [not _same_choice(a, b, tolerance) for a, b in zip(old, now, strict=True)],
-                    both.index,
-                    bool,
-                )
             else:
                 differs = ~np.isclose(old, now, tolerance, tolerance, equal_nan=True)
-                gaps = ((old - now).abs() / (1 + now.abs()))[~differs]
-                self.largest_tolerated = max(
-                    self.largest_tolerated, gaps.fillna(0).max() if len(gaps) else 0
-                )
+                gaps = ((old - now).abs() / (1 + now.abs()))[~differs].fillna(0)
+                self.largest_tolerated = gaps.to_numpy().max(initial=self.largest_tolerated)
             pairs = zip(old[differs], now[differs], strict=True)
-            note(
-                both[differs],
-                [f"{column}: {was!r} in the report, {found!r} now" for was, found in pairs],
-            )
+            note(both[differs], (f"{column}: {a!r} in the report, {b!r} now" for a, b in pairs))
             if column in TABLES[name].verdicts:
                 self.verdicts += int(differs.sum())
             self.compared += len(both)
@@ -87,7 +76,7 @@ def _same_choice(stored: str, new: str, tolerance: float) -> bool:
     return bool(np.allclose(numbers[0], numbers[1], max(tolerance, 1e-5), tolerance))
 
 
-def table_of(files: Mapping[str, bytes], name: str) -> pd.DataFrame | None:
+def table_of(files: Files, name: str) -> pd.DataFrame | None:
     """None where the file is absent, or edited beyond reading."""
     try:
         table = TABLES[name].read(files[TABLES[name].path])
@@ -103,10 +92,10 @@ def _repeatable_text(page: bytes) -> str:
     return re.sub(times, lambda found: "\n" * found[0].count("\n"), text, count=1)
 
 
-def first_difference(name: str, stored: bytes, new: bytes) -> str | None:
+def first_difference(name: str, stored: Files, new: Files) -> str | None:
     """In a page's text. Its figures are left out: fonts make them differ between machines."""
     try:
-        texts = [_repeatable_text(page).splitlines() for page in (stored, new)]
+        texts = [_repeatable_text(files.get(name, b"")).splitlines() for files in (stored, new)]
     except (OSError, EOFError, ValueError, zlib.error):
         return f"{name} has a packed part that cannot be read"
     for number, (was, now) in enumerate(zip_longest(*texts, fillvalue=""), 1):

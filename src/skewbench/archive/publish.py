@@ -10,10 +10,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from skewbench.archive.compression import compressed
 from skewbench.archive.kept_code import KeptCode
 from skewbench.archive.manifest import Manifest, altered_outputs, make_manifest, read_manifest
-from skewbench.archive.reports import CARDS
+from skewbench.archive.reports import CARDS, compressed
 from skewbench.archive.requirements import pinned
 from skewbench.data.card import Card
 from skewbench.errors import UserError

@@ -1,30 +1,27 @@
 """Opening a published report, of any release. It runs none of the study's code."""
 
+import bz2
 import json
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from skewbench.archive.compression import expanded
 from skewbench.archive.manifest import Manifest, read_manifest
 from skewbench.data.card import Card
 from skewbench.errors import UserError
+from skewbench.files import Files
 from skewbench.plugins.sources import project_of
 from skewbench.records import from_json
 from skewbench.study.load import check_study
 from skewbench.study.schema import Study
 
 CARDS = "cards.json"
-_NEEDED = {
-    "study",
-    "study_folder",
-    "sources",
-    "data",
-    "splits",
-    "versions",
-    "fingerprint",
-    "method",
-}
+_KEYS = {"study", "study_folder", "sources", "data", "splits", "versions", "fingerprint", "method"}
+# A compact report's bulky files are compressed on disk, and plain in memory and in the fingerprint.
+_BULKY = ("tables/", CARDS)
+# pandas and R open it directly. On these tables it is a third smaller than gzip, and its bytes do
+# not depend on how the library was built, as those of zlib do.
+_SUFFIX = ".bz2"
 
 
 @dataclass(frozen=True)
@@ -59,8 +56,26 @@ def open_report(folder: Path) -> Report:
             f"{folder} has no readable manifest.json: it is damaged, or has a merge conflict. "
             "Restore it, or run the study again."
         )
-    if manifest is None or not manifest.keys() >= _NEEDED:
+    if manifest is None or not manifest.keys() >= _KEYS:
         raise UserError(f"{folder} has no readable manifest.json. Give a folder in reports/.")
     present = (name for name in manifest["outputs"] if (folder / name).is_file())
-    stored = {name: (folder / name).read_bytes() for name in present}
-    return Report(folder, manifest, expanded(stored, folder))
+    return Report(folder, manifest, {plain_name(name): _read(folder, name) for name in present})
+
+
+def _read(folder: Path, name: str) -> bytes:
+    content = (folder / name).read_bytes()
+    try:
+        return content if plain_name(name) == name else bz2.decompress(content)
+    except (OSError, ValueError):
+        raise UserError(
+            f"{folder / name} is damaged. Restore it, or run the study again."
+        ) from None
+
+
+def plain_name(name: str) -> str:
+    return name.removesuffix(_SUFFIX) if name.startswith(_BULKY) else name
+
+
+def compressed(files: Files) -> dict[str, bytes]:
+    bulky = {name + _SUFFIX: bz2.compress(files[name]) for name in files if name.startswith(_BULKY)}
+    return {name: files[name] for name in files if not name.startswith(_BULKY)} | bulky

@@ -1,17 +1,36 @@
 """Finding the report that a study extends, and checking that it is the one that the study took."""
 
+import tomllib
+from dataclasses import dataclass
 from pathlib import Path
 
 from skewbench import HOME
 from skewbench.archive.manifest import Manifest, altered_outputs, has_todays_scores, read_manifest
 from skewbench.errors import UserError, located
 from skewbench.files import fingerprint
-from skewbench.leaderboards.shipped import SHIPPED
 from skewbench.study.published import Extends
 from skewbench.study.schema import Study
 
 PAIRED = ("comparisons", "beyond_threshold")
 JOINED_TABLES = ("summary", "runs", *PAIRED)
+_LISTED = Path(__file__).with_name("shipped.toml")
+
+
+@dataclass(frozen=True)
+class Version:
+    """Of a leaderboard that comes with skewbench."""
+
+    version: int
+    scores: str
+    fingerprints: list[str]
+    release: str
+    folder: str = ""
+
+
+SHIPPED = {
+    name: {entry["version"]: Version(**entry) for entry in entries}
+    for name, entries in tomllib.loads(_LISTED.read_text()).items()
+}
 
 
 def report_folder(report: str, version: int | None, study_folder: Path) -> Path:

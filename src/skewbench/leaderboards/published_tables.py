@@ -38,15 +38,12 @@ def read_published(study: Study, folder: Path) -> Published | None:
     redefined = redefined_metrics(manifest)
     tables = {name: TABLES[name].without(redefined, tables[name]) for name in JOINED_TABLES}
     was, now = manifest["versions"], versions(*NUMERICAL.values())
+    differing = [name for name in now if was.get(name, now[name]) != now[name]]
     return Published(
         taken.report,
         {name: _taken_rows(study, table) for name, table in tables.items()},
         {kind: manifest[kind] for kind in ("data", "splits")},
-        [
-            f"{name} {was[name]} (here {now[name]})"
-            for name in now
-            if was.get(name, now[name]) != now[name]
-        ],
+        [f"{name} {was[name]} (here {now[name]})" for name in differing],
     )
 
 

@@ -89,12 +89,8 @@ def _sample(study: Study, published: Published, cards: Mapping[str, Card]) -> di
     rows = published.tables["summary"]
     rows = rows[(rows.metric == study.metric) & (rows.runs_ok == rows.runs) & rows["mean"].notna()]
     # A published plug-in may not be here, and a constant answer would prove nothing.
-    usable = [
-        each.name
-        for each in study.technique_variants()
-        if each.known and not each.known.extra and not each.is_floor
-    ]
-    rows = rows[rows.technique.isin(usable)]
+    built_in = [each for each in study.technique_variants() if each.known and not each.known.extra]
+    rows = rows[rows.technique.isin([each.name for each in built_in if not each.is_floor])]
     smallest = sorted(set(rows.dataset), key=lambda name: (cards[name].cells, name))[:_DATASETS]
     left = sorted(rows.loc[rows.dataset.isin(smallest), CELL].to_numpy().tolist(), key=fingerprint)
     chosen: list[list[str]] = []

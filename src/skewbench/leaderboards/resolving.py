@@ -6,8 +6,7 @@ from typing import Any
 
 from skewbench.errors import UserError, located
 from skewbench.files import read_json
-from skewbench.leaderboards.opening import report_folder
-from skewbench.leaderboards.shipped import SHIPPED
+from skewbench.leaderboards.opening import SHIPPED, report_folder
 from skewbench.study.catalogue.datasets import REAL, with_suites_listed
 from skewbench.study.catalogue.methods import family_of
 from skewbench.study.entries import Dataset, Entry, Model, Technique
@@ -207,9 +206,7 @@ def _refuse_second_names(datasets: list[Any], published: Study) -> None:
 
 
 def _require_same_settings(given: Keys, study: Study, published: Study, report: str) -> None:
-    was = published.resolved()
-    was["threshold_metric"] = published.decision_metric
-    now = study.resolved() | {"threshold_metric": study.decision_metric}
+    was, now = (s.resolved() | {"threshold_metric": s.decision_metric} for s in (published, study))
     for key in given:
         if key not in (*_FREE, *_OF_TUNING, *_NEED_EVERY_FIT) and now.get(key) != was.get(key):
             if key == "detail":

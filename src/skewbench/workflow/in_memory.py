@@ -57,11 +57,9 @@ def run_in_memory(
             d.name: given.get(d.name) or prepare_dataset(study, folder, d) for d in study.datasets
         }
         made = ComputedStudy(study, folder, data, {}, {}, {}, [])
-        sample = (
-            refit_sample(study, folder, published, made.cards, data.__getitem__)
-            if published
-            else []
-        )
+        sample: JsonRows = []
+        if published:
+            sample = refit_sample(study, folder, published, made.cards, data.__getitem__)
         for name, each in data.items():
             methods, thinned = methods_to_fit(study, name, own), {}
             fits = made.fits[name] = fit_methods(study, folder, each, methods, None, progress)

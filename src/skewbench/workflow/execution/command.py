@@ -34,12 +34,10 @@ def snakemake_command(study: Path | None, flags: list[str]) -> tuple[list[str], 
         *_default_flags(),
         *flags,
     ]
-    environment = {
-        k: v for k, v in os.environ.items() if k not in (STUDY_VARIABLE, FOLDER_VARIABLE)
-    }
-    return command, environment | ({STUDY_VARIABLE: str(study.absolute())} if study else {}) | {
-        "PYTHONUTF8": "1"
-    }
+    environment = os.environ | {"PYTHONUTF8": "1"}
+    for inherited in (STUDY_VARIABLE, FOLDER_VARIABLE):
+        environment.pop(inherited, None)
+    return command, environment | ({STUDY_VARIABLE: str(study.absolute())} if study else {})
 
 
 def _default_flags() -> list[str]:

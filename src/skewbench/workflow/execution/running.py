@@ -8,24 +8,21 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
+from itertools import chain
 from pathlib import Path
-from typing import NoReturn, TypeVar
 
 from joblib import parallel_config
 
 from skewbench.errors import UserError, describe
-from skewbench.files import checksum, read_json
+from skewbench.files import checksum, read_json, write_json
 from skewbench.fitting.failures import is_the_machines_fault
 from skewbench.plugins.watch import tracing
 from skewbench.study.entries import Dataset
 from skewbench.study.schema import Study
-from skewbench.workflow.execution.isolation import Fatal, Lost, run_isolated
+from skewbench.workflow.execution.isolation import Fatal, Lost, Result, Task, run_isolated
 from skewbench.workflow.freshness.receipts import Receipt, receipt_file, stamp_file
 from skewbench.workflow.planning.plan import Job, Plan
-
-Task = TypeVar("Task")
-Result = TypeVar("Result")
 
 
 @dataclass
@@ -130,25 +127,28 @@ def running(*input_names: str) -> Iterator[Run]:
     results = given.key.parents[job.stem.count("/") + 1]
     plan = Plan.load(results.parents[1], results.name)
     run = Run(plan, job, {n: getattr(given, n) for n in input_names}, given.output, given.attempt)
-    for earlier in (receipt_file(plan, job), _mistake_file(run)):
+    mistake = plan.logs / f"mistake.{job.stem.replace('/', '.')}.txt"
+    for earlier in (receipt_file(plan, job), mistake):
         earlier.unlink(missing_ok=True)
     try:
         used = _checksums_of_inputs(run)
         os.chdir(plan.folder)  # so that a plug-in's own paths start there too
         yield run
-        _receipt(run, about["key"], used).save(plan, job)
+        write_json(receipt_file(plan, job), asdict(_receipt(run, about["key"], used)))
+        return
     except (UserError, Fatal) as error:
-        _stop(run, str(error))
+        said = str(error)
     except OSError as error:
-        _stop(
-            run, f"{error}. Free some space or mend that, then run again: finished fits are kept."
-        )
+        said = f"{error}. Free some space or mend that, then run again: finished fits are kept."
     except (zipfile.BadZipFile, zlib.error):
-        _stop(run, _discard_damaged(run))
+        said = _discard_damaged(run)
+    print(said, file=sys.stderr)
+    mistake.write_text(said, encoding="utf-8")  # the main process shows it, once, at the end
+    sys.exit(1)
 
 
 def _discard_damaged(run: Run) -> str:
-    for path in _all_inputs(run):
+    for path in chain(*run.inputs.values()):
         if path.exists() and checksum(path) != stamp_file(path).read_text():
             path.unlink(missing_ok=True)
     return f"a file in results/{run.study.name} is damaged. Run again, and it will be made anew."
@@ -158,19 +158,11 @@ def _absolute(path: str) -> Path:
     return Path(os.path.abspath(path))
 
 
-def _name(run: Run, path: Path) -> str:
-    return os.path.relpath(path, run.plan.root)
-
-
-def _all_inputs(run: Run) -> list[Path]:
-    return [path for paths in run.inputs.values() for path in paths]
-
-
 def _checksums_of_inputs(run: Run) -> dict[str, str]:
     """Those that their jobs recorded. Damage to a zip file shows on reading; JSON needs a check."""
     used = {}
-    for path in _all_inputs(run):
-        used[_name(run, path)] = written = stamp_file(path).read_text()
+    for path in chain(*run.inputs.values()):
+        used[os.path.relpath(path, run.plan.root)] = written = stamp_file(path).read_text()
         if path.suffix == ".json" and checksum(path) != written:
             raise UserError(_discard_damaged(run))
     return used
@@ -179,19 +171,8 @@ def _checksums_of_inputs(run: Run) -> dict[str, str]:
 def _receipt(run: Run, key: str, used: dict[str, str]) -> Receipt:
     output, written = run.output, checksum(run.output)
     stamp_file(output).write_text(written)
-    name, size = _name(run, output), output.stat().st_size
+    name, size = os.path.relpath(output, run.plan.root), output.stat().st_size
     fits, seconds = sorted(run.fits), round(sum(os.times()[:4]), 2)
     return Receipt(
         key, name, size, written, used, run.trace, run.retry, fits, run.manifest, seconds
     )
-
-
-def _stop(run: Run, message: str) -> NoReturn:
-    """The main process shows the message, once, when the run ends."""
-    print(message, file=sys.stderr)
-    _mistake_file(run).write_text(message, encoding="utf-8")
-    sys.exit(1)
-
-
-def _mistake_file(run: Run) -> Path:
-    return run.plan.logs / f"mistake.{run.job.stem.replace('/', '.')}.txt"

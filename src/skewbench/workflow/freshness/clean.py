@@ -14,9 +14,7 @@ def clean(root: Path) -> str:
     if running := [results.name for results in studies if lock(results) is None]:
         raise UserError(f"the study {running[0]!r} is running in this folder. Wait for that run.")
     used: set[str] = set()
-    leftovers: list[Path] = []
-    for results in studies:
-        leftovers += _leftovers(results, used)
+    leftovers = [path for results in studies for path in _leftovers(results, used)]
     stored = [path for path in (root / STORE).glob("*/*") if path.is_file()]
     unused = [path for path in stored if path.stem not in used]
     freed = 0

@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
@@ -79,25 +78,18 @@ def _imports(path: Path) -> set[Path]:
         for name in ["", *re.findall(r"\w+", names)]:
             found.update(_modules(*parts, name) if name else _modules(*parts))
     if path.is_relative_to(PACKAGE):
-        found |= {
-            data
-            for data in _data_files(path.parent)
-            if data.stem == path.stem or data.name in _source(path)
-        }
+        beside = _data_files(path.parent)
+        found |= {data for data in beside if data.stem == path.stem or data.name in _source(path)}
     return found
 
 
 @cache
 def _modules(*parts: str) -> list[Path]:
     """The module and the packages above it."""
-
-    def candidates() -> Iterator[Path]:
-        yield PACKAGE.joinpath(*parts[:-1], f"{parts[-1] if parts else '__init__'}.py")
-        for depth in range(len(parts) + 1):
-            yield PACKAGE.joinpath(*parts[:depth], "__init__.py")
-
+    module = PACKAGE.joinpath(*parts[:-1], f"{parts[-1] if parts else '__init__'}.py")
+    paths = [module, *(PACKAGE.joinpath(*parts[:n], "__init__.py") for n in range(len(parts) + 1))]
     # The top package only lends names to users, and would bring in every module.
-    return [path for path in candidates() if path != PACKAGE / "__init__.py" and path.is_file()]
+    return [path for path in paths if path != PACKAGE / "__init__.py" and path.is_file()]
 
 
 @cache

@@ -38,11 +38,8 @@ def provenance(plan: Plan) -> Provenance:
             traces[f"datasets[{job.dataset}]"] = read
         else:
             traces.setdefault("fits", {}).update({n: read[n] for n in read.keys() - named})
-        imported |= {
-            name.removeprefix("package ")
-            for name, found in receipt.trace.items()
-            if name.startswith("package ") and found != ABSENT
-        }
+        there = (name for name, found in receipt.trace.items() if found != ABSENT)
+        imported |= {name.removeprefix("package ") for name in there if name.startswith("package ")}
     sources = {entry: files for entry, trace in traces.items() if (files := files_of(trace))}
     code = KeptCode() if plan.study.keep_code is False else KeptCode.read(everything, plan.folder)
     return Provenance(sources, imported, code)

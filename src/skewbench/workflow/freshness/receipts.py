@@ -31,9 +31,6 @@ class Receipt:
     manifest: str = ""  # the checksum of the one that it published
     seconds: float = 0.0  # of processor time, its child processes' included
 
-    def save(self, plan: Plan, job: Job) -> None:
-        write_json(receipt_file(plan, job), asdict(self))
-
 
 def key_file(plan: Plan, job: Job) -> Path:
     return plan.results / "keys" / f"{job.stem}.json"

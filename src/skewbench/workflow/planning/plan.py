@@ -16,18 +16,8 @@ from skewbench.workflow.planning import job_parts
 
 # The keys of a study that a rule is known not to read. Any other reruns it.
 _WORDING = ("title", "authors")
-_AFTER_FITS = (
-    *_WORDING,
-    "detail",
-    "lesson",
-    "level",
-    "margin",
-    "relative_margin",
-    "baselines",
-    "focus",
-    "timings",
-    "keep_code",
-)
+_OF_VERDICTS = ("level", "margin", "relative_margin", "baselines")
+_AFTER_FITS = (*_WORDING, *_OF_VERDICTS, "detail", "lesson", "focus", "timings", "keep_code")
 _UNREAD = {
     "check": _AFTER_FITS,
     "reproduce": (*_WORDING, "focus"),

@@ -55,8 +55,7 @@ class Terminal:
             self._progress.close()
         if interruption.has_happened():
             return
-        fresh = [job for job in _PUBLISHING if self._receipt_time(job) != self._published_at[job]]
-        fresh = [job for job in fresh if self._receipt_time(job)]
+        fresh = [j for j in _PUBLISHING if self._receipt_time(j) not in (0, self._published_at[j])]
         if self.has_started and (left := mistakes(self.plan)):
             print(f"skewbench: {where}: {left[0].read_text(encoding='utf-8')}", file=sys.stderr)
         elif FOLDER_VARIABLE in os.environ:
@@ -72,10 +71,9 @@ class Terminal:
         if not receipt:
             return
         said = read_json(self.plan.root / receipt.output)
+        was_idle = self._progress is not None and not self._progress.planned
         blocks = [
-            []
-            if self._progress is None or self._progress.planned
-            else ["Nothing to be done: it is up to date."],
+            ["Nothing to be done: it is up to date."] if was_idle else [],
             [] if self.is_silent else said["answer"],
             said["failures"],
             said["remarks"] if is_new else [],
