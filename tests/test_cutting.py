@@ -6,9 +6,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from in_memory import study_of
+from in_memory import cells_of, study_of
 
-from skewbench.fitting.fitter import cells_of
 from skewbench.study.catalogue.methods import DEFAULT_MODELS, TECHNIQUES
 from skewbench.workflow.planning.job_parts import batches, part_names, part_of
 from skewbench.workflow.planning.plan import Plan

@@ -88,7 +88,8 @@ FIT = """
 import sys
 from pathlib import Path
 from skewbench.data.prepare import prepare
-from skewbench.fitting.fitter import Fitter
+from skewbench.fitting.fitter import Cell, Fitter
+from skewbench.fitting.training import brings_its_model
 from skewbench.study.schema import Study
 from skewbench.workflow.freshness.store import DiskStore
 from skewbench.workflow.planning.plan import Plan
@@ -97,7 +98,8 @@ study, here = Study.model_validate_json(sys.argv[1]), Path.cwd()
 plan = Plan(study, here, here)
 fitter = Fitter(study, here, prepare(study.datasets[0], here), DiskStore(plan))
 stored = lambda: {(file, file.stat().st_mtime_ns) for file in plan.store.rglob("*.npz")}
-for cell in (cell for technique in study.techniques for cell in fitter.cells(technique)):
+models = lambda t: [None] if brings_its_model(t, here) else study.models_for(t, "blobs")
+for cell in (Cell(t, model, 0, 0) for t in study.techniques for model in models(t)):
     before = stored()
     assert fitter.fit(cell).facts.status == "ok"
     if before != stored():

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from helpers import ROOT, claims, read_frame
-from in_memory import study_of
+from in_memory import every_cell, study_of
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import RepeatedStratifiedKFold, TimeSeriesSplit, cross_val_predict
 from sklearn.pipeline import make_pipeline
@@ -37,7 +37,7 @@ def prepared(folder, frame=DATA, **keys):
 def all_fits(data, *techniques, store=None):
     study = study_of(techniques=list(techniques))
     fitter = Fitter(study, ROOT, data, store or MemoryStore())
-    return {t.name: list(map(fitter.fit, fitter.cells(t))) for t in study.techniques}
+    return {t.name: list(map(fitter.fit, every_cell(fitter, t))) for t in study.techniques}
 
 
 def test_folds_and_their_predictions_are_scikit_learns(tmp_path):

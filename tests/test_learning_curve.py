@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 from helpers import build, one
 from helpers import skewbench as command
-from in_memory import compared, study_of
+from in_memory import compared, every_cell, study_of
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import average_precision_score, brier_score_loss
 from sklearn.pipeline import make_pipeline
@@ -102,7 +102,9 @@ def test_no_test_row_and_no_thinned_out_row_reaches_a_fit(data, folder, form):
             study, folder, replace(data, X=X, rows=replace(data.rows, y=y)), MemoryStore()
         )
         entries = [entry for entry in study.techniques if entry.name != "none"]
-        return [fitter.fit(at_step(fitter.cells(entry)[2 * place], step)) for entry in entries]
+        return [
+            fitter.fit(at_step(every_cell(fitter, entry)[2 * place], step)) for entry in entries
+        ]
 
     def learned(X, y):
         return [fit.facts.choice for fit in fits(X, y)]

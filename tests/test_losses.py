@@ -6,9 +6,8 @@ from scipy.special import softmax
 from sklearn.datasets import make_classification
 from xgboost import XGBClassifier
 
-from skewbench.fitting.losses import FocalLoss
-from skewbench.fitting.treatments import Setup, class_weights
-from skewbench.fitting.weighting import WeightedLoss
+from skewbench.fitting.losses import FocalLoss, WeightedLoss
+from skewbench.fitting.treatments import Setup
 
 
 @pytest.mark.parametrize("gamma", [0, 0.5, 2, 5])
@@ -46,7 +45,7 @@ def test_the_weighted_loss_is_xgboosts_own_weighting_whatever_the_label(minority
 
 def test_balanced_weights_by_hand():
     y = np.repeat([0, 1], [18, 262])
-    assert class_weights(y, 0, None) == pytest.approx([7.78, 0.53], abs=0.005)
+    assert Setup(None, y, 0).class_weights(None) == pytest.approx([7.78, 0.53], abs=0.005)
 
 
 def test_the_focal_loss_learns_a_rare_class_and_is_plain_xgboost_at_gamma_zero():

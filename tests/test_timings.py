@@ -4,7 +4,7 @@ import time
 from dataclasses import asdict
 
 import pytest
-from in_memory import compared
+from in_memory import compared, every_cell
 
 from reports import pages_of
 from skewbench.archive.manifest import report_fingerprint
@@ -107,7 +107,10 @@ def test_a_fit_from_the_store_is_charged_what_it_took_when_it_was_made(made, tmp
     for is_stored in (False, True):
         store = DiskStore(Plan(made.study, made.folder, tmp_path))
         fitter = Fitter(made.study, made.folder, data, store)
-        cell, started = fitter.cells(made.study.method("tuned", "a")[0])[0], time.process_time()
+        cell, started = (
+            every_cell(fitter, made.study.method("tuned", "a")[0])[0],
+            time.process_time(),
+        )
         assert asdict(fitter.fit(cell).facts.seconds) == pytest.approx(EXPECTED["tuned"])
         assert (time.process_time() == started) == is_stored
 

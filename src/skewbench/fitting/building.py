@@ -1,6 +1,7 @@
 """From an entry of the study to a fresh, seeded object."""
 
 import inspect
+import random
 import re
 import warnings
 from copy import deepcopy
@@ -9,17 +10,19 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from sklearn.pipeline import Pipeline
 
 from skewbench.errors import UserError, suggest
 from skewbench.fitting.quirks import has_params, quirks_of
 from skewbench.fitting.records import Note, ignored
-from skewbench.fitting.seeding import set_seed
 from skewbench.plugins import loading
 from skewbench.plugins.kinds import is_classifier
 from skewbench.study.catalogue.methods import Method
 from skewbench.study.entries import Estimator, Model
 from skewbench.study.fields import sharing_modules
+
+_GENERATORS = (np.random.RandomState, np.random.Generator, random.Random)
 
 
 def build(entry: Estimator, folder: Path, seed: int) -> Any:
@@ -35,7 +38,7 @@ def build(entry: Estimator, folder: Path, seed: int) -> Any:
     has_its_seed = inspect.isclass(target) and _takes_seed(target)
     for part in parts_of(thing):
         if part is not thing or not has_its_seed:
-            set_seed(part, seed)
+            _set_seed(part, seed)
         quirks_of(part).use_one_thread()
     return thing
 
@@ -117,16 +120,42 @@ def _takes_seed(target: Any) -> bool:
     return "random_state" in inspect.signature(target).parameters
 
 
+def _takes_any(target: Any) -> bool:
+    return any(p.kind is p.VAR_KEYWORD for p in inspect.signature(target).parameters.values())
+
+
 def _make(target: Any, params: dict[str, Any], seed: int) -> Any:
     if not inspect.isclass(target) and not inspect.isroutine(target):
         instance = deepcopy(target, sharing_modules())
         return instance.set_params(**params) if params else instance
     accepted = inspect.signature(target).parameters
-    takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in accepted.values())
-    if not takes_any and (unknown := sorted(params.keys() - accepted.keys())):
+    if not _takes_any(target) and (unknown := sorted(params.keys() - accepted.keys())):
         hint = suggest(unknown[0], accepted) if accepted else "It takes none."
         raise UserError(f"params: there is no parameter {unknown[0]!r}. {hint}")
     if _takes_seed(target):
         params = params | {"random_state": seed}
     bound = partial(target, **params)
     return bound if inspect.isroutine(target) and required_arguments(bound) else bound()
+
+
+def _set_seed(estimator: Any, seed: int) -> None:
+    params = estimator.get_params(deep=False)
+    if "random_state" not in params:
+        return
+    kind = type(estimator)
+    if not (_holds_a_generator(estimator) and (_takes_any(kind) or _takes_seed(kind))):
+        estimator.set_params(random_state=seed)
+        return
+    # A hand-written `get_params` may leave an argument out, or list more than there are.
+    accepted = inspect.signature(kind).parameters
+    unlisted = {name: value for name, value in vars(estimator).items() if name in accepted}
+    listed = {name: value for name, value in params.items() if name in accepted or _takes_any(kind)}
+    # Its constructor turns the number into a generator, which `set_params` would not do.
+    # This is done in place, as the estimator may be a step of another.
+    estimator.__init__(**unlisted | listed | {"random_state": seed})
+
+
+def _holds_a_generator(estimator: Any) -> bool:
+    """Given no seed, some keep the module numpy.random in its place."""
+    held = getattr(estimator, "__dict__", {}).values()
+    return any(value is np.random or isinstance(value, _GENERATORS) for value in held)

@@ -17,15 +17,7 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from skewbench.arrays import Array
-from skewbench.data.frames import (
-    as_frame,
-    class_numbers,
-    infer_layout,
-    kept_columns,
-    read_roles,
-    read_rows,
-    typed_labels,
-)
+from skewbench.data import frames
 from skewbench.data.prepared import Layout, Prepared
 from skewbench.data.splits.protocols import Fold, InnerFold, Rows, inner_folds
 from skewbench.data.splits.units import group_codes
@@ -155,18 +147,18 @@ class ImbalancedClassifier(ClassifierMixin, BaseEstimator):
                 raise UserError(f"{name}: {len(values):,} values for {len(frame):,} rows.")
         roles = [name for name in (self.group, self.time) if name and name in frame]
         costs = self.study.cost_columns if self.study else {}
-        kept = [] if self.keep is None else kept_columns(frame, self.keep, roles)
-        layout = self.layout or infer_layout(frame.drop(columns=roles), given, costs, kept)
+        kept = [] if self.keep is None else frames.kept_columns(frame, self.keep, roles)
+        layout = self.layout or frames.infer_layout(frame.drop(columns=roles), given, costs, kept)
         if self.layout and (lost := set(kept) - {each.name for each in layout.readings}):
             raise UserError(f"keep: {min(lost)!r} is not in the layout. Set layout to None.")
-        numbers = class_numbers(given, layout)
+        numbers = frames.class_numbers(given, layout)
         train = np.arange(len(numbers)) if weights is None else np.flatnonzero(weights)
         if not (counts := np.bincount(numbers[train], minlength=layout.classes)).all():
             label = layout.labels[counts.argmin()]
             lacks = "no row" if weights is None else "a class is absent: no row with any weight"
             raise UserError(f"y: {lacks} has the label {label!r}.")
         is_minority = numbers == layout.minority
-        own_groups, own_times, amounts = read_roles(
+        own_groups, own_times, amounts = frames.read_roles(
             frame, self.group, self.time, costs, is_minority
         )
         groups = own_groups if groups is None else groups
@@ -181,8 +173,8 @@ class ImbalancedClassifier(ClassifierMixin, BaseEstimator):
             folds = inner_folds(rows.take(train), self.random_state)
             return [InnerFold(train[f.train], train[f.held], train[f.held]) for f in folds]
 
-        self._fit(read_rows(frame, layout), rows, layout, amounts, train, inner, weights)
-        self.labels_, self.columns_ = typed_labels(layout, given), list(frame.columns)
+        self._fit(frames.read_rows(frame, layout), rows, layout, amounts, train, inner, weights)
+        self.labels_, self.columns_ = frames.typed_labels(layout, given), list(frame.columns)
         return self
 
     def fit_prepared(self, data: Prepared, fold: Fold | None = None) -> Self:
@@ -191,7 +183,7 @@ class ImbalancedClassifier(ClassifierMixin, BaseEstimator):
         train = fold.train if fold else np.arange(len(data.y))
         inner = partial(data.inner_folds, fold, seed) if fold else partial(data.final_folds, seed)
         self._fit(data.X, data.rows, layout, data.amounts, train, inner)
-        self.labels_ = typed_labels(layout)
+        self.labels_ = frames.typed_labels(layout)
         self.columns_ = [column.column for column in data.card.columns]
         return self
 
@@ -270,7 +262,7 @@ class ImbalancedClassifier(ClassifierMixin, BaseEstimator):
                     f"{len(numbered)} features as input: {width} columns are "
                     f"{'more' if is_more else 'fewer'} than the model was fitted to."
                 )
-        return read_rows(frame, self.pipeline_["columns"].layout, flags=self.flags_)
+        return frames.read_rows(frame, self.pipeline_["columns"].layout, flags=self.flags_)
 
     def predictions_of_rows(self, rows: Array) -> Predictions:
         """For rows that are numbers and level codes already."""
@@ -292,7 +284,7 @@ class ImbalancedClassifier(ClassifierMixin, BaseEstimator):
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Accuracy, with y read as in `fit`: against the rest, every other label is the rest."""
         decided = self.predictions(X).classes
-        true = class_numbers(pd.Series(np.ravel(y)), self.pipeline_["columns"].layout)
+        true = frames.class_numbers(pd.Series(np.ravel(y)), self.pipeline_["columns"].layout)
         return float(np.average(decided == true, weights=sample_weight))
 
     def _scores(self, X: Any) -> Array:
@@ -326,7 +318,7 @@ def _frame_of(X: Any) -> pd.DataFrame:
     if not is_table and hasattr(X, "__array__") and not (X := np.asarray(X)).dtype.names:
         with _as_value_errors(ValueError):
             check_array(X, dtype=None, ensure_all_finite=False, ensure_min_samples=0)
-    return as_frame(X)
+    return frames.as_frame(X)
 
 
 def _labels_of(y: Any) -> pd.Series:

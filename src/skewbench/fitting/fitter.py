@@ -19,7 +19,7 @@ from skewbench.fitting.building import ignored_parameters
 from skewbench.fitting.predicting import predict
 from skewbench.fitting.recipe import Recipe
 from skewbench.fitting.records import Fit, FitFacts, Note, Stopwatch, ignored
-from skewbench.fitting.training import Training, brings_its_model
+from skewbench.fitting.training import Training
 from skewbench.fitting.tuning.candidates import candidates
 from skewbench.fitting.tuning.tuner import Tuner
 from skewbench.metrics.scorer import Predictions
@@ -38,6 +38,7 @@ class Cell:
     model: Model | None  # None when the technique brings its own
     fold: int  # its position in `Prepared.folds`
     seed: int
+    step: float | None = None  # of the learning curve, which only a `CurveFitter` heeds
 
     @property
     def key(self) -> Key:
@@ -59,25 +60,10 @@ class MemoryStore:
         return self.fits[key]
 
 
-def cells_of(study: Study, dataset: str, technique: Technique, folds: int, own: bool) -> list[Cell]:
-    """In the order in which the models share the most. `own` is `brings_its_model`."""
-    models = [None] if own else study.models_for(technique, dataset)
-    return [
-        Cell(technique, model, fold, seed)
-        for fold in range(folds)
-        for seed in study.seeds
-        for model in models
-    ]
-
-
 class Fitter:
     def __init__(self, study: Study, folder: Path, data: Prepared, store: Store) -> None:
         self.study, self.folder, self.data, self.store = study, folder, data, store
         self._trainings: dict[str, Training] = {}
-
-    def cells(self, technique: Technique) -> list[Cell]:
-        own = brings_its_model(technique, self.folder)
-        return cells_of(self.study, self.data.name, technique, len(self.data.folds), own)
 
     def fit(self, cell: Cell) -> Fit:
         """A failure is a result too."""
@@ -101,15 +87,12 @@ class Fitter:
         training = self._trainings.pop(key, None)
         if training is None:
             room = _CACHED_BYTES - len(rows) * data.card.encoded_columns * 8
-            while self._trainings and len(self._trainings) * self._bytes_each > room:
+            bytes_each = data.card.train_rows * data.card.encoded_columns * 8
+            while self._trainings and len(self._trainings) * bytes_each > room:
                 del self._trainings[next(iter(self._trainings))]
             training = Training(data.X, data.rows, rows, data.layout, self.folder)
         self._trainings[key] = training
         return training
-
-    @property
-    def _bytes_each(self) -> int:
-        return self.data.card.train_rows * self.data.card.encoded_columns * 8
 
     def _tuned_fit(self, cell: Cell) -> Fit:
         data, fold = self.data, self.data.folds[cell.fold]
@@ -172,11 +155,10 @@ class Fitter:
             same = self._plain_fit(recipe.untreated(), train, test)
             if same.predictions is None:
                 return same
-            notes, seconds = same.facts.notes, replace(same.facts.seconds, sampling=sample.seconds)
-            return replace(
-                same, facts=replace(same.facts, notes=sample.notes + notes, seconds=seconds)
-            )
-        pipeline, said, seconds = training.timed_fit(recipe)
+            seconds = replace(same.facts.seconds, sampling=sample.seconds)
+            facts = replace(same.facts, notes=sample.notes + same.facts.notes, seconds=seconds)
+            return replace(same, facts=facts)
+        pipeline, said, seconds = training.fit(recipe)
         with Stopwatch().running() as predicting:
             predictions = predict(pipeline, self.data.X[test])
         seconds = replace(seconds, predicting=predicting.seconds)

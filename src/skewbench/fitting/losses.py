@@ -1,7 +1,7 @@
-"""Custom XGBoost objectives. Each takes labels and margins, and gives gradients and Hessians.
+"""The techniques that weight a model's errors, and their custom XGBoost objectives.
 
-With two classes the minority is label 1 and the margin is its log odds. With more, margins are
-rows x classes.
+An objective takes labels and margins, and gives gradients and Hessians. With two classes the
+minority is label 1 and the margin is its log odds. With more, margins are rows x classes.
 """
 
 from collections.abc import Callable
@@ -15,8 +15,49 @@ from scipy.special import expit, softmax
 
 from skewbench.arrays import Array
 from skewbench.fitting.failures import Unusable
+from skewbench.fitting.records import ignored
+from skewbench.fitting.treatments import Setup, Treatment, require_positive
 
 Objective = Callable[[Array, Array], tuple[Array, Array]]
+
+
+@dataclass
+class ClassWeights(Treatment):
+    minority_weight: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.minority_weight is not None:
+            require_positive("minority_weight", self.minority_weight)
+
+    def configure(self, setup: Setup) -> None:
+        weights = setup.class_weights(self.minority_weight)
+        if setup.has_unheeded_weight:
+            weights = weights * setup.take_scale_pos_weight()
+        if setup.parameter("class_weight") is not None:
+            setup.notes.append(ignored("The model's class_weight", "the technique's replace it"))
+        setup.weight_errors(weights)
+
+
+class WeightedLoss(ClassWeights):
+    gamma: float = 0  # no parameter here, as this is no dataclass of its own
+
+    def configure(self, setup: Setup) -> None:
+        weights = setup.class_weights(self.minority_weight)
+        if self.minority_weight is None:
+            weights /= weights.min()  # the majority keeps weight 1, as with scale_pos_weight
+        oriented = weights[::-1] if len(weights) == 2 and setup.minority == 0 else weights
+        setup.quirks.set_objective(setup, FocalLoss(oriented, self.gamma), weights)
+
+
+@dataclass
+class Focal(WeightedLoss):
+    minority_weight: float | None = 1
+    gamma: float = 2
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.gamma not in (0, None):
+            require_positive("gamma", self.gamma)
 
 
 @dataclass(frozen=True)

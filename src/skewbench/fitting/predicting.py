@@ -1,7 +1,5 @@
 """Reading a fitted pipeline's predictions, and checking that they can be scored."""
 
-from typing import Any
-
 import numpy as np
 from sklearn.pipeline import Pipeline
 
@@ -13,10 +11,7 @@ from skewbench.metrics.scorer import Predictions
 
 def predict(pipeline: Pipeline, rows: Array) -> Predictions:
     columns, model = pipeline["columns"], pipeline["model"]
-    return predictions_of(model, columns.transform(rows), columns.layout.classes)
-
-
-def predictions_of(model: Any, X: Any, classes: int) -> Predictions:
+    X, classes = columns.transform(rows), columns.layout.classes
     scores, are_probabilities = None, hasattr(model, "predict_proba")
     if are_probabilities:
         scores = np.array(model.predict_proba(guarded(X, model)), dtype=float)

@@ -1,7 +1,7 @@
 """Fits to the thinned training rows of a learning curve."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -14,18 +14,13 @@ from skewbench.fitting.records import Fit, FitFacts, Note
 from skewbench.study.schema import Study
 
 
-@dataclass(frozen=True)
-class ThinnedCell(Cell):
-    step: float
-
-
 def at_step(cell: Cell, step: float | None) -> Cell:
     """A step of None is all training rows."""
-    return cell if step is None else ThinnedCell(**vars(cell), step=step)
+    return replace(cell, step=step)
 
 
 def step_of(cell: Cell) -> float | None:
-    return cell.step if isinstance(cell, ThinnedCell) else None
+    return cell.step
 
 
 class CurveFitter(Fitter):
@@ -38,7 +33,7 @@ class CurveFitter(Fitter):
         self._latest: dict[tuple[int, float, int], Fitter] = {}
 
     def fit(self, cell: Cell) -> Fit:
-        if not isinstance(cell, ThinnedCell):
+        if cell.step is None:
             return super().fit(cell)
         if reason := self._refusal(cell.step):
             return Fit(FitFacts("not_applicable", (Note("not_applicable", reason),)))
@@ -49,11 +44,12 @@ class CurveFitter(Fitter):
         return fitter.fit(cell)
 
     def inner_fits(self, cell: Cell) -> list[Callable[[], Fit]]:
-        if not isinstance(cell, ThinnedCell):
+        if cell.step is None:
             return super().inner_fits(cell)
         return [] if self._refusal(cell.step) else self._fitter_of(cell).inner_fits(cell)
 
-    def _fitter_of(self, cell: ThinnedCell) -> Fitter:
+    def _fitter_of(self, cell: Cell) -> Fitter:
+        assert cell.step is not None
         key = cell.fold, cell.step, cell.seed
         if key not in self._latest:
             folds = list(self.data.folds)

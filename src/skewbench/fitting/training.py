@@ -93,17 +93,15 @@ class Training:
             self._resampled[key] = sample
         return self._resampled[key]
 
-    def fit(self, recipe: Recipe) -> tuple[Pipeline, list[Note]]:
-        """The pipeline takes numbers and level codes, and gives classes from 0."""
-        return self.timed_fit(recipe)[:2]
+    def fit(self, recipe: Recipe) -> tuple[Pipeline, list[Note], Seconds]:
+        """The pipeline takes numbers and level codes, and gives classes from 0.
 
-    def timed_fit(self, recipe: Recipe) -> tuple[Pipeline, list[Note], Seconds]:
-        """The seconds include the shared encoding and sampling, but no loading of code."""
+        The seconds include the shared encoding and sampling, but no loading of code.
+        """
         sample, treatment, layout = self.sample(recipe), self._treatment(recipe), self.layout
         entry, model = recipe.model or recipe.technique, treatment.own_model
         if recipe.model:
-            _reseed(recipe.seed)
-            model = build(recipe.model, self.folder, recipe.seed)
+            model = self._built(recipe.model, recipe.seed)
         started = time.process_time()
         is_reversed = (layout.classes, layout.minority) == (2, 0)
         is_reversed = is_reversed and takes_label_1_as_minority(model)
@@ -130,8 +128,12 @@ class Training:
         return Pipeline([("columns", columns), ("model", fitted)]), setup.notes + notes, seconds
 
     def _treatment(self, recipe: Recipe) -> Treatment:
-        _reseed(recipe.seed)
-        return treatment_of(build(recipe.technique, self.folder, recipe.seed), recipe.technique.use)
+        return treatment_of(self._built(recipe.technique, recipe.seed), recipe.technique.use)
+
+    def _built(self, entry: Estimator, seed: int) -> Any:
+        random.seed(seed)  # for plug-ins that draw from the global generators
+        np.random.seed(seed)
+        return build(entry, self.folder, seed)
 
 
 def check_entry(entry: Estimator, folder: Path) -> None:
@@ -147,12 +149,6 @@ def check_entry(entry: Estimator, folder: Path) -> None:
 def brings_its_model(technique: Technique, folder: Path) -> bool:
     first = technique.with_params(next(settings_to_check(technique.tune)))
     return is_classifier(build(first, folder, 0))
-
-
-def _reseed(seed: int) -> None:
-    """For plug-ins that draw from the global generators."""
-    random.seed(seed)
-    np.random.seed(seed)
 
 
 def _fit_with_notes(model: Any, X: Any, y: Array, arguments: dict[str, Any]) -> list[Note]:

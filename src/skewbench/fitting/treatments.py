@@ -38,7 +38,11 @@ class Setup:
         return self.classifier.get_params().get(name) if has_params(self.classifier) else None
 
     def class_weights(self, minority_weight: float | None) -> Array:
-        return class_weights(self.y, self.minority, minority_weight, self.row_weights)
+        """Balanced, unless the minority's weight is given."""
+        totals = np.bincount(self.y, self.row_weights)
+        if minority_weight is None:
+            return totals.sum() / (len(totals) * totals)
+        return np.where(np.arange(len(totals)) == self.minority, float(minority_weight), 1.0)
 
     def take_scale_pos_weight(self) -> Array:
         """As class weights, for where the library itself would pass over it."""
@@ -70,16 +74,6 @@ class Setup:
         return {f"{prefix}sample_weight": self.row_weights}
 
 
-def class_weights(
-    y: Array, minority: int, minority_weight: float | None, row_weights: Array | None = None
-) -> Array:
-    """Balanced, unless the minority's weight is given."""
-    totals = np.bincount(y, row_weights)
-    if minority_weight is None:
-        return totals.sum() / (len(totals) * totals)
-    return np.where(np.arange(len(totals)) == minority, float(minority_weight), 1.0)
-
-
 class Treatment:
     """The base leaves the rows and the model as they are."""
 
@@ -92,23 +86,13 @@ class Treatment:
 
 
 @dataclass
-class Resampling(Treatment):
-    sampler: Any
-
-
-@dataclass
-class OwnModel(Treatment):
-    own_model: Any
-
-
-@dataclass
 class LogitAdjustment(Treatment):
     """Its fit is the untreated one. `Tuner` moves the threshold afterwards."""
 
     tau: float
 
     def __post_init__(self) -> None:
-        require_number("tau", self.tau, optional=False)
+        require_positive("tau", self.tau)
 
 
 @dataclass
@@ -122,16 +106,19 @@ class CustomObjective(Treatment):
 def treatment_of(thing: Any, use: str) -> Treatment:
     if isinstance(thing, Treatment):
         return thing
+    treatment = Treatment()
     if is_classifier(thing):
-        return OwnModel(thing)
-    if hasattr(thing, "fit_resample"):
-        return Resampling(thing)
-    if callable(thing) and len(required_arguments(thing)) == 2:
-        return CustomObjective(thing)
-    raise UserError(
-        f"{use} is not a sampler (fit_resample), a classifier (fit and predict) or an "
-        "objective (a function of labels and margins)."
-    )
+        treatment.own_model = thing
+    elif hasattr(thing, "fit_resample"):
+        treatment.sampler = thing
+    elif callable(thing) and len(required_arguments(thing)) == 2:
+        treatment = CustomObjective(thing)
+    else:
+        raise UserError(
+            f"{use} is not a sampler (fit_resample), a classifier (fit and predict) or an "
+            "objective (a function of labels and margins)."
+        )
+    return treatment
 
 
 def takes_no_weights(classifier: Any) -> NotApplicable:
@@ -140,7 +127,6 @@ def takes_no_weights(classifier: Any) -> NotApplicable:
     )
 
 
-def require_number(name: str, value: Any, optional: bool = True) -> None:
-    is_number = isinstance(value, int | float) and not isinstance(value, bool)
-    if (value is not None or not optional) and (not is_number or value <= 0):
+def require_positive(name: str, value: Any) -> None:
+    if isinstance(value, bool) or not isinstance(value, int | float) or value <= 0:
         raise UserError(f"params: {name} must be a positive number, not {value!r}.")

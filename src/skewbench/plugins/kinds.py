@@ -1,7 +1,6 @@
 """What can be told of the object behind a name, without calling it."""
 
 import inspect
-import sys
 from typing import Any, Literal
 
 Kind = Literal["technique", "model", "metric", "dataset"]
@@ -9,11 +8,6 @@ Kind = Literal["technique", "model", "metric", "dataset"]
 
 def is_classifier(thing: Any) -> bool:
     return hasattr(thing, "fit") and hasattr(thing, "predict")
-
-
-def is_standard(module: str) -> bool:
-    """Python's own library has no sampler, model, objective, metric or dataset."""
-    return module.partition(".")[0] in sys.stdlib_module_names
 
 
 def module_of(thing: Any) -> str:

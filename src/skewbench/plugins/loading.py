@@ -20,7 +20,7 @@ import numpy as np
 from skewbench.errors import UserError, describe, suggest
 from skewbench.files import fingerprint
 from skewbench.plugins.installed import is_installed
-from skewbench.plugins.kinds import is_standard, module_of
+from skewbench.plugins.kinds import module_of
 from skewbench.plugins.sources import NUMERICAL
 from skewbench.plugins.watch import tracing
 
@@ -56,7 +56,7 @@ def load(use: str, folder: Path) -> Any:
 
 
 def _refuse_standard(use: str, module: str) -> None:
-    if is_standard(module):
+    if module.partition(".")[0] in sys.stdlib_module_names:
         raise UserError(
             f"use: {use} is part of Python itself, and not a sampler, a classifier, an objective, "
             "a metric or a dataset function. It was not called."
@@ -132,7 +132,7 @@ def _run(path: Path) -> ModuleType:
     _plugin_packages.add(name)
     if not is_importable:
         cloudpickle.register_pickle_by_value(module)
-    tracing.note_code("source", path)
+    tracing.note("source", path)
     exec(_compiled(path.read_bytes(), path.name), vars(module))
     return module
 
@@ -176,7 +176,7 @@ def _sort_import(name: str) -> None:
         tracing.note_search_path()
         # What a plug-in puts on the path itself, it will put there again.
         if os.path.abspath(home) not in map(os.path.abspath, added):
-            tracing.note_code("imports", home)
+            tracing.note("imports", home)
     if found and (found.origin or ".py").endswith(".py"):
         _users_modules.add(name)
         _plugin_packages.add(name)

@@ -1,40 +1,20 @@
 """The keys of a study. Validating a dumped study gives the same study again."""
 
-import math
 import re
 from collections import Counter
 from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import (
-    BeforeValidator,
-    Field,
-    field_validator,
-    model_validator,
-)
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
 from skewbench import limits
 from skewbench.errors import suggest
 from skewbench.study.catalogue.datasets import with_suites_listed
-from skewbench.study.catalogue.methods import (
-    DEFAULT_MODELS,
-    DEFAULT_TECHNIQUES,
-    OWN_MODEL,
-)
+from skewbench.study.catalogue.methods import DEFAULT_MODELS, DEFAULT_TECHNIQUES, OWN_MODEL
 from skewbench.study.catalogue.metrics import LEAD_METRICS, METRICS, THRESHOLD_METRICS, metrics_for
 from skewbench.study.entries import Dataset, Entry, Model, Split, Technique
-from skewbench.study.fields import (
-    Cost,
-    Name,
-    Names,
-    Section,
-    Seed,
-    Share,
-    listed,
-    sharing_modules,
-)
-from skewbench.study.learning_curve import LearningCurve
+from skewbench.study.fields import Cost, Name, Names, Section, Seed, Share, listed, sharing_modules
 from skewbench.study.published import Extends
-from skewbench.study.search import obstacle_to_search
+from skewbench.study.search import obstacle_to_search, size_of
 
 
 class Costs(Section):
@@ -56,6 +36,39 @@ class Costs(Section):
         """The columns that are named, each with the costs that it gives."""
         names = sorted({cost for _, cost in self if isinstance(cost, str)})
         return {name: [key for key, cost in self if cost == name] for name in names}
+
+
+_Steps = BeforeValidator(listed)
+_InOrder = AfterValidator(lambda steps: sorted(set(steps)))
+
+
+class LearningCurve(Section):
+    # Every class is thinned alike, so the imbalance stays.
+    minority_rows: Annotated[list[Annotated[int, Field(ge=2, le=10**9)]], _Steps, _InOrder] = []
+    # Only the minority is thinned.
+    ratio: Annotated[list[Annotated[float, Field(gt=1, le=10**9)]], _Steps, _InOrder] = []
+
+    @classmethod
+    def expand(cls, given: object) -> object:
+        if not isinstance(given, dict | LearningCurve):
+            raise ValueError("give {minority_rows: [10, 30, 100]} or {ratio: [5, 20, 100]}")
+        return given
+
+    @model_validator(mode="after")
+    def _one_form(self) -> Self:
+        if bool(self.minority_rows) == bool(self.ratio):
+            raise ValueError("give either minority_rows or ratio, with one step or more")
+        if len(self.steps) > limits.CURVE_STEPS:
+            raise ValueError(f"{len(self.steps)} steps is past the limit of {limits.CURVE_STEPS}")
+        return self
+
+    @property
+    def form(self) -> str:
+        return "ratio" if self.ratio else "minority_rows"
+
+    @property
+    def steps(self) -> list[float]:
+        return [*self.minority_rows, *self.ratio]
 
 
 AnyEntry = TypeVar("AnyEntry", bound=Entry)
@@ -185,16 +198,19 @@ class Study(Section):
                 "learning_curve needs 2 seeds or more, to see how much the draw of rows matters"
             )
         self._check_size()
-        self._check_tuning()
+        for section, entries in (("techniques", self.techniques), ("models", self.models)):
+            for each in entries:
+                if obstacle := obstacle_to_search(each.tune, self.tune_budget):
+                    raise ValueError(f"{section}[{each.name}]: {obstacle}")
         models = [model.name for model in _in_order(self.model_variants())]
         techniques = [technique.name for technique in _in_order(self.technique_variants())]
-        entries = sorted({*models, *(model.name for model in self.models)})
+        of_models = sorted({*models, *(model.name for model in self.models)})
         references = [("baselines", name, techniques) for name in self.baselines]
         if self.focus:
             named = sorted({*techniques, *(entry.name for entry in self.techniques)})
             references.append(("focus", self.focus, named))
         for entry in self.techniques:
-            references += [(f"techniques[{entry.name}].models", n, entries) for n in entry.models]
+            references += [(f"techniques[{entry.name}].models", n, of_models) for n in entry.models]
             if entry.against:
                 references.append((f"techniques[{entry.name}].against", entry.against, models))
         datasets = [dataset.name for dataset in self.datasets]
@@ -209,15 +225,9 @@ class Study(Section):
                 raise ValueError(f"{key}: {name!r} is not in this study. {suggest(name, known)}")
         return self
 
-    def _check_tuning(self) -> None:
-        for section, entries in (("techniques", self.techniques), ("models", self.models)):
-            for entry in entries:
-                if obstacle := obstacle_to_search(entry.tune, self.tune_budget):
-                    raise ValueError(f"{section}[{entry.name}]: {obstacle}")
-
     def _check_size(self) -> None:
         techniques, models = (
-            sum(math.prod(map(len, entry.sweep.values())) for entry in entries)
+            sum(size_of(entry.sweep) for entry in entries)
             for entries in (self.techniques, self.models)
         )
         splits = sum(d.split.repeats * (d.split.folds or 1) for d in self.datasets)

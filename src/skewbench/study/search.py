@@ -67,13 +67,6 @@ Space = dict[
 ]
 
 
-def countable(values: list[Any] | Range) -> Sequence[Any] | None:
-    """Every value, unless there is no end to them."""
-    if isinstance(values, list):
-        return values
-    return range(int(values.low), int(values.high) + 1) if values.kind == "integers" else None
-
-
 def size_of(*spaces: Mapping[str, list[Any] | Range]) -> float:
     """The number of combinations."""
     return math.prod(_count(values) for space in spaces for values in space.values())

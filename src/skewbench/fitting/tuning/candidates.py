@@ -7,7 +7,7 @@ from sklearn.model_selection import ParameterSampler
 
 from skewbench.fitting.tuning.choices import Choice
 from skewbench.study.entries import Model, Technique, settings_of
-from skewbench.study.search import Range, Space, combinations, countable
+from skewbench.study.search import Range, Space, combinations
 
 
 def candidates(
@@ -36,8 +36,10 @@ def _distributions(space: Space, prefix: str = "") -> dict[str, Any]:
 
 def _distribution(values: list[Any] | Range) -> Any:
     """Integers count as a list: with lists alone, no setting is drawn twice."""
-    if isinstance(values, list) or values.kind == "integers":
-        return countable(values)
+    if isinstance(values, list):
+        return values
+    if values.kind == "integers":
+        return range(int(values.low), int(values.high) + 1)
     if values.kind == "log_uniform":
         return loguniform(values.low, values.high)
     return uniform(values.low, values.high - values.low)

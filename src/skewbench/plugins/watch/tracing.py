@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from importlib.util import source_from_cache
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from skewbench.plugins.installed import is_installed
 from skewbench.plugins.watch.audit_hooks import install_hooks
@@ -55,8 +55,8 @@ def files_of(trace: Trace) -> dict[str, str]:
     }
 
 
-@dataclass
-class _Watcher:
+@dataclass(eq=False)
+class Watcher:
     folder: Path = Path()
     ignored: tuple[str, ...] = ()
     open_traces: list[Trace] = field(default_factory=list)
@@ -69,7 +69,6 @@ class _Watcher:
     rewritten: set[str] = field(default_factory=set)
     writable: set[str] = field(default_factory=set)  # opened for both, as a database is
     is_paused: bool = False
-    is_installed: bool = False
 
     @property
     def is_recording(self) -> bool:
@@ -83,13 +82,8 @@ class _Watcher:
         finally:
             self.is_paused = was
 
-    def install(self) -> None:
-        if not self.is_installed:
-            self.is_installed = True
-            install_hooks(self)
-
     def note(self, kind: str, given: Any, may_write: bool = False) -> None:
-        if not isinstance(given, str | bytes | os.PathLike):
+        if not self.is_recording or not isinstance(given, str | bytes | os.PathLike):
             return
         path = opened = os.path.abspath(os.fsdecode(given))
         if "__pycache__" in path:
@@ -160,8 +154,8 @@ class _Watcher:
             self.note("file", path)
 
 
-_WATCHER = _Watcher()
-unheard = _WATCHER.paused
+_WATCHER = Watcher()
+note, unheard = _WATCHER.note, _WATCHER.paused
 
 
 @contextmanager
@@ -190,7 +184,7 @@ def extend(trace: Trace) -> None:
 
 def enter_plugin(use: str) -> None:
     if _WATCHER.open_traces:
-        _WATCHER.install()
+        install_hooks(_WATCHER)
         _WATCHER.plugin = use
         extend(_WATCHER.by_plugin.setdefault(use, {}) | _WATCHER.packages)
 
@@ -204,15 +198,9 @@ def note_package(name: str) -> None:
 
 def note_module_places(name: str, folders: Iterable[str]) -> None:
     """A module that is put in one of these later may be the one that the import finds."""
-    if _WATCHER.is_recording:
-        for folder in folders:
-            for ending in ("", ".py"):
-                _WATCHER.note("exists", os.path.join(folder, name + ending))
-
-
-def note_code(kind: Literal["source", "imports"], path: Path) -> None:
-    if _WATCHER.is_recording:
-        _WATCHER.note(kind, path)
+    for folder in folders:
+        for ending in ("", ".py"):
+            _WATCHER.note("exists", os.path.join(folder, name + ending))
 
 
 def note_search_path() -> None:

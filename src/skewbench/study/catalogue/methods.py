@@ -405,7 +405,7 @@ TECHNIQUES = {
     ),
     "class_weight": Method(
         "class weights",
-        f"{_OURS}.weighting:ClassWeights",
+        f"{_OURS}.losses:ClassWeights",
         "Weights errors by class: balanced, or minority_weight to 1.",
         "elkan2001",
         "costs",
@@ -414,7 +414,7 @@ TECHNIQUES = {
     ),
     "weighted_loss": Method(
         "weighted loss",
-        f"{_OURS}.weighting:WeightedLoss",
+        f"{_OURS}.losses:WeightedLoss",
         "Gives XGBoost a log loss with minority errors weighted (balanced, or minority_weight).",
         "wang2020",
         "costs",
@@ -423,7 +423,7 @@ TECHNIQUES = {
     ),
     "focal_loss": Method(
         "focal loss",
-        f"{_OURS}.weighting:Focal",
+        f"{_OURS}.losses:Focal",
         "Gives XGBoost a log loss that discounts easy rows (gamma 2; minority_weight 1).",
         "lin2017",
         "costs",
