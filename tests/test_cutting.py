@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from in_memory import cells_of, study_of
 
+from skewbench.fitting.training import brings_its_model
 from skewbench.study.catalogue.methods import DEFAULT_MODELS, TECHNIQUES
 from skewbench.workflow.planning.job_parts import batches, part_names, part_of
 from skewbench.workflow.planning.plan import Plan
@@ -28,7 +29,7 @@ def test_the_parts_hold_every_task_once(seed):
 
 def test_the_batches_hold_every_cell_once():
     study = study_of(techniques=list(TECHNIQUES), models=list(DEFAULT_MODELS), seeds=3)
-    own = {"always_majority", "easy_ensemble"}
+    own = {each.name for each in study.techniques if brings_its_model(each, Path())}
     cut = [
         (batch.technique.name, model and model.name, batch.fold, seed)
         for batch in batches(study, "blobs", 2, own)
