@@ -20,7 +20,7 @@ from skewbench.archive.publish import publish
 from skewbench.report.figures.overview import overview_figures
 from skewbench.tables.all_tables import read_tables
 from skewbench.tables.combining import study_tables, table_files
-from skewbench.tables.one_dataset.scoring import dataset_tables
+from skewbench.tables.scoring import dataset_tables
 from skewbench.workflow.execution.bundles import files_in
 from skewbench.workflow.steps.render import render
 

@@ -3,9 +3,9 @@
 from skewbench.data.card import Card
 from skewbench.data.prepared import Prepared
 from skewbench.files import read_facts, write_json
+from skewbench.json_records import from_json
 from skewbench.leaderboards.published_tables import read_published
 from skewbench.leaderboards.reproducing import refit_sample
-from skewbench.records import from_json
 from skewbench.workflow.execution.running import running
 
 with running("data", "checked") as run:

@@ -2,7 +2,7 @@
 
 from skewbench.data.prepared import Prepared
 from skewbench.files import write_json
-from skewbench.records import to_json
+from skewbench.json_records import to_json
 from skewbench.workflow.execution.running import running
 from skewbench.workflow.execution.stored_fits import StoredFits
 from skewbench.workflow.steps.score import score

@@ -13,7 +13,7 @@ from skewbench.report.context import Context
 from skewbench.report.sections.ablations import Ablations
 from skewbench.study.ablations import ablations_of
 from skewbench.tables.all_tables import TABLES
-from skewbench.tables.lookup import Results
+from skewbench.tables.lookup import StudyRows
 
 LR = "logistic_regression"
 SWEEP = {"name": "k", "use": "smote", "sweep": {"k_neighbors": [10, 3]}}
@@ -31,7 +31,7 @@ def made_from(scores):
 
 
 def sheets_of(study, cards, tables):
-    results = Results(study, cards, tables)
+    results = StudyRows(study, cards, tables)
     return Ablations(Context(results)).sheets()
 
 

@@ -13,7 +13,7 @@ from skewbench.api.models.predict import predict_file
 from skewbench.data.frames import infer_layout, read_rows
 from skewbench.data.prepared import Layout
 from skewbench.errors import UserError
-from skewbench.records import from_json
+from skewbench.json_records import from_json
 from skewbench.study.entries import Dataset
 
 ENGLISH = {"a": ["637.91", "12.5"], "b": ["1203", "4950"]}

@@ -122,7 +122,7 @@ def test_edits_to_our_own_code_one_after_another(folder, tmp_path):
         "metrics/scorer",
         "study/catalogue/metrics",
     )
-    for name in (*after_a_fit, "tables/one_dataset/scoring", "fitting/inspection/sketch"):
+    for name in (*after_a_fit, "tables/scoring", "fitting/inspection/sketch"):
         with (home / source / f"{name}.py").open("a") as file:
             file.write("# A refactoring.\n")
     assert new_fits(folder, env=env) == 0

@@ -13,7 +13,7 @@ from skewbench.study.catalogue.methods import OWN_MODEL
 from skewbench.study.pairing import baseline_pairs, compared_on
 from skewbench.tables.across.ablations import ABLATIONS
 from skewbench.tables.all_tables import TABLES, read_tables
-from skewbench.tables.lookup import Results
+from skewbench.tables.lookup import StudyRows
 from skewbench.tables.one_dataset.scores import RUNS, SUMMARY
 from skewbench.tables.table_format import inert
 
@@ -65,7 +65,7 @@ def test_typed_rows_hold_the_cells_of_the_files():
     folder = ROOT / "tests/stored/format_2"
     loaded = skewbench.load(folder)
     files = {f"tables/{file.name}": file.read_bytes() for file in folder.glob("tables/*.csv")}
-    results = Results(loaded.study, loaded.cards, read_tables(files))
+    results = StudyRows(loaded.study, loaded.cards, read_tables(files))
     for table in (table for table in TABLES.values() if table.path in files):
         lines = list(csv.DictReader(files[table.path].decode().splitlines()))
         for line, row in zip(lines, results.of(table), strict=True):

@@ -17,7 +17,7 @@ from skewbench.archive.requirements import pinned
 from skewbench.data.card import Card
 from skewbench.errors import UserError
 from skewbench.files import Files, checksum, fingerprint, json_bytes
-from skewbench.records import to_json
+from skewbench.json_records import to_json
 from skewbench.study.schema import Study
 
 _AT_FDCWD, _RENAME_EXCHANGE = -100, 2

@@ -10,8 +10,8 @@ from skewbench.archive.manifest import Manifest, read_manifest
 from skewbench.data.card import Card
 from skewbench.errors import UserError
 from skewbench.files import Files
+from skewbench.json_records import from_json
 from skewbench.plugins.sources import project_of
-from skewbench.records import from_json
 from skewbench.study.load import check_study
 from skewbench.study.schema import Study
 

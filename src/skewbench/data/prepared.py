@@ -13,7 +13,7 @@ from skewbench.data.card import Card
 from skewbench.data.parsing.readings import Reading
 from skewbench.data.splits.protocols import PROTOCOLS, Fold, InnerFold, Protocol, Rows
 from skewbench.files import fingerprint
-from skewbench.records import from_json, to_json
+from skewbench.json_records import from_json, to_json
 from skewbench.study.entries import Split
 
 MOST_LEVELS = 50

@@ -18,14 +18,14 @@ class FarValuesWarning(UserWarning):
 
 
 @dataclass(frozen=True)
-class Span:
+class Limits:
     """Rounded outwards to two digits, so that it gives no one's cell away."""
 
     low: float
     high: float
 
     @classmethod
-    def of(cls, values: Array, tail: float) -> "Span":
+    def of(cls, values: Array, tail: float) -> "Limits":
         low, high = (Decimal(str(end)) for end in np.quantile(values, [tail, 1 - tail]))
         return cls(
             float(Context(2, ROUND_FLOOR).plus(low)), float(Context(2, ROUND_CEILING).plus(high))
@@ -45,11 +45,11 @@ class Span:
 
 
 @dataclass(frozen=True)
-class Range:
+class SeenValues:
     """Of the values other than 0, which is the same in any units and can fill most of a column."""
 
-    whole: Span
-    usual: Span  # without the 1% at each end
+    whole: Limits
+    usual: Limits  # without the 1% at each end
 
     def surprise(self, values: Array) -> str | None:
         present, values = int((~np.isnan(values)).sum()), _not_zero(values)
@@ -69,7 +69,7 @@ class Range:
         return None
 
 
-def ranges_of(X: Array, train: Array, layout: Layout, time: str | None) -> dict[str, Range]:
+def ranges_of(X: Array, train: Array, layout: Layout, time: str | None) -> dict[str, SeenValues]:
     """By column. Dates and the study's time have none, as they are meant to move on."""
     found = {}
     for position, reading in enumerate(layout.readings):
@@ -77,11 +77,11 @@ def ranges_of(X: Array, train: Array, layout: Layout, time: str | None) -> dict[
             values = _not_zero(X[train, position])
             # A flag or a constant has levels, if anything, and no range.
             if len(values) >= _ENOUGH_VALUES and np.ptp(values):
-                found[reading.name] = Range(Span.of(values, 0), Span.of(values, 0.01))
+                found[reading.name] = SeenValues(Limits.of(values, 0), Limits.of(values, 0.01))
     return found
 
 
-def far_values(rows: Array, layout: Layout, ranges: Mapping[str, Range]) -> Iterator[str]:
+def far_values(rows: Array, layout: Layout, ranges: Mapping[str, SeenValues]) -> Iterator[str]:
     for reading, values in zip(layout.readings, rows.T, strict=True):
         if reading.name in ranges and (surprise := ranges[reading.name].surprise(values)):
             yield f"Column {reading.name!r}: {surprise}. Check its units before using the scores."

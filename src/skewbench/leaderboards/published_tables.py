@@ -11,6 +11,7 @@ from skewbench.archive.reports import open_report
 from skewbench.leaderboards.opening import JOINED_TABLES, published_manifest, report_folder
 from skewbench.plugins.sources import NUMERICAL, versions
 from skewbench.study.catalogue.methods import OWN_MODEL
+from skewbench.study.pairing import compared_on
 from skewbench.study.schema import Study
 from skewbench.tables.all_tables import TABLES, read_tables
 
@@ -49,7 +50,9 @@ def read_published(study: Study, folder: Path) -> Published | None:
 
 def _taken_rows(study: Study, table: pd.DataFrame) -> pd.DataFrame:
     """Those of a published table that belong to the study's entries and metrics."""
-    techniques = {each.name: study.plain_model(each) for each in study.technique_variants()}
+    techniques = {
+        t.name: compared_on(study, (t.name, OWN_MODEL)) for t in study.technique_variants()
+    }
     taken = {
         "dataset": [entry.name for entry in study.datasets],
         "technique": list(techniques),

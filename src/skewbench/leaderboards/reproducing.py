@@ -19,7 +19,7 @@ from skewbench.study.published import TOLERANCE
 from skewbench.study.schema import Study
 from skewbench.tables.leaderboard_rows import REPRODUCED
 from skewbench.tables.one_dataset.scores import SUMMARY
-from skewbench.tables.one_dataset.scoring import dataset_tables
+from skewbench.tables.scoring import dataset_tables
 from skewbench.tables.table_format import JsonRows
 
 _SAMPLE = 6  # methods, or one for each model where that is more

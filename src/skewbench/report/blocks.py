@@ -162,7 +162,7 @@ class Page(Group):
 
 
 @dataclass
-class Fold(Group):
+class Details(Group):
     name: str  # in the page's address, while it is open
     title: str
 
@@ -195,8 +195,8 @@ class Timed(Group):
     """It differs from run to run, so `verify` passes over it."""
 
 
-def folded(sheet: Sheet, name: str = "", files: Sequence[str] = (), to: To = To.REPORT) -> Fold:
-    return Fold([Tabular(sheet, files, False, to=to)], name or sheet.kind, sheet.title, to=to)
+def folded(sheet: Sheet, name: str = "", files: Sequence[str] = (), to: To = To.REPORT) -> Details:
+    return Details([Tabular(sheet, files, False, to=to)], name or sheet.kind, sheet.title, to=to)
 
 
 def _is_empty(block: Block) -> bool:

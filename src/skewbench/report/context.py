@@ -10,7 +10,7 @@ from skewbench.report.pooled import Pooled
 from skewbench.report.protocol import paragraphs
 from skewbench.report.sentences import Sentences
 from skewbench.study.catalogue.metrics import METRICS
-from skewbench.tables.lookup import Results
+from skewbench.tables.lookup import StudyRows
 
 # In scores, one for each dataset, method and metric. Past the first limit the datasets' tables are
 # compressed until they are opened. Past the second they keep only the three questions' metrics.
@@ -19,7 +19,7 @@ MOST_SCORES = 60_000
 
 
 class Context:
-    def __init__(self, results: Results, figures: Sequence[Listed] = (), fingerprint: str = ""):
+    def __init__(self, results: StudyRows, figures: Sequence[Listed] = (), fingerprint: str = ""):
         study, design = results.study, results.design
         self.results, self.fingerprint, self.all_figures = results, fingerprint, figures
         self.say, self.pooled = Sentences(design), Pooled(results)

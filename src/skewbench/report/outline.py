@@ -4,24 +4,24 @@ from skewbench.report.blocks import Block, Blocks, Packed, Page, To, shown_in
 from skewbench.report.context import Context
 from skewbench.report.findings import Answer
 from skewbench.report.sections.ablations import Ablations
-from skewbench.report.sections.across import Advice, DatasetByDataset, Overview
+from skewbench.report.sections.across import AdviceByDataset, DatasetByDataset, Overview
 from skewbench.report.sections.appendix import Citing, Failures, Glossary, HowItWasDone
 from skewbench.report.sections.bands import Bands
 from skewbench.report.sections.evidence import MoreEvidence, PutToUse, TheData
 from skewbench.report.sections.focus import Focus
 from skewbench.report.sections.leaderboard import Leaderboard, PublishedScores
-from skewbench.report.sections.learning import LearningCurve
+from skewbench.report.sections.learning import MoreData
 from skewbench.report.sections.lesson import Lesson
 from skewbench.report.sections.main_table import PaperTables
 from skewbench.report.sections.scores import PaperScores, Recommendation
 from skewbench.report.sections.section import DatasetSection, Section
-from skewbench.report.sections.threshold import Threshold
+from skewbench.report.sections.threshold import OtherThresholds
 from skewbench.report.sections.timings import Timings
 
 DATASET_ANSWER: list[type[DatasetSection]] = [Recommendation, PublishedScores, PaperScores]
 DATASET_EVIDENCE: list[type[DatasetSection]] = [
-    LearningCurve,
-    Threshold,
+    MoreData,
+    OtherThresholds,
     PutToUse,
     TheData,
     MoreEvidence,
@@ -62,7 +62,7 @@ OUTLINE: list[type[Section]] = [
     Leaderboard,
     Overview,
     Bands,
-    Advice,
+    AdviceByDataset,
     DatasetByDataset,
     PaperTables,
     EachDataset,

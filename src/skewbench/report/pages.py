@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from skewbench.data.card import Card
-from skewbench.records import from_json
+from skewbench.json_records import from_json
 from skewbench.report.context import Context
 from skewbench.report.figures.listing import Listed
 from skewbench.report.formats.html import page
@@ -13,7 +13,7 @@ from skewbench.report.formats.markdown import markdown_files
 from skewbench.report.templating import Templates
 from skewbench.study.schema import Study
 from skewbench.tables.all_tables import read_tables
-from skewbench.tables.lookup import Results
+from skewbench.tables.lookup import StudyRows
 
 
 def render_pages(
@@ -24,7 +24,7 @@ def render_pages(
     fingerprint: str,
 ) -> dict[str, bytes]:
     listed = [from_json(Listed, figure) for figure in figures]
-    report = Context(Results(study, cards, read_tables(files)), listed, fingerprint)
+    report = Context(StudyRows(study, cards, read_tables(files)), listed, fingerprint)
     texts = latex_files(report) | markdown_files(report)
     texts["references.bib"] = Templates("latex", report).fill("references.bib")
     texts["CITATION.cff"] = Templates("yaml", report).fill("CITATION.cff")

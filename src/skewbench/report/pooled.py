@@ -9,7 +9,7 @@ from skewbench.study.catalogue.methods import OWN_MODEL
 from skewbench.study.catalogue.metrics import METRICS
 from skewbench.study.published import TOLERANCE
 from skewbench.tables.leaderboard_rows import REPRODUCED
-from skewbench.tables.lookup import Results
+from skewbench.tables.lookup import StudyRows
 from skewbench.tables.titles import UNTREATED
 
 FEW_SOURCES = 6  # with fewer, pooled intervals are so wide that each dataset's answer comes first
@@ -18,7 +18,7 @@ FEW_SOURCES = 6  # with fewer, pooled intervals are so wide that each dataset's 
 class Pooled:
     """Decides what to say across datasets. across.txt has the words."""
 
-    def __init__(self, results: Results) -> None:
+    def __init__(self, results: StudyRows) -> None:
         self.results, self.design = results, results.design
         self.answers = [Answer(dataset) for dataset in results.datasets]
         self.datasets = len(self.answers)

@@ -28,7 +28,7 @@ _PARAGRAPHS = {
 _MOST_DESCRIBED = 3  # datasets; more are summed up
 
 
-class Protocol:
+class Procedure:
     """What the sentences in methods.txt read."""
 
     def __init__(self, pooled: Pooled, fingerprint: str) -> None:
@@ -76,7 +76,7 @@ class Protocol:
 
 def paragraphs(say: Sentences, pooled: Pooled, fingerprint: str) -> dict[str, list[str | Span]]:
     """By heading."""
-    facts, works, made = Protocol(pooled, fingerprint), say.bibliography.works, {}
+    facts, works, made = Procedure(pooled, fingerprint), say.bibliography.works, {}
 
     def cited(keys: str) -> Span:
         return Span("cite", "; ".join(works[key].short for key in keys.split(",")), keys)

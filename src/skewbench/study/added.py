@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from skewbench.study.catalogue.methods import OWN_MODEL, Key
 from skewbench.study.entries import Technique
+from skewbench.study.pairing import compared_on
 from skewbench.study.schema import Study
 
 
@@ -35,8 +36,7 @@ def methods_to_fit(study: Study, dataset: str, own: Collection[str]) -> set[Key]
     added = {key for key in methods if not study.has_published_scores(dataset, *key)}
     if len(added) == len(methods):
         return added
-    techniques = {technique.name: technique for technique in study.technique_variants()}
-    models = {study.plain_model(techniques[name]) if m == OWN_MODEL else m for name, m in added}
+    models = {compared_on(study, key) for key in added}
     partners = {(name, m) for name in study.all_baselines for m in (*models, OWN_MODEL) if added}
     return added | partners.intersection(methods)
 

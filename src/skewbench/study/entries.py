@@ -18,9 +18,9 @@ from skewbench.study.fields import (
     ColumnOrNone,
     Columns,
     Grid,
+    Keys,
     Name,
     Names,
-    Section,
     Seed,
     Share,
     listed,
@@ -31,7 +31,7 @@ from skewbench.study.search import Space, combinations, size_of
 IN_MEMORY = "<DataFrame>"  # the `path` of a dataset that was given from Python
 
 
-class Split(Section):
+class Split(Keys):
     test_size: Share = 0.3
     seed: Seed = 42
     stratify: bool = True
@@ -42,7 +42,7 @@ class Split(Section):
     groups: Literal["new", "known"] = "new"
 
 
-class Entry(Section):
+class Entry(Keys):
     built_in: ClassVar[list[str]]
     name: Name
     use: str = ""

@@ -77,7 +77,7 @@ def sharing_modules() -> dict[int, Any]:
     return {id(module): module for module in list(sys.modules.values())}
 
 
-class Section(BaseModel):
+class Keys(BaseModel):
     model_config = ConfigDict(
         frozen=True, extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False
     )

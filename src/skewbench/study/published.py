@@ -4,12 +4,12 @@ from functools import cached_property
 from typing import Any
 
 from skewbench.study.catalogue.methods import OWN_MODEL
-from skewbench.study.fields import Section
+from skewbench.study.fields import Keys
 
 TOLERANCE = 1e-3  # within which a recomputed score is the published one
 
 
-class Extends(Section):
+class Extends(Keys):
     report: str  # a shipped leaderboard's name, or else a path from the study's folder
     version: int | None = None  # of a shipped leaderboard
     name: str  # of the published study

@@ -12,12 +12,12 @@ from skewbench.study.catalogue.datasets import with_suites_listed
 from skewbench.study.catalogue.methods import DEFAULT_MODELS, DEFAULT_TECHNIQUES, OWN_MODEL
 from skewbench.study.catalogue.metrics import LEAD_METRICS, METRICS, THRESHOLD_METRICS, metrics_for
 from skewbench.study.entries import Dataset, Entry, Model, Split, Technique
-from skewbench.study.fields import Cost, Name, Names, Section, Seed, Share, listed, sharing_modules
+from skewbench.study.fields import Cost, Keys, Name, Names, Seed, Share, listed, sharing_modules
 from skewbench.study.published import Extends
 from skewbench.study.search import obstacle_to_search, size_of
 
 
-class Costs(Section):
+class Costs(Keys):
     """What each outcome of a row costs: a number, or the name of a column."""
 
     false_negative: Cost
@@ -42,7 +42,7 @@ _Steps = BeforeValidator(listed)
 _InOrder = AfterValidator(lambda steps: sorted(set(steps)))
 
 
-class LearningCurve(Section):
+class LearningCurve(Keys):
     # Every class is thinned alike, so the imbalance stays.
     minority_rows: Annotated[list[Annotated[int, Field(ge=2, le=10**9)]], _Steps, _InOrder] = []
     # Only the minority is thinned.
@@ -81,7 +81,7 @@ def _in_order(entries: list[AnyEntry]) -> list[AnyEntry]:
     return sorted(entries, key=lambda entry: entry.name)
 
 
-class Study(Section):
+class Study(Keys):
     name: Name
     title: Name | None = None
     authors: Annotated[list[Name], BeforeValidator(listed)] = []

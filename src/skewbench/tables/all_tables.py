@@ -1,60 +1,31 @@
-"""Every table of a report. Building, writing, reading and `verify` all go by this list."""
+"""Every table of a report. Building, writing, reading and `verify` all go by `TABLES`."""
 
 from collections.abc import Mapping
+from importlib import import_module
+from pkgutil import walk_packages
 from typing import Any
 
 import pandas as pd
 
 from skewbench.fitting.inspection.importance_row import ImportanceRow
-from skewbench.tables import leaderboard_rows
-from skewbench.tables.across import ablations, bands, effects, ranks, rivals, scored_study
-from skewbench.tables.one_dataset import (
-    classes,
-    comparisons,
-    dataset_facts,
-    gains,
-    learning_curve,
-    risk_curves,
-    scores,
-    slices,
-    standings,
-    timings,
-)
+from skewbench.tables import across, leaderboard_rows, one_dataset
 from skewbench.tables.table_format import Table
 
 # Its rows take further fits, so fitting/inspection/importance.py builds them.
 IMPORTANCE = Table("importance", ImportanceRow, needs_all_techniques=True)
 
-_IN_ORDER: list[Table[Any]] = [
-    dataset_facts.DATASETS,
-    dataset_facts.COLUMNS,
-    scores.RUNS,
-    scores.SUMMARY,
-    comparisons.COMPARISONS,
-    comparisons.BEYOND_THRESHOLD,
-    standings.BEST,
-    gains.GAINS,
-    classes.CLASSES,
-    classes.CONFUSION,
-    standings.RECOMMENDATION,
-    slices.SLICES,
-    risk_curves.CALIBRATION,
-    risk_curves.DECISION_CURVE,
-    timings.TIMINGS,
-    learning_curve.LEARNING_CURVE,
-    IMPORTANCE,
-    scored_study.SOURCES,
-    effects.EFFECTS,
-    rivals.RIVALS,
-    bands.OVERALL,
-    bands.BANDS,
-    ranks.RANKS,
-    ablations.ABLATIONS,
-    ranks.FRIEDMAN,
-    leaderboard_rows.LEADERBOARD,
-    leaderboard_rows.REPRODUCED,
-]
-TABLES = {table.name: table for table in _IN_ORDER}
+
+def _defined_tables() -> list[Table[Any]]:
+    """Those in any module of one_dataset/ and across/, so that a new one needs no entry here."""
+    modules = [leaderboard_rows] + [
+        import_module(found.name)
+        for package in (one_dataset, across)
+        for found in walk_packages(package.__path__, f"{package.__name__}.")
+    ]
+    return [each for m in modules for each in vars(m).values() if isinstance(each, Table)]
+
+
+TABLES = {t.name: t for t in sorted([IMPORTANCE, *_defined_tables()], key=lambda t: t.name)}
 
 
 def read_tables(files: Mapping[str, bytes]) -> dict[str, pd.DataFrame]:

@@ -6,11 +6,11 @@ from skewbench.study.catalogue.methods import OWN_MODEL
 from skewbench.study.pairing import UNTREATED
 from skewbench.tables.across.band_limits import ALL, LIMITS, REBALANCING, Band
 from skewbench.tables.across.bands import BANDS, BandRow
-from skewbench.tables.lookup import Results
+from skewbench.tables.lookup import StudyRows
 
 
 @dataclass(frozen=True)
-class Part:
+class BandGroup:
     """Rebalancing as a whole, in one band or for one model."""
 
     by: str  # a column of datasets.csv, or "all", or "model"
@@ -23,7 +23,7 @@ class Part:
 
 
 class BandLookup:
-    def __init__(self, results: Results) -> None:
+    def __init__(self, results: StudyRows) -> None:
         self.results = results
         filled = {(row.by, row.band) for row in results.of(BANDS)}
         self.bands = [band for band in LIMITS if (band.by, band.name) in filled]
@@ -42,18 +42,18 @@ class BandLookup:
         keys = metric, baseline, band.by, band.name, "" if technique else group, technique, model
         return self.results.find(BANDS, *keys)
 
-    def parts(self, metric: str, baseline: str = UNTREATED) -> list[Part]:
+    def parts(self, metric: str, baseline: str = UNTREATED) -> list[BandGroup]:
         """Empty where even all datasets together are too few."""
         whole = self.row(metric, baseline=baseline)
         if not whole or whole.verdict == "too_few":
             return []
         parts = [
-            Part(band.by, band.title, row)
+            BandGroup(band.by, band.title, row)
             for band in self.bands
             if (row := self.row(metric, band, baseline))
         ]
         parts += [
-            Part("model", title, row)
+            BandGroup("model", title, row)
             for name, title in self.models.items()
             if (row := self.row(metric, baseline=baseline, model=name))
         ]

@@ -58,7 +58,7 @@ class TypedRows:
 
 
 @dataclass(frozen=True)
-class Counts:
+class DecisionCounts:
     """Test rows by decision: summed over folds, and averaged over repeats and seeds."""
 
     found: float
@@ -178,13 +178,13 @@ class Lookup(TypedRows):
         return METRICS[metric].kind != "decision" or key not in self.over_capacity
 
     @cached_property
-    def counts(self) -> dict[Key, Counts]:
+    def counts(self) -> dict[Key, DecisionCounts]:
         minority = self.card.minority_label
         cells: dict[Key, list[float]] = defaultdict(lambda: [0.0] * 4)
         for row in self.of(CONFUSION):
             position = 2 * (row.label != minority) + (row.predicted != minority)
             cells[key_of(row)][position] += row.rows
-        return {key: Counts(*four) for key, four in cells.items()}
+        return {key: DecisionCounts(*four) for key, four in cells.items()}
 
     def notes(self, key: Key) -> set[str]:
         """The kinds of note on a method's fits that succeeded."""
@@ -197,7 +197,7 @@ class Lookup(TypedRows):
         return fmean(r.train_minority for r in runs), fmean(r.train_majority for r in runs)
 
 
-class Results(TypedRows):
+class StudyRows(TypedRows):
     """A whole study."""
 
     def __init__(

@@ -25,10 +25,10 @@ from skewbench.fitting.encoding import Encoder
 from skewbench.fitting.estimator import ImbalancedClassifier
 from skewbench.fitting.labelling import Reversed
 from skewbench.fitting.quirks import quirks_of
-from skewbench.fitting.ranges import Range
+from skewbench.fitting.ranges import SeenValues
 from skewbench.fitting.raw_columns import NamedColumns
 from skewbench.fitting.tuning.choices import Choice
-from skewbench.records import from_json, to_json
+from skewbench.json_records import from_json, to_json
 from skewbench.study.catalogue.methods import OWN_MODEL
 
 FORMAT_VERSION = 2
@@ -73,7 +73,7 @@ class Description:
     labels: list[bool | int | float | str] | None = None  # the layout's, in the user's own type
     # Format 1 has neither of these.
     method: StoredMethod | None = None
-    ranges: dict[str, Range] = field(default_factory=dict)
+    ranges: dict[str, SeenValues] = field(default_factory=dict)
 
     def __repr__(self) -> str:
         origin, cut = self.origin, self.choice.threshold

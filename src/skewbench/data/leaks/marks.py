@@ -6,7 +6,7 @@ import numpy as np
 
 from skewbench.arrays import Array
 from skewbench.data.leaks.ranges import cut_off_tail, narrow_range
-from skewbench.data.leaks.tally import ENOUGH_ROWS, Tally, auc_alone, tally_sides
+from skewbench.data.leaks.tally import ENOUGH_ROWS, ValueCounts, auc_alone, tally_sides
 from skewbench.data.parsing.columns import Column
 from skewbench.data.parsing.labels import Labels
 
@@ -64,7 +64,7 @@ def _rare_sides(y: Array, names: list[str]) -> dict[str, Array]:
     return sides
 
 
-def _mark(column: Column, tallies: list[Tally]) -> Mark | None:
+def _mark(column: Column, tallies: list[ValueCounts]) -> Mark | None:
     if not len(tallies[0].values):
         return None
     for tally in tallies:
@@ -74,7 +74,7 @@ def _mark(column: Column, tallies: list[Tally]) -> Mark | None:
     return Mark(said, is_flag=False) if said else None
 
 
-def _telling_values(column: Column, tallies: list[Tally]) -> str:
+def _telling_values(column: Column, tallies: list[ValueCounts]) -> str:
     ordered = column.kind != "categorical"
     for tally in tallies:
         if said := _marked_values(tally, column):
@@ -90,7 +90,7 @@ def _telling_values(column: Column, tallies: list[Tally]) -> str:
     return next(filter(None, (narrow_range(tally, two_classes=False) for tally in tallies)), "")
 
 
-def _filled_in(tally: Tally) -> str:
+def _filled_in(tally: ValueCounts) -> str:
     for mark, counts in (("has a value", tally.filled), ("is blank", tally.blank)):
         if tally.gives_away(*counts) or tally.nearly_separates(*counts):
             return tally.describe(mark, *counts)
@@ -102,14 +102,14 @@ def _filled_in(tally: Tally) -> str:
     return ""
 
 
-def _other_than_usual(tally: Tally, column: Column) -> str:
+def _other_than_usual(tally: ValueCounts, column: Column) -> str:
     if not tally.gives_away(*_unusual(tally)):
         return ""
     usual = _shown(column, tally.values[tally.others.argmax()])
     return tally.describe(f"is other than {usual}", *_unusual(tally))
 
 
-def _marked_values(tally: Tally, column: Column) -> str:
+def _marked_values(tally: ValueCounts, column: Column) -> str:
     hits, rows, ordered = tally.hits, tally.rows, column.kind != "categorical"
     for at in np.flatnonzero(hits >= tally.fewest_hits).tolist():
         is_scale = ordered and len(rows) > _MOST_LEVELS
@@ -134,18 +134,18 @@ def _shown(column: Column, value: float) -> str:
     return str(np.datetime64(int(value), "D")) if column.kind == "date" else f"{value:.10g}"
 
 
-def _unusual(tally: Tally) -> tuple[int, int]:
+def _unusual(tally: ValueCounts) -> tuple[int, int]:
     """The hits and rows that are filled in, with another value than most other rows have."""
     usual = tally.others.argmax()
     return int(tally.hits.sum() - tally.hits[usual]), int(tally.rows.sum() - tally.rows[usual])
 
 
-def _flag(tally: Tally) -> tuple[int, int]:
+def _flag(tally: ValueCounts) -> tuple[int, int]:
     mostly_blank = tally.blank[1] > tally.all_rows / 2
     return tally.filled if mostly_blank else _unusual(tally)
 
 
-def _pure_flag(tally: Tally) -> bool:
+def _pure_flag(tally: ValueCounts) -> bool:
     """Whether the column leaves its usual state in this class alone."""
     hits, rows = _flag(tally) if len(tally.values) else (0, 0)
     return hits == rows >= _FEWEST_FLAGGED

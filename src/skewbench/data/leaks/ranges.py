@@ -6,7 +6,7 @@ A range counts only where it ends abruptly, or is narrow and holds nearly all of
 
 import numpy as np
 
-from skewbench.data.leaks.tally import ENOUGH_ROWS, Tally
+from skewbench.data.leaks.tally import ENOUGH_ROWS, ValueCounts
 
 _PARTS = (0.9, 0.7, 0.5, 0.3, 0.2, 0.15, 0.1)  # shares of the class that a range is tried with
 _WIDEST = 0.1  # of a narrow range, as a share of the other rows' interquartile range
@@ -15,7 +15,7 @@ _SURROUNDINGS, _MOST_AROUND = 3, 0.5
 _ABRUPT = 0.1  # past an abrupt end, the class's rate is at most this far above its prevalence
 
 
-def narrow_range(tally: Tally, two_classes: bool) -> str:
+def narrow_range(tally: ValueCounts, two_classes: bool) -> str:
     """A spike of the class, such as a balance that is near zero once an account is closed."""
     hits, rows = np.append(0, tally.hits.cumsum()), np.append(0, tally.rows.cumsum())
     values, others = tally.values, (rows - hits)[1:]
@@ -45,7 +45,7 @@ def narrow_range(tally: Tally, two_classes: bool) -> str:
     return ""
 
 
-def cut_off_tail(tally: Tally) -> str:
+def cut_off_tail(tally: ValueCounts) -> str:
     """Values that only the class reaches, such as 90 days overdue where that defines default."""
     for step, word in ((-1, "more"), (1, "less")):
         hits, rows, values = tally.hits[::step], tally.rows[::step], tally.values[::step]

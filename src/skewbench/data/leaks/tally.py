@@ -23,7 +23,7 @@ _BINS = 40  # quantile bins of a number, to see a relation that is not monotone
 
 
 @dataclass(frozen=True)
-class Tally:
+class ValueCounts:
     """A column's rows of one class (hits) and in all, at each value and where it is blank."""
 
     values: Array
@@ -95,17 +95,17 @@ def is_rare(y: Array) -> Array:
     return y != np.bincount(y).argmax()
 
 
-def tally_sides(values: Array, sides: dict[str, Array]) -> list[Tally]:
+def tally_sides(values: Array, sides: dict[str, Array]) -> list[ValueCounts]:
     filled = ~np.isnan(values)
     distinct, codes, rows = np.unique(values[filled], return_inverse=True, return_counts=True)
     tallies = []
     for label, side in sides.items():
         hits = np.bincount(codes[side[filled]], minlength=len(distinct))
-        tallies.append(Tally(distinct, hits, rows, int(side.sum()), len(side), label))
+        tallies.append(ValueCounts(distinct, hits, rows, int(side.sum()), len(side), label))
     return tallies
 
 
-def auc_alone(tally: Tally, ordered: bool) -> float:
+def auc_alone(tally: ValueCounts, ordered: bool) -> float:
     """The column's ROC AUC by itself: the larger of its values' and of its levels' class rates."""
     hits, rows = np.append(tally.hits, tally.blank[0]), np.append(tally.rows, tally.blank[1])
     if tally.class_rows < _FEWEST_FOR_AN_AUC:

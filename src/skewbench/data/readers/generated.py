@@ -9,10 +9,10 @@ from sklearn.datasets import make_blobs, make_classification
 from skewbench import limits
 from skewbench.arrays import Array
 from skewbench.errors import UserError
-from skewbench.study.fields import Section
+from skewbench.study.fields import Keys
 
 
-class Family(Section):
+class Family(Keys):
     rows: int = Field(default=1000, ge=10)
     features: int = Field(default=2, ge=2, le=limits.ENCODED_COLUMNS)
     classes: int = Field(default=2, ge=2, le=limits.CLASSES)

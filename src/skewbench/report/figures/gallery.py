@@ -26,7 +26,7 @@ from skewbench.study.schema import Study
 from skewbench.study.search import combinations
 from skewbench.table_rows import key_of
 from skewbench.tables.all_tables import IMPORTANCE
-from skewbench.tables.lookup import Lookup, Results
+from skewbench.tables.lookup import Lookup, StudyRows
 from skewbench.tables.one_dataset.classes import CONFUSION
 from skewbench.tables.one_dataset.risk_curves import CALIBRATION, DECISION_CURVE
 from skewbench.tables.one_dataset.scored_method import pooled_runs
@@ -42,7 +42,7 @@ def dataset_figures(
     fits: Mapping[Key, Fits],
     sketches: Mapping[Key, Sketch],
 ) -> dict[str, bytes]:
-    (results,) = Results(study, {data.name: data.card}, tables).datasets
+    (results,) = StudyRows(study, {data.name: data.card}, tables).datasets
     output = FigureFiles(data.name)
     if study.detail != "full":
         return output.bundle()

@@ -6,7 +6,7 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from skewbench.files import json_bytes, slug
-from skewbench.records import to_json
+from skewbench.json_records import to_json
 from skewbench.report.figures.listing import Listed
 from skewbench.report.figures.small_svg import small_svg
 

@@ -19,7 +19,7 @@ from skewbench.study.schema import Study
 from skewbench.table_rows import key_of
 from skewbench.tables.across.effects import EffectRow
 from skewbench.tables.band_lookup import BandLookup
-from skewbench.tables.lookup import Lookup, Methods, Results
+from skewbench.tables.lookup import Lookup, Methods, StudyRows
 from skewbench.tables.one_dataset.comparisons import ComparisonRow
 from skewbench.tables.titles import Titles
 
@@ -27,7 +27,7 @@ from skewbench.tables.titles import Titles
 def overview_figures(
     study: Study, cards: Mapping[str, Card], tables: Mapping[str, pd.DataFrame]
 ) -> dict[str, bytes]:
-    output, results = FigureFiles(), Results(study, cards, tables)
+    output, results = FigureFiles(), StudyRows(study, cards, tables)
     with styled():
         for model in results.design.models:
             _rivals(output, results, model)
@@ -65,7 +65,7 @@ def _focus(titles: Titles) -> str:
     return titles.techniques.get(titles.study.focus_variant or "", "")
 
 
-def _rivals(output: FigureFiles, results: Results, model: str) -> None:
+def _rivals(output: FigureFiles, results: StudyRows, model: str) -> None:
     titles, metric = results.titles, results.study.metric
     rows = [row for row in results.rivals(metric, model) if not np.isnan(row.low)]
     if not rows:
@@ -77,7 +77,7 @@ def _rivals(output: FigureFiles, results: Results, model: str) -> None:
     output.add("rivals", interval_plots.against_rivals(title, axis, shown, chances), model)
 
 
-def _effects(output: FigureFiles, results: Results) -> None:
+def _effects(output: FigureFiles, results: StudyRows) -> None:
     design = results.design
     learners = {name for name, entry in design.techniques.items() if not entry.is_floor}
     gaps = {
@@ -90,7 +90,7 @@ def _effects(output: FigureFiles, results: Results) -> None:
         output.add("effects", gap_figure(title, design, gaps))
 
 
-def _bands(output: FigureFiles, results: Results) -> None:
+def _bands(output: FigureFiles, results: StudyRows) -> None:
     """When rebalancing pays, with a panel for each of the three questions."""
     bands, titles = BandLookup(results), results.titles
     parts = {metric: bands.parts(metric) for metric in results.design.questions.values()}
@@ -108,7 +108,7 @@ def _bands(output: FigureFiles, results: Results) -> None:
         output.add("bands", interval_plots.intervals(title, rows, by_axis), has_thin_rows=is_thin)
 
 
-def _heatmap(output: FigureFiles, results: Results, model: str) -> None:
+def _heatmap(output: FigureFiles, results: StudyRows, model: str) -> None:
     titles, metric = results.titles, results.study.metric
     datasets = [dataset for dataset in results.datasets if model in dataset.models]
     compared = {key for d in datasets for key in d.methods_among(model) if d.gap(key, d.lead)}
@@ -133,7 +133,7 @@ def _verdict(dataset: Lookup, key: Key) -> str:
     return "" if key in dataset.methods else "not_run"
 
 
-def _ranks(output: FigureFiles, results: Results, model: str) -> None:
+def _ranks(output: FigureFiles, results: StudyRows, model: str) -> None:
     titles, metric = results.titles, results.study.metric
     rows = results.ranks(metric, model)
     if not any(row.groups for row in rows):  # there was no test

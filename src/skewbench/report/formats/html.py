@@ -12,7 +12,7 @@ from skewbench.report.figures.palette import FOCUS, SERIES_COLOURS
 from skewbench.report.outline import blocks_for
 from skewbench.report.templating import Templates
 from skewbench.study.schema import Study
-from skewbench.tables.lookup import Results
+from skewbench.tables.lookup import StudyRows
 
 
 def page(report: Context, files: Mapping[str, bytes]) -> str:
@@ -27,7 +27,7 @@ def page(report: Context, files: Mapping[str, bytes]) -> str:
 
 def answer_html(study: Study, cards: Mapping[str, Card], tables: Mapping[str, pd.DataFrame]) -> str:
     """It has no script, nothing folded away, and no styles that reach outside it."""
-    report = Context(Results(study, cards, tables))
+    report = Context(StudyRows(study, cards, tables))
     blocks = [
         replace(block, shows_title=True) if isinstance(block, Tabular) else block
         for block in walk(blocks_for(To.NOTEBOOK, report))

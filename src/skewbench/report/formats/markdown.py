@@ -3,7 +3,17 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from skewbench.report.blocks import Block, Blocks, Fold, Group, Paragraph, Part, Tabular, Timed, To
+from skewbench.report.blocks import (
+    Block,
+    Blocks,
+    Details,
+    Group,
+    Paragraph,
+    Part,
+    Tabular,
+    Timed,
+    To,
+)
 from skewbench.report.context import Context
 from skewbench.report.outline import blocks_for
 from skewbench.report.templating import Templates
@@ -19,13 +29,13 @@ def _plain(blocks: Iterable[Block]) -> Blocks:
     for block in blocks:
         if isinstance(block, Part):
             yield _with_heading(replace(block, blocks=list(_plain(block.blocks))))
-        elif isinstance(block, Fold | Timed):
+        elif isinstance(block, Details | Timed):
             yield replace(block, blocks=_plain(block.blocks))
         elif isinstance(block, Group):
             yield from _plain(block.blocks)
         elif isinstance(block, Tabular) and block.shows_title and block.sheet.has_bars:
             # Markdown cannot draw the bars. A figure shows them, and the numbers are folded.
-            yield Fold([replace(block, shows_title=False)], "", block.sheet.title)
+            yield Details([replace(block, shows_title=False)], "", block.sheet.title)
         else:
             yield block
 

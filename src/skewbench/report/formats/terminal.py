@@ -10,13 +10,13 @@ from skewbench.report.context import Context
 from skewbench.report.escaping import printable
 from skewbench.report.outline import blocks_for
 from skewbench.study.schema import Study
-from skewbench.tables.lookup import Results
+from skewbench.tables.lookup import StudyRows
 
 
 def answer_lines(
     study: Study, cards: Mapping[str, Card], tables: Mapping[str, pd.DataFrame]
 ) -> list[str]:
     """Warnings come last, where they are seen. Failed fits are left to the caller."""
-    blocks = list(walk(blocks_for(To.TERMINAL, Context(Results(study, cards, tables)))))
+    blocks = list(walk(blocks_for(To.TERMINAL, Context(StudyRows(study, cards, tables)))))
     blocks.sort(key=lambda block: isinstance(block, Paragraph) and block.look == "warning")
     return [printable(line) for block in blocks for line in block.brief if line]

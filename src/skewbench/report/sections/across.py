@@ -82,7 +82,7 @@ class Overview(_Across):
         for answer in pooled.own:
             yield paragraph(say.answer.on_columns(answer), look="warning").also(To.SHORT_ANSWER)
         if pooled.leads_with_datasets:
-            yield Advice(self.report).table()
+            yield AdviceByDataset(self.report).table()
         else:
             yield from self._by_metric()
 
@@ -148,7 +148,7 @@ class Overview(_Across):
         return Cell(self.titles.capital(self.titles.method(key_of(row))), remark=remark)
 
 
-class Advice(_Across):
+class AdviceByDataset(_Across):
     tables = (RECOMMENDATION,)
 
     def blocks(self) -> Blocks:

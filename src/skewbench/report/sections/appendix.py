@@ -10,7 +10,7 @@ from skewbench.report.tabulation import Columns, Sheet, text_sheet
 from skewbench.report.templating import Templates
 from skewbench.report.words import capital, count, listed, number, plural
 from skewbench.tables.across.scored_study import SOURCES
-from skewbench.tables.lookup import Results
+from skewbench.tables.lookup import StudyRows
 from skewbench.tables.one_dataset.scores import RUNS
 from skewbench.tables.titles import entry_title
 
@@ -51,10 +51,10 @@ class HowItWasDone(Section):
     def _on_page(self) -> Blocks:
         methods = self.report.methods.items()
         text = (block.Paragraph([Span("lead", heading), *pieces]) for heading, pieces in methods)
-        yield block.Fold(text, "methods", "The methods, for a paper")
+        yield block.Details(text, "methods", "The methods, for a paper")
         works = block.Bullets([work.full for work in self.report.references])
         download = paragraph(Span("download", "Download as BibTeX", "references.bib"))
-        yield block.Fold([works, download], "references", "References")
+        yield block.Details([works, download], "references", "References")
         command = Span("code", "skewbench verify")
         yield paragraph("To check these numbers, run", command, "on the report's folder.")
 
@@ -82,7 +82,7 @@ class Citing(Section):
         yield paragraph(*others).only(To.MARKDOWN)
 
 
-def _failures(say: Sentences, results: Results) -> list[Sheet]:
+def _failures(say: Sentences, results: StudyRows) -> list[Sheet]:
     """Fits that did not succeed, and fits that did but need a remark."""
     titles, made = results.titles, []
     for status, title in _STATUSES.items():
@@ -107,7 +107,7 @@ def _failures(say: Sentences, results: Results) -> list[Sheet]:
     return made
 
 
-def _glossary(say: Sentences, results: Results) -> list[Sheet]:
+def _glossary(say: Sentences, results: StudyRows) -> list[Sheet]:
     study, titles, cited = results.study, results.titles, say.bibliography
     order = list(results.design.techniques)
     techniques = sorted(study.techniques, key=lambda entry: order.index(entry.swept()[0].name))
@@ -122,7 +122,7 @@ def _glossary(say: Sentences, results: Results) -> list[Sheet]:
     return [table.sheet("techniques", "Techniques and models"), meanings]
 
 
-def _described(results: Results) -> Sheet:
+def _described(results: StudyRows) -> Sheet:
     """The datasets, with the columns that papers on imbalance give."""
     datasets, cards = results.datasets, [dataset.card for dataset in results.datasets]
     table = Columns("Dataset", (dataset.name for dataset in datasets))

@@ -12,8 +12,7 @@ from skewbench.report.words import capital, number, span
 from skewbench.study.catalogue.methods import FAMILIES
 from skewbench.tables.across.band_limits import ALL, FEWEST_IN_A_BAND, REBALANCING
 from skewbench.tables.across.bands import BANDS, BandRow
-from skewbench.tables.band_lookup import BandLookup
-from skewbench.tables.band_lookup import Part as BandPart
+from skewbench.tables.band_lookup import BandGroup, BandLookup
 from skewbench.tables.titles import UNTREATED
 
 
@@ -50,7 +49,7 @@ class Bands(Section, BandLookup):
         yield folded(self.singly(metric))
 
     @staticmethod
-    def extremes(parts: list[BandPart], of_models: bool) -> list[BandPart]:
+    def extremes(parts: list[BandGroup], of_models: bool) -> list[BandGroup]:
         """The lowest and the highest of the bands, or of the models, if there are two."""
         known = [part for part in parts[1:] if part.is_known and (part.by == "model") == of_models]
         known.sort(key=lambda part: part.row.difference)

@@ -1,7 +1,7 @@
 """The sections of one dataset that stand behind its scores."""
 
 from skewbench.report import blocks as block
-from skewbench.report.blocks import Blocks, Figures, Fold, Tabular, To, folded, paragraph
+from skewbench.report.blocks import Blocks, Details, Figures, Tabular, To, folded, paragraph
 from skewbench.report.sections.lesson import taught_figures
 from skewbench.report.sections.scores import class_sheet, score_cell
 from skewbench.report.sections.section import DatasetSection
@@ -117,11 +117,11 @@ class MoreEvidence(DatasetSection):
         classes = class_sheet(self.say, self.results, self.pair)
         for sheet in (self._every_metric(), self._counts(), classes, self._gains()):
             yield folded(sheet, to=self.details_to)
-        yield Fold([Figures(self.figures("differences"))], "", "Differences", to=To.MARKDOWN)
+        yield Details([Figures(self.figures("differences"))], "", "Differences", to=To.MARKDOWN)
         taught = taught_figures(self.report, self.answer)
         for title, kinds in _GALLERIES.items():
             if shown := [figure for figure in self.figures(*kinds) if figure not in taught]:
-                yield Fold([Figures(shown)], shown[0].kind, title)
+                yield Details([Figures(shown)], shown[0].kind, title)
 
     @property
     def pair(self) -> list[Key]:

@@ -19,7 +19,7 @@ from skewbench.tables.titles import UNTREATED
 _NEARLY_ALL = 0.7  # of the minority rows: from there on, any curve looks flat
 
 
-class LearningCurve(DatasetSection, CurveLookup):
+class MoreData(DatasetSection, CurveLookup):
     """The sentences in learning.txt read it."""
 
     tables = (LEARNING_CURVE,)

@@ -8,7 +8,7 @@ from skewbench.report.words import amount, count, percent, threshold
 _LINES = 12  # of the table that stands in for the slider on paper, or without JavaScript
 
 
-class Threshold(DatasetSection):
+class OtherThresholds(DatasetSection):
     def blocks(self) -> Blocks:
         for listed in self.figures("thresholds"):
             content = self._content(**listed.facts)

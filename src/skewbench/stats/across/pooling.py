@@ -16,7 +16,7 @@ _FADES_BY = 2  # standard errors of the mean from zero: about where it becomes s
 
 
 @dataclass(frozen=True)
-class Pooled:
+class PooledMean:
     """Each array has a value for each pair of methods. With one source, only the mean is known."""
 
     level: float

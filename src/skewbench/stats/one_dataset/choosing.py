@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from skewbench.stats.one_dataset.differences import Pairs, comparable, difference_of
-from skewbench.stats.one_dataset.intervals import Spread
+from skewbench.stats.one_dataset.intervals import SamplingDistribution
 from skewbench.stats.verdicts import DECIMALS, verdict
 from skewbench.study.catalogue.methods import Key
 from skewbench.study.catalogue.metrics import METRICS
@@ -43,7 +43,7 @@ class Chooser:
     def is_behind(self, key: Key, top: Key, metric: str) -> bool:
         return key != top and self.pairs.compare(key, top, metric).verdict == "worse"
 
-    def simplest_sound(self, rivals: Sequence[Key], lead: str, decision: str) -> Advice:
+    def simplest_not_behind(self, rivals: Sequence[Key], lead: str, decision: str) -> Advice:
         """The simplest method that is behind on neither the `lead` nor the `decision` metric."""
         top = self.top(rivals, lead)
         close = [key for key in rivals if not self.is_behind(key, top, lead)]
@@ -98,7 +98,7 @@ class Chooser:
     ) -> Advice:
         """`close` are the rivals that `key` was chosen from, if not all."""
         about, design, level = METRICS[metric], self.pairs.design, self.pairs.rules.level
-        spread = Spread(about, design, level, self.methods[key].metrics[metric])
+        spread = SamplingDistribution(about, design, level, self.methods[key].metrics[metric])
         bias = max(self._merit(key, metric) - self._corrected_top_merit(close or rivals, metric), 0)
         mean, low, high = np.clip(
             np.array([spread.mean, *spread.interval()]) - about.direction * round(bias, DECIMALS),

@@ -12,7 +12,7 @@ from skewbench.arrays import Array
 from skewbench.stats import verdicts
 from skewbench.stats.one_dataset.design import Design
 from skewbench.stats.one_dataset.estimates import Evaluation
-from skewbench.stats.one_dataset.intervals import Spread
+from skewbench.stats.one_dataset.intervals import SamplingDistribution
 from skewbench.study.catalogue.methods import Key
 from skewbench.study.catalogue.metrics import METRICS, Metric, leading
 from skewbench.study.schema import Study
@@ -61,17 +61,19 @@ def comparable(method: Evaluation, metric: str) -> bool:
 
 def difference_of(
     method: Evaluation, baseline: Evaluation, metric: str, design: Design, level: float
-) -> Spread:
+) -> SamplingDistribution:
     about, ours, theirs = METRICS[metric], method.metrics[metric], baseline.metrics[metric]
     same_scores = method.scores_digest and method.scores_digest == baseline.scores_digest
     same_decisions = method.decisions_digest == baseline.decisions_digest
     if same_scores and (same_decisions or about.kind not in ("decision", "own")):
         # Both are one model, so they agree on the pseudo-rows too, and no variance is left.
-        itself = replace(ours, shifts=ours.shifts[::-1], seed_noise=0)
-        return Spread(about, design, level, ours, itself)
+        itself = replace(ours, shifts=ours.shifts[::-1], seed_row_variance=0)
+        return SamplingDistribution(about, design, level, ours, itself)
     unseen = _unseen_variance(method, baseline, about, design) if about.kind == "ranking" else 0.0
     gap = method.gaps_within_folds.get(metric, 0) - baseline.gaps_within_folds.get(metric, 0)
-    return Spread(about, design, level, ours, theirs, unseen, round(gap, verdicts.DECIMALS))
+    return SamplingDistribution(
+        about, design, level, ours, theirs, unseen, round(gap, verdicts.DECIMALS)
+    )
 
 
 def _unseen_variance(

@@ -24,7 +24,7 @@ class Estimate:
     shifts: Array
     # The part of the variance between seeds that is sampling error of the test rows, and so is
     # in `shifts` already.
-    seed_noise: float
+    seed_row_variance: float
 
     @cached_property
     def mean(self) -> float:

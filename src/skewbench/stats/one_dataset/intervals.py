@@ -22,7 +22,7 @@ Bounds = tuple[float, float]
 
 
 @dataclass(frozen=True)
-class Spread:
+class SamplingDistribution:
     """The sampling distribution of a score or, with `theirs`, of a paired difference."""
 
     metric: Metric
@@ -72,12 +72,12 @@ class Spread:
     @cached_property
     def _seed_variance(self) -> float:
         """The variance of the mean over seeds, less the sampling error of the test rows."""
-        by_seed, row_variance = self.ours.by_seed, self.ours.seed_noise
+        by_seed, row_variance = self.ours.by_seed, self.ours.seed_row_variance
         if len(by_seed) < 2:
             return 0.0
         if self.theirs:
             by_seed = by_seed - self.theirs.by_seed
-            row_variance += self.theirs.seed_noise
+            row_variance += self.theirs.seed_row_variance
         return max(float(by_seed.round(DECIMALS).var(ddof=1)) - row_variance, 0) / len(by_seed)
 
     @cached_property

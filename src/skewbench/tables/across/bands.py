@@ -7,7 +7,7 @@ from math import nan
 import numpy as np
 
 from skewbench.arrays import Array
-from skewbench.stats.across.pooling import Pooled
+from skewbench.stats.across.pooling import PooledMean
 from skewbench.stats.verdicts import including_zero, verdict
 from skewbench.study.catalogue.methods import OWN_MODEL, family_of
 from skewbench.study.entries import Technique
@@ -161,7 +161,7 @@ def _selections(pairs: PooledPairs, methods: Array, baseline: str) -> Iterator[_
 
 def _means(
     pairs: PooledPairs, places: Array, selections: list[_Selection], bands: list[Array]
-) -> tuple[Columns, Pooled, Array]:
+) -> tuple[Columns, PooledMean, Array]:
     """For each band (a mask of datasets) and selection: the columns that both tables have, the
     pooled mean difference, and whether the methods fail often.
     """

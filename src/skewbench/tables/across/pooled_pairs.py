@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from skewbench.arrays import Array
-from skewbench.stats.across.pooling import Pooled
+from skewbench.stats.across.pooling import PooledMean
 from skewbench.stats.verdicts import gain_at_most, including_zero, opposite, verdict
 from skewbench.study.catalogue.metrics import METRICS
 from skewbench.study.pairing import UNTREATED, baseline_pairs, rival_pairs, threshold_baseline
@@ -110,7 +110,7 @@ class PooledPairs:
         """Sources x pairs: the mean differences, signed so that higher is better."""
         return self.grid.by_source(differences).round(TIE_DECIMALS) * self.metric.direction
 
-    def summarised(self, differences: Array, half_widths: Array) -> tuple[Pooled, Columns]:
+    def summarised(self, differences: Array, half_widths: Array) -> tuple[PooledMean, Columns]:
         """The pooled differences, and as columns their unadjusted intervals and tallies."""
         pooled, gains = self._pooled(differences, half_widths), self.gains(differences)
         low, high = self.bounded(pooled.interval())
@@ -135,10 +135,10 @@ class PooledPairs:
         widest = self.metric.bounds[1] - self.metric.bounds[0]
         return np.maximum(interval[0], -widest), np.minimum(interval[1], widest)
 
-    def _pooled(self, values: Array, half_widths: Array) -> Pooled:
+    def _pooled(self, values: Array, half_widths: Array) -> PooledMean:
         # The datasets of a source may share test rows, so their mean is no more precise than each.
         by_source = self.grid.by_source
-        return Pooled.of(by_source(values), by_source(half_widths), self.study.level)
+        return PooledMean.of(by_source(values), by_source(half_widths), self.study.level)
 
     def _families(self) -> tuple[float, float]:
         """Bonferroni's number of comparisons, for a planned pair and for any other."""
@@ -178,7 +178,7 @@ class PooledPairs:
                 found |= _as_shares_of_the_baseline(relative)
         return found | self._judge(pairs, pooled, family, margin)
 
-    def _judge(self, pairs: Array, pooled: Pooled, family: float, margin: Array) -> Columns:
+    def _judge(self, pairs: Array, pooled: PooledMean, family: float, margin: Array) -> Columns:
         """No method wins if it fails often, or if the mean ranks shown beside it disagree."""
         grid, (ours, theirs), direction = self.grid, pairs.T, self.metric.direction
         shared = grid.tried[:, ours] & grid.tried[:, theirs]
@@ -201,7 +201,7 @@ class PooledPairs:
         }
 
 
-def _as_shares_of_the_baseline(relative: Pooled) -> Columns:
+def _as_shares_of_the_baseline(relative: PooledMean) -> Columns:
     """Turns (a - b) / mean(a, b), which is pooled because it stays finite, into (a - b) / b."""
     shares = np.maximum([relative.mean, *relative.interval()], -_LARGEST_RELATIVE)
     shares = 2 * shares / np.where(shares < _LARGEST_RELATIVE, 2 - shares, np.nan)

@@ -117,7 +117,9 @@ def _with_whole_seed_variance(found: Evaluation) -> Evaluation:
     Subtracting it for both would leave the interval of their difference too narrow, as
     benchmarks/learning_curve.py measures.
     """
-    return replace(found, metrics={n: replace(e, seed_noise=0) for n, e in found.metrics.items()})
+    return replace(
+        found, metrics={n: replace(e, seed_row_variance=0) for n, e in found.metrics.items()}
+    )
 
 
 def _set_difference(row: LearningCurveRow, found: Comparison) -> None:

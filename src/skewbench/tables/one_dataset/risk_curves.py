@@ -9,7 +9,7 @@ from skewbench.arrays import Array
 from skewbench.metrics.scorer import Predictions
 from skewbench.stats.one_dataset.design import Design
 from skewbench.stats.one_dataset.estimates import estimate
-from skewbench.stats.one_dataset.intervals import Spread
+from skewbench.stats.one_dataset.intervals import SamplingDistribution
 from skewbench.study.catalogue.metrics import METRICS
 from skewbench.table_rows import KeyNumber, MethodRow
 from skewbench.tables.one_dataset.scored_method import MethodTable, ScoredMethod
@@ -55,7 +55,7 @@ def calibration_rows(method: ScoredMethod) -> Iterator[CalibrationRow]:
     bins = np.searchsorted(edges, risks, side="right")
     rows, expected = np.bincount(bins), np.bincount(bins, risks)
     for number, found in estimate(runs, observed_shares).items():
-        low, high = Spread(METRICS["precision"], design, level, found).interval()
+        low, high = SamplingDistribution(METRICS["precision"], design, level, found).interval()
         predicted, size = float(expected[number] / rows[number]), float(rows[number] / len(done))
         yield CalibrationRow(*method.names, number, predicted, found.mean, low, high, size)
 
@@ -88,7 +88,7 @@ def decision_curve_rows(method: ScoredMethod) -> Iterator[DecisionCurveRow]:
         return np.stack([benefit, benefit], axis=1)
 
     for number, found in estimate(runs, net_benefits).items():
-        low, high = Spread(metric, design, level, found).interval()
+        low, high = SamplingDistribution(metric, design, level, found).interval()
         threshold, flag_all = float(thresholds[number]), float(share - (1 - share) * harms[number])
         yield DecisionCurveRow(*method.names, threshold, found.mean, low, high, flag_all)
 

@@ -13,7 +13,7 @@ from skewbench.metrics.decisions import Outcomes
 from skewbench.metrics.scorer import Measure, Predictions, Scorer
 from skewbench.stats.one_dataset.design import Design
 from skewbench.stats.one_dataset.estimates import Evaluation, Runs, evaluate
-from skewbench.stats.one_dataset.intervals import Spread
+from skewbench.stats.one_dataset.intervals import SamplingDistribution
 from skewbench.study.catalogue.methods import Key
 from skewbench.study.catalogue.metrics import METRICS, PER_CLASS
 from skewbench.study.schema import Study
@@ -31,7 +31,7 @@ def interval_of(found: Evaluation, measure: Measure, design: Design, level: floa
     if measure not in found.metrics:
         return {}
     metric = METRICS[measure if isinstance(measure, str) else measure[0]]
-    spread = Spread(metric, design, level, found.metrics[measure])
+    spread = SamplingDistribution(metric, design, level, found.metrics[measure])
     low, high = spread.interval()
     return {"mean": spread.mean, "low": low, "high": high}
 

@@ -102,7 +102,7 @@ class Standings:
             if rivals := chooser.rivals(allowed, metric):
                 if self.study.costs:
                     return chooser.of(chooser.top(rivals, metric), rivals, metric, "cheapest")
-                return chooser.simplest_sound(rivals, metric, self.decision)
+                return chooser.simplest_not_behind(rivals, metric, self.decision)
             if rivals := chooser.rivals(learners, metric):
                 fewest = min(rivals, key=lambda key: found[key].metrics["flagged"].mean)
                 return chooser.of(fewest, rivals, metric, "over_capacity")

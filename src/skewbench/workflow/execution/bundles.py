@@ -6,7 +6,7 @@ from pathlib import Path
 
 from skewbench.data.card import Card
 from skewbench.files import Files, read_bundle
-from skewbench.records import from_json
+from skewbench.json_records import from_json
 
 
 def read_tables_bundle(path: Path) -> tuple[dict[str, bytes], dict[str, Card]]:

@@ -14,7 +14,7 @@ from skewbench.files import replacing
 from skewbench.fitting.fitter import Cell
 from skewbench.fitting.records import Fit, FitFacts, Fits
 from skewbench.fitting.thinned import step_of
-from skewbench.records import from_json, to_json
+from skewbench.json_records import from_json, to_json
 from skewbench.study.catalogue.methods import Key
 from skewbench.workflow.freshness.store import arrays_of, fit_from
 

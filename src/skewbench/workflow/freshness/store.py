@@ -15,11 +15,11 @@ from skewbench.files import fingerprint
 from skewbench.fitting.building import modules_of
 from skewbench.fitting.recipe import Recipe
 from skewbench.fitting.records import Fit, FitFacts
+from skewbench.json_records import from_json, to_json
 from skewbench.kernels import KERNELS
 from skewbench.metrics.scorer import Predictions
 from skewbench.plugins.sources import NUMERICAL, sources_of, versions
 from skewbench.plugins.watch import tracing
-from skewbench.records import from_json, to_json
 from skewbench.study.entries import Estimator
 from skewbench.workflow.execution.isolation import Fatal
 from skewbench.workflow.freshness.code_hashes import LIBRARIES, SHARED

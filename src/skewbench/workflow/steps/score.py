@@ -8,7 +8,7 @@ from skewbench.errors import located
 from skewbench.fitting.records import Fits
 from skewbench.study.catalogue.methods import Key
 from skewbench.study.schema import Study
-from skewbench.tables.one_dataset.scoring import dataset_tables
+from skewbench.tables.scoring import dataset_tables
 from skewbench.tables.table_format import JsonRows
 
 ByMethod = Mapping[Key, Fits]
