@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 from skewbench.stats.across import rank_tests
-from skewbench.stats.across.cliques import group_cells, members
+from skewbench.stats.across.rank_tests import group_cells, members
 
 
 def with_mean_ranks(sums, datasets):

@@ -1,22 +1,15 @@
 // Each table and figure can be saved from the page alone. A table is saved as it is shown, with its
 // filter and its order, and with all its rows and columns.
-function save(name, type, text) {
-  const link = document.createElement("a");
-  link.href = URL.createObjectURL(new Blob([text], { type }));
-  link.download = name;
-  link.click();
-}
+const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
 
-function button(label, action) {
-  const made = Object.assign(document.createElement("button"), { type: "button", textContent: label });
-  made.addEventListener("click", action);
-  return made;
-}
-
-function downloads(saving) {
-  const made = Object.assign(document.createElement("span"), { className: "downloads" });
-  made.append("Save as", saving);
-  return made;
+function offerDownload(place, label, name, type, text) {
+  const save = () => {
+    const href = URL.createObjectURL(new Blob([text()], { type }));
+    element("a", { href, download: name }).click();
+  };
+  const offer = element("span", { className: "downloads" });
+  offer.append("Save as", element("button", { type: "button", textContent: label, onclick: save }));
+  place.append(offer);
 }
 
 function offerCopy(block) {
@@ -25,24 +18,20 @@ function offerCopy(block) {
     await navigator.clipboard.writeText(text);
     event.target.textContent = "Copied";
   };
-  block.append(button("Copy", copy));
+  block.append(element("button", { type: "button", textContent: "Copy", onclick: copy }));
 }
 
 function offerFigure(figure) {
   const source = figure.querySelector("img").getAttribute("src");
   const svg = () => decodeURIComponent(source.slice(source.indexOf(",") + 1));
-  const saving = button("SVG", () => save(`${figure.dataset.name}.svg`, "image/svg+xml", svg()));
-  figure.querySelector("figcaption").append(downloads(saving));
+  offerDownload(figure.querySelector("figcaption"), "SVG", `${figure.dataset.name}.svg`, "image/svg+xml", svg);
 }
 
 function offerSheet(sheet) {
   if (sheet.dataset.kind === "picture") return; // it has bars, and no numbers
   const name = sheet.querySelector("caption").textContent.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "-");
-  const saving = button("CSV", () => save(`${name}.csv`, "text/csv", asCsv(sheet)));
-  sheet.querySelector(".tools").append(downloads(saving));
+  offerDownload(sheet.querySelector(".tools"), "CSV", `${name}.csv`, "text/csv", () => asCsv(sheet));
 }
-
-const shownRows = (sheet) => all("tbody tr:not([hidden])", sheet);
 
 function readCell(cell) {
   const part = (tag) => cell.querySelector(tag)?.textContent ?? "";
@@ -51,18 +40,12 @@ function readCell(cell) {
   return { text: part("em") ? `${text} (${part("em")})` : text, interval: part("i") };
 }
 
-function readColumns(sheet) {
-  return all("th:not(.plot)", sheet).map((heading) => ({
-    title: heading.firstChild.textContent,
-    isText: heading.matches(".text, .verdict"),
-    cells: shownRows(sheet).map((row) => readCell(row.cells[heading.cellIndex])),
-  }));
-}
-
 const transposed = (columns) => columns[0].map((_, row) => columns.map((column) => column[row]));
 
 function asCsv(sheet) {
-  const columns = readColumns(sheet).flatMap(({ title, isText, cells }) => {
+  const columns = all("th:not(.plot)", sheet).flatMap((heading) => {
+    const [title, isText] = [heading.firstChild.textContent, heading.matches(".text, .verdict")];
+    const cells = all("tbody tr:not([hidden])", sheet).map((row) => readCell(row.cells[heading.cellIndex]));
     const values = [title, ...cells.map(({ text }) => (isText ? text : text.replaceAll(",", "")))];
     const ends = ["low", "high"].map((end, n) => [
       `${title}, ${end}`,

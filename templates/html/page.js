@@ -12,10 +12,6 @@ function readState() {
   return { at, choices: new URLSearchParams(query) };
 }
 
-function writeState({ at, choices }, method) {
-  history[method](null, "", `#${at}${choices.size ? `?${choices}` : ""}`);
-}
-
 function choose(select, value, fallback) {
   select.value = value;
   if (select.selectedIndex < 0) select.value = fallback;
@@ -34,15 +30,11 @@ function showPageAndMetric() {
   // A dataset's sections are named after it, as in dataset-yeast.threshold.
   const named = all("details.page").find((part) => part.dataset.page === at.split(".")[0]);
   const page = named?.dataset.page ?? "main";
-  for (const part of all("[data-page]")) show(part, part.dataset.page === page);
+  for (const part of all("details[data-page]")) part.open = part.dataset.page === page;
+  for (const part of all("div[data-page]")) part.hidden = part.dataset.page !== page;
   if (datasetChoice) choose(datasetChoice, page, "top");
   const metric = choose(metricChoice, choices.get("metric"), leadMetric);
-  for (const part of all(".metric")) show(part, [part.dataset.metric, "all"].includes(metric));
-}
-
-function show(part, isShown) {
-  if (part instanceof HTMLDetailsElement) part.open = isShown;
-  else part.hidden = !isShown;
+  for (const part of all(".metric")) part.open = [part.dataset.metric, "all"].includes(metric);
 }
 
 const inView = (selector) =>
@@ -102,7 +94,7 @@ function sort(sheet, key, direction) {
 function change(method, edit) {
   const state = readState();
   edit(state.choices, state);
-  writeState(state, method);
+  history[method](null, "", `#${state.at}${state.choices.size ? `?${state.choices}` : ""}`);
   return showState();
 }
 

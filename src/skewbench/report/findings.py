@@ -22,7 +22,6 @@ from skewbench.tables.lookup import Lookup, Methods
 from skewbench.tables.one_dataset.comparisons import BEYOND_THRESHOLD, ComparisonRow
 from skewbench.tables.one_dataset.scores import RUNS, SummaryRow
 from skewbench.tables.one_dataset.standings import BestRow
-from skewbench.tables.titles import UNTREATED
 
 FEW_CASES = 20  # with fewer, one case moves recall by over five points
 Gap = ComparisonRow | EffectRow  # a difference on one dataset, or across them
@@ -83,8 +82,7 @@ class Answer:
         self.results, self.card, self.name = results, results.card, results.name
         self.design, self.key = results.design, results.recommended
         self.row = results.recommendation
-        self.model = self.design.among(self.key) if self.key else results.main_model
-        self.untreated = UNTREATED, self.model
+        self.untreated, self.model = results.untreated, results.untreated[1]
         self.anchor = f"dataset-{slug(self.name)}"
         self.is_published = results.study.is_published(self.name)
         columns = self.card.columns
@@ -96,7 +94,7 @@ class Answer:
         self.has_few_cases = self.card.test_minority_rows < FEW_CASES
         statuses = Counter(run.status for run in results.of(RUNS))
         self.failed_fits, self.fits = statuses["failed"], statuses["failed"] + statuses["ok"]
-        self.tries_thresholds = any(t.only_moves_threshold for t in self.design.techniques.values())
+        self.tries_thresholds = bool(self.design.threshold_movers)
         self.drivers = sorted(results.of(IMPORTANCE), key=lambda row: -row.drop)
         # The columns that together carry nearly all of a very high score, as a leak would.
         self.carriers = [row for row in self.drivers if not math.isnan(row.carried)]
@@ -248,7 +246,7 @@ class Answer:
     def tuned(self) -> Key | None:
         """The same model with only its threshold moved, if that could be compared."""
         keys = self.results.methods_among(self.model)
-        moved = [key for key in keys if self.design.techniques[key[0]].only_moves_threshold]
+        moved = (key for key in keys if key[0] in self.design.threshold_movers)
         return next((key for key in moved if self.results.gap(key, self.results.decision)), None)
 
     @cached_property

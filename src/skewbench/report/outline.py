@@ -7,7 +7,7 @@ from skewbench.report.sections.ablations import Ablations
 from skewbench.report.sections.across import AdviceByDataset, DatasetByDataset, Overview
 from skewbench.report.sections.appendix import Citing, Failures, Glossary, HowItWasDone
 from skewbench.report.sections.bands import Bands
-from skewbench.report.sections.evidence import MoreEvidence, PutToUse, TheData
+from skewbench.report.sections.evidence import MoreEvidence, OtherThresholds, PutToUse, TheData
 from skewbench.report.sections.focus import Focus
 from skewbench.report.sections.leaderboard import Leaderboard, PublishedScores
 from skewbench.report.sections.learning import MoreData
@@ -15,7 +15,6 @@ from skewbench.report.sections.lesson import Lesson
 from skewbench.report.sections.main_table import PaperTables
 from skewbench.report.sections.scores import PaperScores, Recommendation
 from skewbench.report.sections.section import DatasetSection, Section
-from skewbench.report.sections.threshold import OtherThresholds
 from skewbench.report.sections.timings import Timings
 
 DATASET_ANSWER: list[type[DatasetSection]] = [Recommendation, PublishedScores, PaperScores]

@@ -86,8 +86,7 @@ class Pooled:
     @cached_property
     def tuned(self) -> str | None:
         """The technique that only moves the threshold, if others were set against it."""
-        moved = (name for name, t in self.design.techniques.items() if t.only_moves_threshold)
-        metric = self.design.questions["decisions"]
+        moved, metric = self.design.threshold_movers, self.design.questions["decisions"]
         return next((name for name in moved if self.tally(metric, name).gaps), None)
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import repeat
 from typing import Self
 
-from skewbench.report.words import amount, count
+from skewbench.report.words import amount, count, number, span
 
 
 @dataclass(frozen=True)
@@ -60,6 +60,10 @@ class Cell:
     bars: tuple[Bar, ...] = ()
     shade: int = 0  # from -3, a large loss, to 3, a large gain
     is_bold: bool = False
+
+    @classmethod
+    def of(cls, value: float, low: float, high: float, places: int, signed: bool = False) -> Self:
+        return cls(number(value, places, signed), span(low, high, places))
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
 from operator import attrgetter
-from statistics import fmean
 from typing import Any, TypeVar
 
 import numpy as np
@@ -18,13 +17,14 @@ from skewbench.study.catalogue.metrics import METRICS, leading
 from skewbench.study.pairing import UNTREATED, compared_on
 from skewbench.study.schema import Study
 from skewbench.table_rows import MethodRow, key_of
-from skewbench.tables.across.bands import OVERALL, OverallRow
+from skewbench.tables.across.bands import BANDS, LIMITS, OVERALL, BandRow, OverallRow
 from skewbench.tables.across.effects import EFFECTS, EffectRow
 from skewbench.tables.across.ranks import RANKS, RankRow
 from skewbench.tables.across.rivals import RIVALS, RivalRow
 from skewbench.tables.all_tables import TABLES
 from skewbench.tables.one_dataset.classes import CONFUSION
 from skewbench.tables.one_dataset.comparisons import COMPARISONS, ComparisonRow
+from skewbench.tables.one_dataset.learning_curve import LEARNING_CURVE, LearningCurveRow
 from skewbench.tables.one_dataset.scores import RUNS, SUMMARY, RunRow, SummaryRow
 from skewbench.tables.one_dataset.standings import BEST, RECOMMENDATION, BestRow
 from skewbench.tables.table_format import Table
@@ -32,6 +32,7 @@ from skewbench.tables.titles import Titles
 
 AnyRow = TypeVar("AnyRow")
 OfMethod = TypeVar("OfMethod", bound=MethodRow)
+Step = float | None  # of a learning curve; None is all training rows
 _RANKING_DECIMALS = 7  # scores that agree this far are tied, whether computed or read from a file
 
 
@@ -80,6 +81,8 @@ class Methods:
         )
         self.techniques = {entry.name: entry for entry in ordered}
         self.families = {entry.name: family_of(entry.use) for entry in ordered}
+        self.learners = [entry.name for entry in ordered if not entry.is_floor]
+        self.threshold_movers = [entry.name for entry in ordered if entry.only_moves_threshold]
         self.models = [model.name for model in study.model_variants()]
         # The model that a method is shown with.
         self.among = cache(partial(compared_on, study))
@@ -139,6 +142,11 @@ class Lookup(TypedRows):
         scored = Counter(self.design.among(k) for k in self.methods if self.score(k, "flagged"))
         return max(self.models, key=lambda model: scored[model])
 
+    @cached_property
+    def untreated(self) -> Key:
+        """The recommended method's model, or else the main one, without rebalancing."""
+        return UNTREATED, self.design.among(self.recommended or (UNTREATED, self.main_model))
+
     def score(self, key: Key, metric: str) -> SummaryRow | None:
         row = self.find(SUMMARY, self.name, *key, metric)
         return row if row and not math.isnan(row.mean) else None
@@ -191,10 +199,33 @@ class Lookup(TypedRows):
         runs = (run for run in self.runs[key] if run.status == "ok")
         return {kind for run in runs for kind in run.note_kinds.split()}
 
-    def trained_on(self, key: Key) -> tuple[float, float]:
-        """The mean numbers of minority and of other rows, after resampling."""
-        runs = [run for run in self.runs[key] if run.status == "ok"]
-        return fmean(r.train_minority for r in runs), fmean(r.train_majority for r in runs)
+
+def _step_of(row: LearningCurveRow) -> Step:
+    return None if math.isnan(row.step) else row.step
+
+
+class CurveLookup:
+    """One dataset's learning curve."""
+
+    def __init__(self, results: Lookup) -> None:
+        self.results, rows = results, results.of(LEARNING_CURVE)
+        self.is_of_ratio = bool(results.study.learning_curve and results.study.learning_curve.ratio)
+        self._rows = {(key_of(row), row.metric, _step_of(row)): row for row in rows}
+        learners = (key_of(row) for row in rows if row.technique in results.design.learners)
+        self.methods = results.design.in_order(learners)
+        untreated = {_step_of(row): row for row in rows if row.technique == UNTREATED}
+        # `sizes` has a row for each fitted step, the smallest first, and `missing` for the others.
+        fitted = (row for row in untreated.values() if not math.isnan(row.minority_rows))
+        self.sizes = {
+            _step_of(row): row
+            for row in sorted(fitted, key=lambda row: (math.isnan(row.step), row.minority_rows))
+        }
+        self.missing = [row for step, row in untreated.items() if step not in self.sizes]
+        self.has_steps = len(self.sizes) > 1 and None in self.sizes
+
+    def row(self, key: Key, metric: str, step: Step) -> LearningCurveRow | None:
+        """`metric` is the study's name for it."""
+        return self._rows.get((key, self.results.metric(metric), step))
 
 
 class StudyRows(TypedRows):
@@ -225,6 +256,23 @@ class StudyRows(TypedRows):
         """The mean effect of all the methods that rebalance."""
         row = self.find(OVERALL, metric, baseline)
         return row if row and not math.isnan(row.low) else None
+
+    def band_parts(self, metric: str, baseline: str = UNTREATED) -> list[tuple[str, BandRow]]:
+        """Rebalancing as a whole, with titles: on all datasets, in each band and for each model.
+
+        Empty where even all datasets together are too few.
+        """
+        cells = [(band.title, band, "") for band in LIMITS]
+        cells += [(title, LIMITS[0], model) for model, title in self.titles.with_own_model.items()]
+        parts = [
+            (title, row)
+            for title, band, model in cells
+            if (row := self.find(BANDS, metric, baseline, *band.keys(model=model)))
+        ]
+        # A lone band or model would only repeat the first row.
+        kinds = Counter((row.by, bool(row.model)) for _, row in parts)
+        others = [(title, row) for title, row in parts[1:] if kinds[row.by, bool(row.model)] > 1]
+        return [parts[0], *others] if parts and parts[0][1].is_known else []
 
     def rivals(self, metric: str, model: str) -> list[RivalRow]:
         """The focus's comparisons on one model, from its worst to its best."""

@@ -38,6 +38,7 @@ class Titles:
         self.study = study
         self.techniques = _variant_titles(study.techniques)
         self.models = _variant_titles(study.models)
+        self.with_own_model = self.models | {OWN_MODEL: "techniques with their own model"}
         self._thresholds = {t.name: t for t in study.technique_variants() if t.only_moves_threshold}
         self._cuts = {t.name for t in study.techniques if t.threshold and t.use == UNTREATED}
         entries: list[Estimator] = [*study.techniques, *study.models]
@@ -56,6 +57,9 @@ class Titles:
         if technique in self._thresholds or technique in self._cuts:
             return f"{self.models[model]} with {self.as_baseline(technique)}"
         return f"{self.techniques[technique]} with {self.models[model]}"
+
+    def method_heading(self, key: Key) -> str:
+        return self.capital(self.method(key))
 
     def heading(self, technique: str) -> str:
         return self.capital(self.techniques[technique])

@@ -71,7 +71,7 @@ def _scores(output: FigureFiles, results: Lookup) -> None:
     metric = results.recommendation.metric if results.recommendation else results.lead
     in_focus = [key for key in results.methods if key[0] == results.study.focus_variant]
     ranked = results.ranked((k for k in results.methods if results.is_usable(k, metric)), metric)
-    named = {key: titles.capital(titles.method(key)) for key in results.methods}
+    named = {key: titles.method_heading(key) for key in results.methods}
     shown = [
         Interval(named[key], r.mean, r.low, r.high, is_marked=key == results.recommended)
         for position, key in enumerate(ranked)
@@ -154,9 +154,8 @@ def _importance(output: FigureFiles, results: Lookup) -> None:
 
 
 def _confusions(output: FigureFiles, results: Lookup) -> None:
-    labels, chosen = results.card.labels, results.recommended
-    plain = (UNTREATED, results.design.among(chosen) if chosen else results.main_model)
-    for key in dict.fromkeys(filter(None, [plain, chosen])):
+    labels = results.card.labels
+    for key in dict.fromkeys(filter(None, [results.untreated, results.recommended])):
         if cells := {(r.label, r.predicted): r.rows for r in results.of_method(CONFUSION, key)}:
             rows = np.array([[cells[actual, called] for called in labels] for actual in labels])
             title = f"{results.name}: {results.titles.method(key)}"

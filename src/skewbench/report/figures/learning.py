@@ -10,8 +10,7 @@ from skewbench.report.figures.interval_plots import direction_note
 from skewbench.report.figures.output import FigureFiles
 from skewbench.report.figures.palette import GREY, Style, series_style
 from skewbench.study.pairing import UNTREATED
-from skewbench.tables.learning_lookup import CurveLookup
-from skewbench.tables.lookup import Lookup
+from skewbench.tables.lookup import CurveLookup, Lookup
 from skewbench.tables.one_dataset.learning_curve import LearningCurveRow
 
 _MOST_TECHNIQUES = 8  # in one figure

@@ -12,13 +12,12 @@ from skewbench.report.figures.canvas import styled
 from skewbench.report.figures.interval_plots import Interval, direction_note
 from skewbench.report.figures.output import FigureFiles
 from skewbench.report.figures.ranks import rank_diagram
-from skewbench.stats.across.cliques import members
+from skewbench.stats.across.rank_tests import members
 from skewbench.study.catalogue.methods import Key
 from skewbench.study.catalogue.metrics import METRICS
 from skewbench.study.schema import Study
 from skewbench.table_rows import key_of
 from skewbench.tables.across.effects import EffectRow
-from skewbench.tables.band_lookup import BandLookup
 from skewbench.tables.lookup import Lookup, Methods, StudyRows
 from skewbench.tables.one_dataset.comparisons import ComparisonRow
 from skewbench.tables.titles import Titles
@@ -79,11 +78,10 @@ def _rivals(output: FigureFiles, results: StudyRows, model: str) -> None:
 
 def _effects(output: FigureFiles, results: StudyRows) -> None:
     design = results.design
-    learners = {name for name, entry in design.techniques.items() if not entry.is_floor}
     gaps = {
         metric: rows
         for metric in design.questions.values()
-        if (rows := [row for row in results.effects(metric) if row.technique in learners])
+        if (rows := [row for row in results.effects(metric) if row.technique in design.learners])
     }
     if gaps:
         title = f"Against no rebalancing, across {len(results.datasets)} datasets"
@@ -92,19 +90,19 @@ def _effects(output: FigureFiles, results: StudyRows) -> None:
 
 def _bands(output: FigureFiles, results: StudyRows) -> None:
     """When rebalancing pays, with a panel for each of the three questions."""
-    bands, titles = BandLookup(results), results.titles
-    parts = {metric: bands.parts(metric) for metric in results.design.questions.values()}
+    titles, metrics = results.titles, results.design.questions.values()
+    parts = {metric: results.band_parts(metric) for metric in metrics}
     by_axis = {
         _change_in(titles, metric): [
-            Interval.of_gap(titles.capital(part.title) + ("" if part.is_known else " *"), part.row)
-            for part in shown
+            Interval.of_gap(titles.capital(name) + ("" if row.is_known else " *"), row)
+            for name, row in shown
         ]
         for metric, shown in parts.items()
         if shown
     }
     if rows := list(dict.fromkeys(each.row for shown in by_axis.values() for each in shown)):
         title = "Rebalancing as a whole against none, by kind of data and by model"
-        is_thin = any(not part.is_known for shown in parts.values() for part in shown)
+        is_thin = any(not row.is_known for shown in parts.values() for _, row in shown)
         output.add("bands", interval_plots.intervals(title, rows, by_axis), has_thin_rows=is_thin)
 
 

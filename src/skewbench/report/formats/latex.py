@@ -3,17 +3,7 @@
 from collections.abc import Iterable
 
 from skewbench.report import escaping
-from skewbench.report.blocks import (
-    Block,
-    Figures,
-    Group,
-    PaperTable,
-    Paragraph,
-    Part,
-    Span,
-    To,
-    walk,
-)
+from skewbench.report.blocks import Block, Figures, Group, PaperTable, Paragraph, Part, To, walk
 from skewbench.report.context import Context
 from skewbench.report.formats.latex_cutting import pages_of, pieces_of
 from skewbench.report.formats.latex_macros import macro_groups, spellings
@@ -29,7 +19,7 @@ def latex_files(report: Context) -> dict[str, str]:
     files |= {f"{t.name}.tex": templates.fill("latex/table.tex", table=t) for t in tables}
     paragraphs = (block for block in walk(blocks) if isinstance(block, Paragraph))
     for piece in (piece for block in paragraphs for piece in block.pieces):
-        if isinstance(piece, Span) and piece.kind == "input":
+        if not isinstance(piece, str) and piece.kind == "input":
             files[f"{piece.target}.tex"] = f"{escaping.latex(piece.text)}\n"
     # The example leaves the tables of a paper's results to paper.tex.
     examples = [table for table in tables if table.sheet.kind not in ("main", "rivals")]

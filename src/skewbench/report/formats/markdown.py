@@ -1,19 +1,9 @@
 """report.md and methods.md."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from skewbench.report.blocks import (
-    Block,
-    Blocks,
-    Details,
-    Group,
-    Paragraph,
-    Part,
-    Tabular,
-    Timed,
-    To,
-)
+from skewbench.report.blocks import Block, Details, Group, Paragraph, Part, Tabular, Timed, To
 from skewbench.report.context import Context
 from skewbench.report.outline import blocks_for
 from skewbench.report.templating import Templates
@@ -24,7 +14,7 @@ def markdown_files(report: Context) -> dict[str, str]:
     return {name: templates.fill(name, blocks=blocks) for name in ("report.md", "methods.md")}
 
 
-def _plain(blocks: Iterable[Block]) -> Blocks:
+def _plain(blocks: Iterable[Block]) -> Iterator[Block]:
     """Without the groups that only a page can show."""
     for block in blocks:
         if isinstance(block, Part):

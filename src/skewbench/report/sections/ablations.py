@@ -9,7 +9,7 @@ from skewbench.files import slug
 from skewbench.report.blocks import Blocks, PaperTable, Part, Span, Tabular, To, paragraph
 from skewbench.report.sections.section import Section
 from skewbench.report.tabulation import Cell, Columns, Sheet
-from skewbench.report.words import capital, number, span
+from skewbench.report.words import capital, number, plural
 from skewbench.study.ablations import Ablation, ablations_of
 from skewbench.study.catalogue.methods import OWN_MODEL
 from skewbench.table_rows import key_of
@@ -91,9 +91,10 @@ class Ablations(Section):
             table.add(capital(kind), (titles.capital(names[setting_of(r)]) for r in rows), "text")
         for name in ablation.settings[settings[0]]:
             table.add(name, (ablation.settings[setting_of(row)][name] for row in rows), "text")
-        means = (Cell(number(r.mean, places), remark=say.failures(r.failed)) for r in rows)
+        failed = (f"failed on {plural(r.failed, 'dataset')}" if r.failed else "" for r in rows)
+        means = (Cell(number(r.mean, places), remark=f) for r, f in zip(rows, failed, strict=True))
         table.add("Mean score", means)
-        gaps = (Cell(number(r.difference, places, True), span(r.low, r.high, places)) for r in rows)
+        gaps = (Cell.of(r.difference, r.low, r.high, places, signed=True) for r in rows)
         table.add("Against none", gaps)
         if ablation.reference:
             table.add("Against the reference", (_change(ablation, row, places) for row in rows))
@@ -114,5 +115,4 @@ class Ablations(Section):
 def _change(ablation: Ablation, row: AblationRow, places: int) -> Cell:
     if getattr(row, ablation.kind) == ablation.reference:
         return Cell("reference")
-    interval = span(row.reference_low, row.reference_high, places)
-    return Cell(number(row.from_reference, places, True), interval)
+    return Cell.of(row.from_reference, row.reference_low, row.reference_high, places, signed=True)

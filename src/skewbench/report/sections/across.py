@@ -16,13 +16,11 @@ from skewbench.report.tabulation import Bar, Cell, Columns, Heading, Line, Scale
 from skewbench.report.words import capital, number, p_value, percent, threshold
 from skewbench.study.catalogue.metrics import METRICS
 from skewbench.table_rows import key_of
-from skewbench.tables.across.bands import OVERALL, BandRow
-from skewbench.tables.across.effects import EFFECTS, EffectRow
-from skewbench.tables.across.ranks import RANKS
+from skewbench.tables.across.bands import BandRow
+from skewbench.tables.across.effects import EffectRow
 from skewbench.tables.across.rivals import RivalRow
 from skewbench.tables.leaderboard_rows import LeaderboardRow
-from skewbench.tables.one_dataset.comparisons import COMPARISONS, ComparisonRow
-from skewbench.tables.one_dataset.standings import RECOMMENDATION
+from skewbench.tables.one_dataset.comparisons import ComparisonRow
 from skewbench.tables.titles import UNTREATED
 
 _MOST_IN_TERMINAL = 8  # datasets whose recommendations it lists
@@ -60,8 +58,6 @@ class _Across(Section):
 
 class Overview(_Across):
     """The pooled effects. With few sources, each dataset's own answer comes before them."""
-
-    tables = (EFFECTS, OVERALL)
 
     def blocks(self) -> Blocks:
         follows = self.study.focus or self.pooled.has_published
@@ -110,10 +106,9 @@ class Overview(_Across):
     def picture(self) -> Sheet:
         """A column for each of the three questions, and in each cell a bar for each model."""
         design, headings, columns = self.design, [Heading("Technique", "text")], []
-        means = [Cell(self.say.across.all_methods())]
+        means = [Cell("All rebalancing, on average")]
         for metric in design.questions.values():
-            effects = self.results.effects(metric)
-            if rows := [e for e in effects if not design.techniques[e.technique].is_floor]:
+            if rows := [e for e in self.results.effects(metric) if e.technique in design.learners]:
                 scale, mean = effect_scale(rows), self.results.overall(metric)
                 bar = mean and scale.bar(mean.low, mean.difference, mean.high, mean.verdict)
                 means.append(Cell(bars=(replace(bar, inner=(bar.low, bar.high)),) if bar else ()))
@@ -145,27 +140,20 @@ class Overview(_Across):
     def _name(self, row: EffectRow) -> Cell:
         absent = self.pooled.datasets - self.pooled.tried[key_of(row)]
         remark = self.say.across.left_out(row.failed, absent)
-        return Cell(self.titles.capital(self.titles.method(key_of(row))), remark=remark)
+        return Cell(self.titles.method_heading(key_of(row)), remark=remark)
 
 
 class AdviceByDataset(_Across):
-    tables = (RECOMMENDATION,)
-
     def blocks(self) -> Blocks:
         if not self.pooled.leads_with_datasets:
             title = f"What to use on each {'added ' if self.pooled.has_published else ''}dataset"
             yield Part([self.table()], "advice", title, "What to use", to=To.ALL)
 
     def table(self) -> Tabular:
-        advised = self.pooled.advised if len(self.pooled.advised) <= _MOST_IN_TERMINAL else []
-        table = Tabular(self.recommendations(), shows_title=False).also(To.NOTEBOOK)
-        return table.briefly(*map(self.say.answer.in_brief, advised))
-
-    def recommendations(self) -> Sheet:
         answers, titles = self.pooled.advised, self.titles
         table = Columns("Dataset", map(_dataset, answers))
         table.add_counts([a.card for a in answers], test_minority_rows="Cases tested")
-        names = {a: titles.capital(titles.method(a.key)) if a.key else "" for a in answers}
+        names = {a: titles.method_heading(a.key) if a.key else "" for a in answers}
         table.add("Use", (Cell(names[a], remark=self.say.answer.doubt(a)) for a in answers), "text")
         for title, name, shown in (
             ("Threshold", "threshold", threshold),
@@ -179,12 +167,12 @@ class AdviceByDataset(_Across):
         metric = "cost" if self.study.costs else self.study.metric
         table.add(f"Expected {titles.metric(metric)}", expected)
         title = "The method to use on each dataset"
-        return table.sheet("advice", title, self.say.across.advice_note())
+        sheet = table.sheet("advice", title, self.say.across.advice_note())
+        lines = map(self.say.answer.in_brief, answers if len(answers) <= _MOST_IN_TERMINAL else [])
+        return Tabular(sheet, shows_title=False).also(To.NOTEBOOK).briefly(*lines)
 
 
 class DatasetByDataset(_Across):
-    tables = (RANKS, COMPARISONS)
-
     def blocks(self) -> Blocks:
         yield Part(self._all(), "ranks", "Dataset by dataset", "Dataset by dataset")
         yield block.PaperTable("ranks", self.ranks(self.study.metric).as_text())
@@ -231,8 +219,7 @@ class DatasetByDataset(_Across):
         for answer in self.pooled.answers:
             rows = answer.results.gaps(answer.results.metric(metric))
             gaps[answer] = {r.technique: r for r in rows if self.design.among(key_of(r)) == model}
-        learners = (name for name, entry in self.design.techniques.items() if not entry.is_floor)
-        names = [name for name in learners if any(name in each for each in gaps.values())]
+        names = [t for t in self.design.learners if any(t in each for each in gaps.values())]
         sizes = sorted(abs(gap.difference) for each in gaps.values() for gap in each.values())
         # One ruinous technique must not wash out all other differences.
         reach = sizes[int(0.85 * len(sizes))] if sizes else 0

@@ -5,7 +5,6 @@ from collections import defaultdict
 from skewbench.report import blocks as block
 from skewbench.report.blocks import Blocks, Part, Span, To, folded, paragraph
 from skewbench.report.sections.section import Section
-from skewbench.report.sentences import Sentences
 from skewbench.report.tabulation import Columns, Sheet, text_sheet
 from skewbench.report.templating import Templates
 from skewbench.report.words import capital, count, listed, number, plural
@@ -19,16 +18,35 @@ _MOST_REASONS = 200
 
 
 class Failures(Section):
-    tables = (RUNS,)
-
     def blocks(self) -> Blocks:
         yield Part(self._content(), "failures", "Failures and notes", "Failures", is_appendix=True)
 
     def _content(self) -> Blocks:
         if not self.pooled.failed_fits:
             yield paragraph("No fit failed.")
-        for sheet in _failures(self.say, self.results):
-            yield block.Tabular(sheet) if sheet.kind == "failed" else folded(sheet)
+        for status, title in _STATUSES.items():
+            sheet = self._reasons(status, title)
+            yield block.Tabular(sheet) if status == "failed" else folded(sheet)
+
+    def _reasons(self, status: str, title: str) -> Sheet:
+        """Of fits that did not succeed, or that did but need a remark."""
+        by_reason, titles = defaultdict(list), self.titles
+        for run in (run for dataset in self.results.datasets for run in dataset.of(RUNS)):
+            if run.status == status and run.reason:
+                by_reason[run.reason, run.technique].append(run)
+        rows = [
+            [
+                titles.heading(technique),
+                listed(sorted({titles.models.get(run.model, "its own") for run in runs})),
+                listed(sorted({run.dataset for run in runs}), 8),
+                plural(len(runs), "fit"),
+                reason,
+            ]
+            for (reason, technique), runs in list(by_reason.items())[:_MOST_REASONS]
+        ]
+        headings = ["Technique", "Models", "Datasets", "Fits", "Reason"]
+        note = self.say.notes.only_some(len(rows), len(by_reason), "reasons", "runs")
+        return text_sheet(status, title, headings, rows, note)
 
 
 class Glossary(Section):
@@ -36,8 +54,19 @@ class Glossary(Section):
         yield Part(self._content(), "glossary", "What the words mean", "Glossary", is_appendix=True)
 
     def _content(self) -> Blocks:
-        yield paragraph(self.say.notes.verdicts())
-        yield from map(folded, _glossary(self.say, self.results))
+        study, titles, say, cited = self.study, self.titles, self.say, self.say.bibliography
+        yield paragraph(say.notes.verdicts())
+        order = list(self.design.techniques)
+        techniques = sorted(study.techniques, key=lambda entry: order.index(entry.swept()[0].name))
+        entries, metrics = [*techniques, *study.models], study.scored_metrics(2)
+        table = Columns("Name", (titles.capital(entry_title(entry)) for entry in entries))
+        table.add("Key", (entry.name for entry in entries), "text")
+        table.add("What it does", map(say.notes.entry, entries), "text")
+        papers = ("; ".join(cited.works[key].short for key in cited.keys_of(e)) for e in entries)
+        table.add("Paper", papers, "text")
+        yield folded(table.sheet("techniques", "Techniques and models"))
+        rows = [[capital(titles.metric(name)), name, say.notes.meaning(name)] for name in metrics]
+        yield folded(text_sheet("glossary", "Metrics", ["Name", "Key", "Meaning"], rows))
 
 
 class HowItWasDone(Section):
@@ -75,51 +104,12 @@ class Citing(Section):
         citation = self.say.notes.citation(self.report.fingerprint)
         yield block.Code(citation, to=To.PAGE)
         yield block.Code(Templates("latex", self.report).fill("citation.bib").strip(), to=To.PAGE)
-        yield paragraph(self.say.notes.fingerprint(), look="quiet").only(To.PAGE)
+        meaning = "The fingerprint is a hash of the report's tables."
+        yield paragraph(meaning, look="quiet").only(To.PAGE)
         yield paragraph(citation).only(To.MARKDOWN)
         methods, tables = (Span("link", name, name) for name in ("methods.md", "tables/"))
         others = methods, "has the protocol and the references, and", tables, "every metric."
         yield paragraph(*others).only(To.MARKDOWN)
-
-
-def _failures(say: Sentences, results: StudyRows) -> list[Sheet]:
-    """Fits that did not succeed, and fits that did but need a remark."""
-    titles, made = results.titles, []
-    for status, title in _STATUSES.items():
-        by_reason = defaultdict(list)
-        for run in (run for dataset in results.datasets for run in dataset.of(RUNS)):
-            if run.status == status and run.reason:
-                by_reason[run.reason, run.technique].append(run)
-        rows = [
-            [
-                titles.heading(technique),
-                listed(sorted({titles.models.get(run.model, "its own") for run in runs})),
-                listed(sorted({run.dataset for run in runs}), 8),
-                plural(len(runs), "fit"),
-                reason,
-            ]
-            for (reason, technique), runs in list(by_reason.items())[:_MOST_REASONS]
-        ]
-        if rows:
-            headings = ["Technique", "Models", "Datasets", "Fits", "Reason"]
-            note = say.notes.only_some(len(rows), len(by_reason), "reasons", "runs")
-            made.append(text_sheet(status, title, headings, rows, note))
-    return made
-
-
-def _glossary(say: Sentences, results: StudyRows) -> list[Sheet]:
-    study, titles, cited = results.study, results.titles, say.bibliography
-    order = list(results.design.techniques)
-    techniques = sorted(study.techniques, key=lambda entry: order.index(entry.swept()[0].name))
-    entries, metrics = [*techniques, *study.models], study.scored_metrics(2)
-    table = Columns("Name", (titles.capital(entry_title(entry)) for entry in entries))
-    table.add("Key", (entry.name for entry in entries), "text")
-    table.add("What it does", map(say.notes.entry, entries), "text")
-    papers = ("; ".join(cited.works[key].short for key in cited.keys_of(e)) for e in entries)
-    table.add("Paper", papers, "text")
-    rows = [[capital(titles.metric(name)), name, say.notes.meaning(name)] for name in metrics]
-    meanings = text_sheet("glossary", "Metrics", ["Name", "Key", "Meaning"], rows)
-    return [table.sheet("techniques", "Techniques and models"), meanings]
 
 
 def _described(results: StudyRows) -> Sheet:

@@ -3,37 +3,30 @@
 from collections.abc import Iterator
 
 from skewbench.report.blocks import Blocks, Figures, Packed, Part, Tabular, To, folded, paragraph
-from skewbench.report.context import Context
 from skewbench.report.figures.palette import VERDICT_SIGNS
 from skewbench.report.sections.across import effect_bar
 from skewbench.report.sections.section import Section
 from skewbench.report.tabulation import Cell, Columns, Heading, Line, Scale, Sheet
 from skewbench.report.words import capital, number, span
 from skewbench.study.catalogue.methods import FAMILIES
-from skewbench.tables.across.band_limits import ALL, FEWEST_IN_A_BAND, REBALANCING
-from skewbench.tables.across.bands import BANDS, BandRow
-from skewbench.tables.band_lookup import BandGroup, BandLookup
+from skewbench.tables.across.bands import BANDS, FEWEST_IN_A_BAND, LIMITS, REBALANCING, BandRow
 from skewbench.tables.titles import UNTREATED
 
 
-class Bands(Section, BandLookup):
+class Bands(Section):
     """The sentences in bands.txt read it."""
 
     tables = (BANDS,)
     fewest = FEWEST_IN_A_BAND
 
-    def __init__(self, report: Context) -> None:
-        Section.__init__(self, report)
-        BandLookup.__init__(self, report.results)
-
     def blocks(self) -> Blocks:
-        if self.parts(self.study.metric):
+        if self.results.band_parts(self.study.metric):
             figures = Figures(self.report.figures("bands"), to=To.MARKDOWN)
             each = self.report.by_metric(self._on, more=self.report.main_metrics)
             yield Part([figures, *each], "when", "When does rebalancing pay?", "When it pays")
 
     def _on(self, metric: str) -> Blocks:
-        if self.parts(metric):
+        if self.results.band_parts(metric):
             yield Packed(self._findings(metric), self.report.packs(metric))
         else:
             yield paragraph(f"{capital(self.titles.metric(metric))} is not pooled by kind of data.")
@@ -49,53 +42,59 @@ class Bands(Section, BandLookup):
         yield folded(self.singly(metric))
 
     @staticmethod
-    def extremes(parts: list[BandGroup], of_models: bool) -> list[BandGroup]:
+    def extremes(parts: list[tuple[str, BandRow]], of_models: bool) -> list[tuple[str, BandRow]]:
         """The lowest and the highest of the bands, or of the models, if there are two."""
-        known = [part for part in parts[1:] if part.is_known and (part.by == "model") == of_models]
-        known.sort(key=lambda part: part.row.difference)
+        known = [(t, row) for t, row in parts[1:] if row.is_known and bool(row.model) == of_models]
+        known.sort(key=lambda part: part[1].difference)
         return [known[0], known[-1]] if len(known) > 1 else []
 
     def baselines(self, metric: str) -> list[str]:
         """A gain in decisions means little until it is set against a tuned threshold."""
         tuned = self.pooled.tuned if metric == self.design.questions["decisions"] else None
-        return [name for name in (UNTREATED, tuned) if name and self.parts(metric, name)]
+        return [
+            name for name in (UNTREATED, tuned) if name and self.results.band_parts(metric, name)
+        ]
 
     def whole(self, metric: str, baseline: str = UNTREATED) -> Sheet:
-        parts, places = self.parts(metric, baseline), self.pooled.places(metric)
-        rows = [part.row for part in parts]
+        parts, places = self.results.band_parts(metric, baseline), self.pooled.places(metric)
+        rows = [row for _, row in parts]
         scale = Scale.around((end for r in rows for end in (r.adjusted_low, r.adjusted_high)), 0)
-        table = Columns("Data or model", (self.titles.capital(part.title) for part in parts))
-        table.add_bars(scale, (effect_bar(scale, p.row) if p.is_known else None for p in parts))
-        changes = (_change(p.row, places) if p.is_known else "too few sources" for p in parts)
+        table = Columns("Data or model", (self.titles.capital(title) for title, _ in parts))
+        table.add_bars(scale, (effect_bar(scale, row) if row.is_known else None for row in rows))
+        changes = (_change(row, places) if row.is_known else "too few sources" for row in rows)
         table.add("Mean change", changes)
         table.add_counts(rows, sources="Sources")
         table.add_counts(rows, "extra", datasets="Datasets", wins="Wins", losses="Losses")
         title, note = self.say.bands.title(metric, baseline), self.say.bands.note(self, baseline)
-        return table.sheet("bands", title, note, marked=(part.by == ALL for part in parts))
+        return table.sheet("bands", title, note, marked=(row is rows[0] for row in rows))
 
     def singly(self, metric: str) -> Sheet:
         """Groups of methods, models and techniques, by bands."""
-        places, lines = self.pooled.places(metric), []
+        places, filled = (
+            self.pooled.places(metric),
+            {(r.by, r.band) for r in self.results.of(BANDS)},
+        )
+        bands, lines = [band for band in LIMITS if (band.by, band.name) in filled], []
         for title, names in self._selections():
-            rows = [self.row(metric, band, **names) for band in self.bands]
-            if any(row and row.verdict != "too_few" for row in rows):
+            rows = [self.results.find(BANDS, metric, UNTREATED, *b.keys(**names)) for b in bands]
+            if any(row and row.is_known for row in rows):
                 cells = [Cell(self.titles.capital(title)), *(_change(row, places) for row in rows)]
                 lines.append(Line(cells))
-        headings = [Heading("Methods", "text"), *(Heading(capital(b.title)) for b in self.bands)]
+        headings = [Heading("Methods", "text"), *(Heading(capital(band.title)) for band in bands)]
         title = f"Change in {self.titles.metric(metric)} by technique and kind of data"
         return Sheet("singly", title, headings, lines, self.say.bands.singly_note(self))
 
     def _selections(self) -> Iterator[tuple[str, dict[str, str]]]:
         for group in (REBALANCING, "calibrated", "thresholded", *FAMILIES):
             yield self.say.bands.group(group), {"group": group}
-        for model, title in self.models.items():
+        for model, title in self.titles.with_own_model.items():
             yield f"all rebalancing: {title}", {"model": model}
         for technique in self.design.techniques:
             yield self.titles.techniques[technique], {"technique": technique}
 
 
 def _change(row: BandRow | None, places: int) -> Cell:
-    if not row or row.verdict == "too_few":
+    if not row or not row.is_known:
         return Cell("too few")
     return change_cell(row.difference, row.low, row.high, row.verdict, places)
 

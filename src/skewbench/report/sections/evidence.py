@@ -1,25 +1,23 @@
 """The sections of one dataset that stand behind its scores."""
 
+from statistics import fmean
+
 from skewbench.report import blocks as block
 from skewbench.report.blocks import Blocks, Details, Figures, Tabular, To, folded, paragraph
 from skewbench.report.sections.lesson import taught_figures
 from skewbench.report.sections.scores import class_sheet, score_cell
 from skewbench.report.sections.section import DatasetSection
-from skewbench.report.tabulation import Cell, Columns, Scale, Sheet, text_sheet
-from skewbench.report.words import capital, count, decimals, number, span
+from skewbench.report.tabulation import Cell, Columns, Heading, Line, Scale, Sheet, text_sheet
+from skewbench.report.words import amount, capital, count, decimals, number, percent, threshold
 from skewbench.study.catalogue.datasets import REAL
 from skewbench.study.catalogue.methods import Key
 from skewbench.table_rows import key_of
-from skewbench.tables.all_tables import IMPORTANCE
-from skewbench.tables.one_dataset.classes import CLASSES, CONFUSION
-from skewbench.tables.one_dataset.dataset_facts import COLUMNS, DATASETS
 from skewbench.tables.one_dataset.gains import GAINS
-from skewbench.tables.one_dataset.scores import SUMMARY
 from skewbench.tables.one_dataset.slices import SLICES
-from skewbench.tables.one_dataset.standings import RECOMMENDATION
 
 _MOST_COLUMNS_LISTED = 60
 _MOST_DRIVERS = 10
+_THRESHOLD_LINES = 12  # they stand in for the slider on paper, or without JavaScript
 _GALLERIES = {
     "Precision-recall, ROC and calibration curves": ("curves",),
     "Confusion matrices": ("confusion",),
@@ -30,9 +28,56 @@ _GALLERIES = {
 }
 
 
-class PutToUse(DatasetSection):
-    tables = (RECOMMENDATION, IMPORTANCE, SLICES)
+class OtherThresholds(DatasetSection):
+    """What the recommended method would do at other thresholds."""
 
+    def blocks(self) -> Blocks:
+        for listed in self.figures("thresholds"):
+            content = self._content(**listed.facts)
+            yield self.part(content, "threshold", "Try another threshold", "The threshold")
+
+    def _content(self, totals: dict[str, list[float]], start: int) -> Blocks:
+        each = zip(*totals.values(), strict=True)
+        stops = [_stop(**dict(zip(totals, values, strict=True))) for values in each]
+        yield block.Slider(stops, start, count(self.answer.card.test_minority_rows), to=To.PAGE)
+        yield paragraph(self.say.answer.slider(self.answer), look="quiet").only(To.PAGE)
+        yield folded(_stops_sheet(stops, start), to=self.details_to)
+
+
+def _stops_sheet(stops: list[dict[str, str]], start: int) -> Sheet:
+    titles = {
+        "threshold": "Threshold",
+        "found": "Found",
+        "missed": "Missed",
+        "false": "False alarms",
+        "flagged": "Share flagged",
+    }
+    if "spent" in stops[start]:
+        titles |= {"spent": "Cost", "saved": "Saving"}
+    step = max(len(stops) // _THRESHOLD_LINES, 1)
+    lines = [
+        Line([Cell(stop[name]) for name in titles], is_marked=position == start)
+        for position, stop in enumerate(stops)
+        if (position - start) % step == 0
+    ]
+    headings = [Heading(title) for title in titles.values()]
+    return Sheet("thresholds", "Test rows at some thresholds", headings, lines)
+
+
+def _stop(tp: float, fp: float, fn: float, tn: float, **others: float) -> dict[str, str]:
+    return {
+        "threshold": threshold(others.pop("threshold")),
+        "found": count(tp),
+        "missed": count(fn),
+        "false": count(fp),
+        "recall": percent(tp / (tp + fn)),
+        "precision": percent(tp / (tp + fp) if tp else 0),
+        "flagged": percent((tp + fp) / (tp + fp + fn + tn)),
+        **{name: amount(round(total, 6), 4) for name, total in others.items()},
+    }
+
+
+class PutToUse(DatasetSection):
     def blocks(self) -> Blocks:
         if self.answer.row:
             yield self.part(self._content(), "use", "Put it to use")
@@ -55,7 +100,7 @@ class PutToUse(DatasetSection):
         scale = Scale.around((end for row in rows for end in (row.low, row.drop, row.high)), 0)
         table = Columns("Column", (row.column for row in rows))
         table.add_bars(scale, (scale.bar(row.low, row.drop, row.high) for row in rows))
-        drops = (Cell(number(row.drop, places), span(row.low, row.high, places)) for row in rows)
+        drops = (Cell.of(row.drop, row.low, row.high, places) for row in rows)
         table.add(f"{capital(self.titles.metric(rows[0].metric))} lost", drops)
         columns = len(self.answer.card.feature_names)
         note = self.say.notes.drivers(len(rows), len(self.answer.drivers), columns)
@@ -78,8 +123,6 @@ class PutToUse(DatasetSection):
 
 
 class TheData(DatasetSection):
-    tables = (DATASETS, COLUMNS)
-
     def blocks(self) -> Blocks:
         yield self.part(self._content(), "data", "The data")
 
@@ -108,13 +151,11 @@ class TheData(DatasetSection):
 
 
 class MoreEvidence(DatasetSection):
-    tables = (SUMMARY, CONFUSION, CLASSES, GAINS)
-
     def blocks(self) -> Blocks:
         yield self.part(self._content(), "more", "More evidence")
 
     def _content(self) -> Blocks:
-        classes = class_sheet(self.say, self.results, self.pair)
+        classes = class_sheet(self.results, self.pair)
         for sheet in (self._every_metric(), self._counts(), classes, self._gains()):
             yield folded(sheet, to=self.details_to)
         yield Details([Figures(self.figures("differences"))], "", "Differences", to=To.MARKDOWN)
@@ -126,11 +167,8 @@ class MoreEvidence(DatasetSection):
     @property
     def pair(self) -> list[Key]:
         """The recommended method, and its model without rebalancing."""
-        keys = dict.fromkeys([self.answer.key, self.answer.untreated])
+        keys = dict.fromkeys([self.answer.key, self.results.untreated])
         return [key for key in keys if key and self.results.score(key, "flagged")]
-
-    def _name(self, key: Key) -> str:
-        return self.titles.capital(self.titles.method(key))
 
     def _every_metric(self) -> Sheet:
         results, pair = self.results, self.pair
@@ -139,27 +177,27 @@ class MoreEvidence(DatasetSection):
         table = Columns("Metric", (capital(self.titles.metric(metric)) for metric in metrics))
         for key in pair:
             cells = (score_cell(results.score(key, m), decimals(results, m)) for m in metrics)
-            table.add(self._name(key), cells)
+            table.add(self.titles.method_heading(key), cells)
         return table.sheet("metrics", "Every metric at a glance")
 
     def _counts(self) -> Sheet:
         keys = [key for key in self.results.methods if key in self.results.counts]
-        table, found = (
-            Columns("Method", map(self._name, keys)),
-            [self.results.counts[k] for k in keys],
-        )
+        table = Columns("Method", map(self.titles.method_heading, keys))
+        found = [self.results.counts[key] for key in keys]
         table.add_counts(found, found="Found", missed="Missed")
         table.add_counts(found, false_alarms="False alarms", passed="Rightly passed")
-        for n, title in enumerate(("Cases trained on", "Others trained on")):
-            table.add(title, (count(self.results.trained_on(key)[n]) for key in keys))
+        runs = [[run for run in self.results.runs[key] if run.status == "ok"] for key in keys]
+        table.add("Cases trained on", (count(fmean(r.train_minority for r in rs)) for rs in runs))
+        table.add("Others trained on", (count(fmean(r.train_majority for r in rs)) for rs in runs))
         title = "Found, missed and falsely flagged"
-        return table.sheet("counts", title, self.say.notes.counts(), map(self.design.among, keys))
+        note = "Test rows by decision, and training rows after resampling, averaged over the fits."
+        return table.sheet("counts", title, note, map(self.design.among, keys))
 
     def _gains(self) -> Sheet:
-        say, metric = self.say.notes, self.results.decision
+        say, name, metric = self.say.notes, self.titles.method_heading, self.results.decision
         found = {key_of(row): row for row in self.results.of(GAINS) if row.metric == metric}
         keys, places = [k for k in self.results.methods if k in found], self.answer.places(metric)
-        table, rows = Columns("Method", map(self._name, keys)), [found[key] for key in keys]
+        table, rows = Columns("Method", map(name, keys)), [found[key] for key in keys]
         table.add("Against no rebalancing", (number(row.gain, places, True) for row in rows))
         table.add("From the threshold", (number(row.from_threshold, places, True) for row in rows))
         table.add("From the ranking", (number(row.from_ranking, places, True) for row in rows))

@@ -16,7 +16,7 @@ from skewbench.report.words import chance, count, p_value
 from skewbench.study.catalogue.methods import OWN_MODEL
 from skewbench.study.catalogue.metrics import METRICS
 from skewbench.table_rows import key_of
-from skewbench.tables.across.ranks import FRIEDMAN, FriedmanRow, RankRow
+from skewbench.tables.across.ranks import FRIEDMAN, RankRow
 from skewbench.tables.across.rivals import RIVALS, RivalRow
 from skewbench.tables.one_dataset.scores import RUNS
 
@@ -24,12 +24,11 @@ _MOST_MAIN_COLUMNS = 12  # past this, a paper has only the leading techniques' s
 _MOST_MAIN_ROWS = 200  # past this, it has only the first model's main table
 _MOST_NAMED_IN_PAPER = 12  # rivals, for each verdict
 _MANY = 11  # with more rivals and fewer sources than this, only a very large gain can be shown
+_STAR = "A starred rival was compared on fewer datasets, as a fit failed or it was not run there."
 
 
 class Focus(Section):
     """The sentences in focus.txt read it."""
-
-    tables = (RIVALS, FRIEDMAN)
 
     def __init__(self, report: Context) -> None:
         super().__init__(report)
@@ -55,7 +54,8 @@ class Focus(Section):
         yield paragraph(self.say.focus.categories(self))
         yield paragraph(self.say.focus.categories(self), look="warning").only(To.NOTEBOOK)
         section = Span("link", "latex/experiments.tex", "latex/experiments.tex")
-        yield paragraph(section, self.say.focus.in_paper(), look="quiet")
+        holds = "is a paper's whole experiments section. Tables on other metrics are beside it."
+        yield paragraph(section, holds, look="quiet")
 
     def _on(self, metric: str) -> Blocks:
         say = self.say.focus
@@ -117,7 +117,9 @@ class Focus(Section):
             scores = [PaperTable(name, sheet, place if is_short else "nowhere")]
             scores += table.for_paper("supplement")
         said = say.on_model(self, lead, model, _MOST_NAMED_IN_PAPER)
-        pieces = list(paragraph(said, say.friedman(self, lead, model)).pieces)
+        test = self.results.find(FRIEDMAN, model, lead)
+        has_test = test and not math.isnan(test.p_value)
+        pieces = list(paragraph(said, say.friedman(test) if has_test else "").pieces)
         if rivals.sheet.lines:
             pieces += [" ", Span("label", "Table", f"tab:{rivals.name}")]
             pieces += [f" sets {self.title} against each rival"]
@@ -131,10 +133,6 @@ class Focus(Section):
         yield rivals
         yield from (block.Figures([each], can_wait=not is_first, to=To.PAPER) for each in figures)
         yield from scores
-
-    def _rivals_for_paper(self, metric: str, model: str, place: block.Place) -> PaperTable:
-        name = paper_name("rivals", metric, model)
-        return PaperTable(name, self.sheet_for_paper(metric, model), place)
 
     @cached_property
     def models(self) -> list[str]:
@@ -186,10 +184,6 @@ class Focus(Section):
         entry = next(each for each in self.study.model_variants() if each.name == model)
         rows = self.rows(metric, model) if entry.use != "random_forest" else []
         return [row for row in rows if row.rival_model == OWN_MODEL != row.model]
-
-    def friedman(self, metric: str, model: str) -> FriedmanRow | None:
-        rows = (row for row in self.results.of(FRIEDMAN) if not math.isnan(row.p_value))
-        return next((row for row in rows if (row.metric, row.among) == (metric, model)), None)
 
     def scored_on(self, row: RivalRow) -> int:
         """The number of datasets on which the focus of this comparison has a whole score."""
@@ -247,13 +241,13 @@ class Focus(Section):
         title, note = say.rivals_title(self, metric, model), say.rivals_note(self, metric, model)
         return table.sheet("rivals", title, note, [model] * len(rows))
 
-    def sheet_for_paper(self, metric: str, model: str) -> Sheet:
+    def _rivals_for_paper(self, metric: str, model: str, place: block.Place) -> PaperTable:
         """A star stands for the remarks on missing datasets, which would double its length."""
         sheet = self.sheet(metric, model).as_text()
-        if self.pooled.datasets == 1 or not any(line.cells[0].remark for line in sheet.lines):
-            return sheet
-        lines = []
-        for line in sheet.lines:
-            name, *others = line.cells
-            lines.append(Line([Cell(f"{name.text} *" if name.remark else name.text), *others]))
-        return replace(sheet, lines=lines, note=f"{sheet.note} {self.say.focus.star()}")
+        if self.pooled.datasets > 1 and any(line.cells[0].remark for line in sheet.lines):
+            lines = [
+                Line([Cell(f"{name.text} *" if name.remark else name.text), *others])
+                for name, *others in (line.cells for line in sheet.lines)
+            ]
+            sheet = replace(sheet, lines=lines, note=f"{sheet.note} {_STAR}")
+        return PaperTable(paper_name("rivals", metric, model), sheet, place)

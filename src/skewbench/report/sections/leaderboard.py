@@ -72,7 +72,9 @@ class Leaderboard(Section):
         scale = effect_scale([gap for gap in gaps if gap])
         table = Columns("Technique", (self.titles.heading(row.technique) for row in rows))
         table.add("Model", (self.titles.models[row.among] for row in rows), "text")
-        table.add("Numbers", (say.origin(row.origin) for row in rows), "text")
+        table.add(
+            "Numbers", (row.origin.replace("both", "published and new") for row in rows), "text"
+        )
         table.add("Place", map(say.place, rows))
         table.add("Mean rank", (number(row.mean_rank, 2) for row in rows))
         table.add_bars(scale, (effect_bar(scale, gap) if gap else None for gap in gaps))
@@ -124,10 +126,8 @@ class PublishedScores(scores.DatasetScores):
         gaps = [results.gap(key, metric) for key in shown]
         scores.add_gaps(table, "Against no rebalancing", self.say, gaps, places)
         title = self.say.notes.scores_title(results.name, metric)
-        note, models = (
-            say.dataset_note(metric, len(shown), len(keys)),
-            map(self.design.among, shown),
-        )
+        models = map(self.design.among, shown)
+        note = say.dataset_note(metric, len(shown), len(keys))
         return table.sheet("places", title, note, models, (is_new[key] for key in shown))
 
 

@@ -9,10 +9,10 @@ from skewbench.report.findings import Answer
 from skewbench.report.sections.bands import change_cell
 from skewbench.report.sections.section import DatasetSection
 from skewbench.report.tabulation import Cell, Heading, Line, Sheet
-from skewbench.report.words import capital, decimals, number, span
+from skewbench.report.words import capital, decimals
 from skewbench.study.catalogue.metrics import METRICS
 from skewbench.table_rows import key_of
-from skewbench.tables.learning_lookup import CurveLookup
+from skewbench.tables.lookup import CurveLookup
 from skewbench.tables.one_dataset.learning_curve import LEARNING_CURVE, LearningCurveRow
 from skewbench.tables.titles import UNTREATED
 
@@ -30,7 +30,7 @@ class MoreData(DatasetSection, CurveLookup):
         self.thinned = [step for step in self.sizes if step is not None]
 
     def blocks(self) -> Blocks:
-        title = self.say.learning.heading(self)
+        title = "What if cases were rarer?" if self.is_of_ratio else "Would more data help?"
         yield self.part(self._content(), "curve", title, "Learning curve").also(To.TERMINAL)
 
     def _content(self) -> Blocks:
@@ -61,12 +61,9 @@ class MoreData(DatasetSection, CurveLookup):
         so its plain model stands in. The step is that nearest to half of the minority rows, as one
         that is almost all of them would always look flat.
         """
-        results, techniques = self.results, self.design.techniques
-        model = self.design.among(results.recommended or (UNTREATED, results.main_model))
-        keys = [(UNTREATED, model)]
+        keys = [untreated := self.results.untreated]
         if METRICS[metric].kind == "decision":
-            tuned = (name for name in techniques if techniques[name].only_moves_threshold)
-            keys = [(name, model) for name in tuned] + keys
+            keys = [(name, untreated[1]) for name in self.design.threshold_movers] + keys
         half = self.sizes[None].minority_rows / 2
         distances = {s: abs(math.log(self.sizes[s].minority_rows / half)) for s in self.thinned}
         steps = sorted(distances, key=lambda step: distances[step])
@@ -104,7 +101,7 @@ class MoreData(DatasetSection, CurveLookup):
         title, say = self.titles.metric(self.results.metric(metric)), self.say.learning
         gains, rises = [], []
         for key in self.methods:
-            name, model = Cell(self.titles.capital(self.titles.method(key))), self.design.among(key)
+            name, model = Cell(self.titles.method_heading(key)), self.design.among(key)
             rows = [row for step in self.sizes if (row := self.row(key, metric, step))]
             if any(not math.isnan(row.mean) for row in rows):
                 gains.append(Line([name, *(self._gain(row, metric) for row in rows)], model))
@@ -122,7 +119,7 @@ class MoreData(DatasetSection, CurveLookup):
         if row.status != "ok":
             return Cell(row.status.replace("_", " "))
         if row.technique == UNTREATED:
-            return Cell(number(row.mean, places), span(row.low, row.high, places))
+            return Cell.of(row.mean, row.low, row.high, places)
         ends = row.difference_low, row.difference_high
         return change_cell(row.difference, *ends, row.verdict, places)
 

@@ -69,11 +69,11 @@ class Lesson(Section):
         yield Part(moral, "moral", "What it all comes to", "What it comes to")
 
     def _problem(self) -> Blocks:
-        say, classes = self.say.lesson, class_sheet(self.say, self.dataset, [self.plain])
+        say, classes = self.say.lesson, class_sheet(self.dataset, [self.plain])
         yield paragraph(say.opening(), look="headline")
         words = Box([paragraph(say.problem(self)), paragraph(say.accuracy(self))])
         yield Box([Figures([self.problem] if self.problem else [], is_grid=False), words], "step")
-        title = f"{self.titles.capital(self.titles.method(self.plain))}, by class"
+        title = f"{self.titles.method_heading(self.plain)}, by class"
         lines = [Line(line.cells[1:]) for line in classes.lines]
         yield Tabular(Sheet(classes.kind, title, classes.headings[1:], lines))
 

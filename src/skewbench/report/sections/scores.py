@@ -16,29 +16,27 @@ from skewbench.report.tabulation import Cell, Columns, Heading, Line, Scale, She
 from skewbench.report.words import capital, decimals, number, span
 from skewbench.study.catalogue.methods import Key
 from skewbench.study.catalogue.metrics import METRICS
-from skewbench.table_rows import key_of
-from skewbench.tables.across.rivals import RivalRow
+from skewbench.table_rows import Difference, key_of
 from skewbench.tables.leaderboard_rows import LeaderboardRow
 from skewbench.tables.lookup import Lookup
 from skewbench.tables.one_dataset.classes import CLASSES, ClassRow
-from skewbench.tables.one_dataset.comparisons import COMPARISONS
-from skewbench.tables.one_dataset.scores import SUMMARY, SummaryRow
+from skewbench.tables.one_dataset.scores import SummaryRow
 from skewbench.tables.one_dataset.slices import SliceRow
 from skewbench.tables.one_dataset.standings import RecommendationRow
 
 _UNFOLDED = 10  # methods
+_STANDINGS = {"tied": "not shown behind", "unranked": "not ranked"}
 Score = SummaryRow | ClassRow | SliceRow | RecommendationRow
 Gaps = Sequence[Gap | LeaderboardRow | None]
 
 
 def score_cell(row: Score | None, places: int = 3) -> Cell:
-    return Cell(number(row.mean, places), span(row.low, row.high, places)) if row else Cell()
+    return Cell.of(row.mean, row.low, row.high, places) if row else Cell()
 
 
-def gap_cell(gap: Gap | LeaderboardRow | RivalRow, places: int) -> Cell:
+def gap_cell(gap: Difference, places: int) -> Cell:
     """The difference, with the interval that decides."""
-    ends = span(gap.adjusted_low, gap.adjusted_high, places)
-    return Cell(number(gap.difference, places, True), ends)
+    return Cell.of(gap.difference, gap.adjusted_low, gap.adjusted_high, places, signed=True)
 
 
 def verdict_cell(say: Sentences, gap: Gap | LeaderboardRow, places: int) -> Cell:
@@ -64,17 +62,17 @@ def method_cell(say: Sentences, results: Lookup, key: Key, name: str = "") -> Ce
     return Cell(results.titles.capital(name or results.titles.method(key)), remark=remark)
 
 
-def class_sheet(say: Sentences, results: Lookup, keys: list[Key]) -> Sheet:
+def class_sheet(results: Lookup, keys: list[Key]) -> Sheet:
     rows = {(key_of(row), row.label, row.metric): row for row in results.of(CLASSES)}
     metrics, titles, lines = ("precision", "recall", "f1"), results.titles, []
     for key, label in product(keys, results.card.labels):
         if (key, label, "f1") in rows:
-            names = Cell(titles.capital(titles.method(key))), Cell(label)
+            names = Cell(titles.method_heading(key)), Cell(label)
             scores = (score_cell(rows[key, label, metric]) for metric in metrics)
             lines.append(Line([*names, *scores], results.design.among(key)))
     headings = [Heading("Method", "text"), Heading("Class", "text")]
     headings += [Heading(capital(METRICS[metric].title)) for metric in metrics]
-    return Sheet("classes", "Each class", headings, lines, say.notes.classes())
+    return Sheet("classes", "Each class", headings, lines, "tables/classes.csv has every method.")
 
 
 def questions(say: Sentences, topic: Topic, facts: Answer | Pooled) -> block.Questions:
@@ -88,8 +86,6 @@ def questions(say: Sentences, topic: Topic, facts: Answer | Pooled) -> block.Que
 
 class DatasetScores(DatasetSection):
     """What the sections that list a dataset's scores share."""
-
-    tables = (SUMMARY, COMPARISONS)
 
     def opening(self, content: Iterable[Block], title_after_focus: str) -> Part:
         say, answer, has_several = self.say.answer, self.answer, self.report.has_several
@@ -131,7 +127,9 @@ class Recommendation(DatasetScores):
         say, answer = self.say.answer, self.answer
         yield paragraph(say.headline(answer), look="headline").also(To.SHORT_ANSWER)
         yield paragraph(say.support(answer), look="support").also(To.SHORT_ANSWER)
-        warning = paragraph(say.caution(answer), say.failures(answer), look="warning")
+        if failures := self.say.parts.failures(answer):
+            failures += " A method with a failed fit gets no verdict, and is not recommended."
+        warning = paragraph(say.caution(answer), failures, look="warning")
         yield warning.also(To.NOTEBOOK).briefly(say.caution(answer), say.identifiers(answer))
         if answer.row:
             pieces = (say.tile_lead, say.tile_number, say.tile_tail, say.tile_range)
@@ -188,9 +186,8 @@ class Recommendation(DatasetScores):
         table.add(capital(self.titles.metric(metric)), cells, key="score")
         self.add_baselines(table, keys, metric)
         if best := results.standings(metric):
-            said = self.say.notes.standing
-            standings = (said(best[key].standing) if key in best else "" for key in keys)
-            table.add("Against the best", standings, "extra")
+            found = (best[key].standing if key in best else "" for key in keys)
+            table.add("Against the best", (_STANDINGS.get(each, each) for each in found), "extra")
         if results.card.folds > 1:
             table.add("Mean ± sd of folds", (_over_folds(row, places) for row in rows), "extra")
         if len(self.study.seeds) > 1:

@@ -48,7 +48,7 @@ class Timings(Section):
             key: {s: _seconds(fmean(getattr(r, s) for r in rows.values())) for s in stages}
             for key, rows in timed.items()
         }
-        table = Columns("Method", (titles.capital(titles.method(key)) for key in keys))
+        table = Columns("Method", (titles.method_heading(key) for key in keys))
         for stage in stages:
             table.add(stage.capitalize(), (means[key][stage] for key in keys))
         if has_untreated := any(technique == UNTREATED for technique, _ in keys):

@@ -1,5 +1,7 @@
 """Rank tests, after Demšar (2006). Tables are sources x methods, higher is better."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
@@ -87,3 +89,40 @@ def holm(p_values: Array) -> Array:
     order = np.argsort(p_values, kind="stable")
     stepped = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
     return np.minimum(stepped, 1)[np.argsort(order)]
+
+
+def group_cells(alike: Array) -> list[str]:
+    """A compact letter display: two methods share a group number exactly when they are alike.
+
+    `alike` is a symmetric matrix of methods in rank order, with a true diagonal.
+    """
+    numbers: list[list[str]] = [[] for _ in alike]
+    uncovered, groups = alike.copy(), 0
+    for first in range(len(alike)):
+        while uncovered[first].any():
+            group = _maximal_clique(alike, {first, int(np.flatnonzero(uncovered[first])[-1])})
+            uncovered[np.ix_(group, group)] = False
+            groups += 1
+            for member in group:
+                numbers[member].append(str(groups))
+    return [" ".join(each) for each in numbers]
+
+
+def _maximal_clique(alike: Array, start: set[int]) -> list[int]:
+    """A maximal clique that contains `start`, found greedily in rank order."""
+    group = sorted(start)
+    alike_to_all = np.logical_and.reduce(alike[group])
+    for candidate in np.roll(np.arange(len(alike)), -group[0]).tolist():
+        if alike_to_all[candidate] and candidate not in start:
+            group.append(candidate)
+            alike_to_all &= alike[candidate]
+    return group
+
+
+def members(cells: Sequence[str]) -> list[list[int]]:
+    """From the `groups` of one model and metric in ranks.csv, each group of two or more."""
+    groups = defaultdict(list)
+    for position, cell in enumerate(cells):
+        for number in cell.split():
+            groups[number].append(position)
+    return sorted(group for group in groups.values() if len(group) > 1)

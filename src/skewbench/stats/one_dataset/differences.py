@@ -16,6 +16,7 @@ from skewbench.stats.one_dataset.intervals import SamplingDistribution
 from skewbench.study.catalogue.methods import Key
 from skewbench.study.catalogue.metrics import METRICS, Metric, leading
 from skewbench.study.schema import Study
+from skewbench.table_rows import Difference
 
 # A hard minority row's squared rank difference between two methods, against an average row's.
 _HARD_ROW_FACTOR = 6  # measured by simulation
@@ -34,16 +35,9 @@ class Rules:
         return cls(study.level, study.margin, study.relative_margin)
 
 
-@dataclass(frozen=True)
-class Comparison:
-    difference: float = np.nan
-    low: float = np.nan
-    high: float = np.nan
+@dataclass
+class Comparison(Difference):
     verdict: str = "unclear"
-    adjusted_low: float = np.nan
-    adjusted_high: float = np.nan
-    margin: float = np.nan
-    gain_at_most: float = np.nan
 
     def reversed(self, direction: int) -> "Comparison":
         """With method and baseline swapped. Subtracting from 0.0 avoids a negative zero."""

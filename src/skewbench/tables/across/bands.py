@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from math import nan
+from math import inf, nan
 
 import numpy as np
+import pandas as pd
 
 from skewbench.arrays import Array
 from skewbench.stats.across.pooling import PooledMean
@@ -13,15 +14,52 @@ from skewbench.study.catalogue.methods import OWN_MODEL, family_of
 from skewbench.study.entries import Technique
 from skewbench.study.pairing import UNTREATED
 from skewbench.table_rows import KeyText, Verdict
-from skewbench.tables.across import band_limits
-from skewbench.tables.across.band_limits import ALL, LIMITS, REBALANCING, Band
 from skewbench.tables.across.pooled_pairs import Columns, PooledPairs, SourceCounts, by_row
 from skewbench.tables.across.scored_study import ScoredStudy, StudyTable
 
+ALL = "all"
+REBALANCING = "rebalancing"  # the group of methods that rebalance, and do nothing after the fit
+FEWEST_IN_A_STUDY, FEWEST_IN_A_BAND = 6, 5  # sources
 # A group's means in different bands are comparable only if they cover nearly the same methods.
 # So a dataset must have run this share of the group, and a method this share of the datasets.
 _LEAST_SHARE_OF_METHODS = 0.5
 _LEAST_SHARE_OF_DATASETS = 0.9
+
+
+@dataclass(frozen=True)
+class Band:
+    """A kind of data that effects are pooled within. The limits are fixed in advance."""
+
+    by: str  # a column of datasets.csv
+    name: str
+    title: str
+    start: float = 0
+    end: float = inf  # not included
+
+    def holds(self, datasets: pd.DataFrame) -> Array:
+        """For each row of datasets.csv, whether it is in this band."""
+        if self.by == ALL:
+            return np.ones(len(datasets), dtype=bool)
+        return datasets[self.by].between(self.start, self.end, "left").to_numpy()
+
+    def keys(self, group: str = REBALANCING, technique: str = "", model: str = "") -> list[str]:
+        """The last key columns of its row for some methods."""
+        return [self.by, self.name, "" if technique else group, technique, model]
+
+
+LIMITS = (
+    Band(ALL, ALL, "all datasets"),
+    Band("imbalance_ratio", "under 3", "a ratio under 3", 0, 3),
+    Band("imbalance_ratio", "3 to 10", "a ratio of 3 to 10", 3, 10),
+    Band("imbalance_ratio", "10 to 30", "a ratio of 10 to 30", 10, 30),
+    Band("imbalance_ratio", "30 or more", "a ratio of 30 or more", 30),
+    Band("minority_rows", "under 30", "under 30 cases", 0, 30),
+    Band("minority_rows", "30 to 100", "30 to 100 cases", 30, 100),
+    Band("minority_rows", "100 to 300", "100 to 300 cases", 100, 300),
+    Band("minority_rows", "300 or more", "300 cases or more", 300),
+    Band("classes", "2", "two classes", 2, 3),
+    Band("classes", "3 or more", "three classes or more", 3),
+)
 
 
 @dataclass
@@ -58,6 +96,10 @@ class BandRow(SourceCounts, MeanEffect, _BandKeys):
     adjusted_low: float = nan
     adjusted_high: float = nan
 
+    @property
+    def is_known(self) -> bool:
+        return self.verdict != "too_few"
+
 
 @dataclass(frozen=True)
 class _Selection:
@@ -81,14 +123,14 @@ def overall_rows(scored: ScoredStudy) -> Iterator[OverallRow]:
 
 
 def band_rows(scored: ScoredStudy) -> Iterator[BandRow]:
-    if len({row.source for row in scored.sources}) < band_limits.FEWEST_IN_A_STUDY:
+    if len({row.source for row in scored.sources}) < FEWEST_IN_A_STUDY:
         return
     for pairs, baseline, places, selections in _by_baseline(scored):
         facts = scored.frames["datasets"].set_index("dataset").reindex(pairs.grid.datasets)
         members = {band: inside for band in LIMITS if (inside := band.holds(facts)).any()}
         cells = [(band, selection) for band in members for selection in selections]
         columns, pooled, fails_often = _means(pairs, places, selections, list(members.values()))
-        is_enough = pooled.sources >= band_limits.FEWEST_IN_A_BAND
+        is_enough = pooled.sources >= FEWEST_IN_A_BAND
         # The few main rows are one Bonferroni family, and the many others another.
         is_main = np.array([_is_main(*cell) for cell in cells])
         main, others = (

@@ -8,7 +8,6 @@ import numpy as np
 
 from skewbench.arrays import Array
 from skewbench.stats.across import rank_tests
-from skewbench.stats.across.cliques import group_cells
 from skewbench.table_rows import AdjustedVerdict, KeyText
 from skewbench.tables.across.method_ranks import MethodRanks
 from skewbench.tables.across.scored_study import ScoredStudy, StudyTable
@@ -63,7 +62,7 @@ def _of_model(ranking: MethodRanks, verdicts: Array) -> list[RankRow]:
     if sources > 1:
         order = np.argsort(ranking.mean_ranks, kind="stable")
         alike = ~np.isin(verdicts[np.ix_(order, order)], ["better", "worse"])
-        for n, cell in zip(order, group_cells(alike), strict=True):
+        for n, cell in zip(order, rank_tests.group_cells(alike), strict=True):
             rows[n].groups = cell
     if sources >= rank_tests.FEWEST_DATASETS:
         tests = rank_tests.wilcoxon(gains[:, 1:])
