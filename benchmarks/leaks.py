@@ -63,7 +63,7 @@ def questions(frame: pd.DataFrame, target: str) -> list[Finding]:
                 return asked
             except UndecidedColumnsError as stop:
                 asked += stop.findings
-                entry |= stop.safe_keys | {"drop": [*spec.drop, *stop.safe_keys.get("drop", [])]}
+                entry |= stop.safe_keys
             except UserError:  # the reader asks about a column of numbers with a few words
                 if "categorical" in entry:
                     raise

@@ -2,8 +2,8 @@
 
 from skewbench.data.prepared import Prepared
 from skewbench.files import read_json, write_bundle
+from skewbench.workflow.execution.bundles import load_sketches
 from skewbench.workflow.execution.running import running
-from skewbench.workflow.execution.sketches import load_sketches
 from skewbench.workflow.execution.stored_fits import StoredFits
 from skewbench.workflow.steps.draw import draw
 

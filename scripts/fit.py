@@ -1,12 +1,9 @@
 """Predict the test rows, for one part of a dataset's methods, folds and seeds."""
 
 from skewbench.data.prepared import Prepared
-from skewbench.files import read_json
-from skewbench.workflow.execution.check_job import Checked
 from skewbench.workflow.execution.fit_job import FitJob
 from skewbench.workflow.execution.running import running
 from skewbench.workflow.execution.stored_fits import save_predictions
 
 with running("data") as run:
-    job = FitJob(run, Prepared.load(run.input("data")), Checked(**read_json(run.plan.checked)))
-    save_predictions(run.output, job.fits())
+    save_predictions(run.output, FitJob(run, Prepared.load(run.input("data"))).fits())

@@ -20,8 +20,7 @@ from reports import pages_of
 from skewbench.data.prepare import prepare
 from skewbench.data.splits.thinning import Thinning
 from skewbench.errors import UserError
-from skewbench.fitting.fitter import MemoryStore
-from skewbench.fitting.thinned import CurveFitter, at_step
+from skewbench.fitting.fitter import Fitter, MemoryStore
 from skewbench.workflow.planning.job_parts import batches
 
 STEPS = {"minority_rows": [8, 16, 24], "ratio": [60, 25, 12]}  # the fewest rows first
@@ -98,12 +97,13 @@ def test_no_test_row_and_no_thinned_out_row_reaches_a_fit(data, folder, form):
     fold = Thinning(data, form).thinned(data.folds[place], step, 0)
 
     def fits(X, y):
-        fitter = CurveFitter(
+        fitter = Fitter(
             study, folder, replace(data, X=X, rows=replace(data.rows, y=y)), MemoryStore()
         )
         entries = [entry for entry in study.techniques if entry.name != "none"]
         return [
-            fitter.fit(at_step(every_cell(fitter, entry)[2 * place], step)) for entry in entries
+            fitter.fit(replace(every_cell(fitter, entry)[2 * place], step=step))
+            for entry in entries
         ]
 
     def learned(X, y):

@@ -12,7 +12,7 @@ import skewbench
 from skewbench.api import stored_results
 from skewbench.api.results import Results
 from skewbench.cli import _parser
-from skewbench.fitting import in_turn
+from skewbench.fitting.fitter import Fitter
 
 SMALL = {"target": "label", "seeds": 1, "models": "logistic_regression", "progress": False}
 PLUGIN = "from imblearn.over_sampling import SMOTE as Mine\n"
@@ -167,12 +167,10 @@ def test_compare_keeps_its_fits_when_the_importance_fails(tmp_path):
 
 
 def test_and_when_the_learning_curve_fails(tmp_path, monkeypatch):
-    def without_memory(cell, step):
-        if step:
-            raise MemoryError
-        return cell
+    def without_memory(fitter, cell, step):
+        raise MemoryError
 
-    monkeypatch.setattr(in_turn, "at_step", without_memory)
+    monkeypatch.setattr(Fitter, "_thinned_fit", without_memory)
     keys = {"techniques": ["smote"], "seeds": 2, "learning_curve": {"minority_rows": [10]}}
     with pytest.warns(UserWarning, match="learning curve.*left out"):
         found = skewbench.compare(claims(), **SMALL | keys, detail="overview")

@@ -136,10 +136,7 @@ def _prepare(frame: pd.DataFrame, study: Study) -> dict[str, Prepared]:
         target = table.find(spec.target, "target")
         return {spec.name: prepare_table(table, target, len(frame), spec, study.cost_columns)}
     except UndecidedColumnsError as stop:
-        safe = stop.safe_keys
-        if "drop" in safe:
-            safe["drop"] = [*spec.drop, *safe["drop"]]
-        arguments = ", ".join(f"{key}={value!r}" for key, value in safe.items())
+        arguments = ", ".join(f"{key}={value!r}" for key, value in stop.safe_keys.items())
         raise UserError(f"{stop}\nThe safe choice is compare(..., {arguments}).") from None
 
 

@@ -63,8 +63,6 @@ class Draft:
                 safe = stop.safe_keys
                 self.choices += [f for f in stop.findings if safe[f.key] == f.column]
                 self.choices += [f for f in stop.findings if f.key == "drop"]
-                if "drop" in safe:
-                    safe["drop"] = [*spec.drop, *safe["drop"]]
                 self.entry.update(safe)
 
     @property

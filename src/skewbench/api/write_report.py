@@ -7,7 +7,7 @@ from pathlib import Path
 
 from skewbench.archive.publish import publish, require_place_for_report
 from skewbench.files import Files
-from skewbench.fitting.inspection.sketch import Sketch
+from skewbench.fitting.inspection.sketch import Sketch, Sketcher
 from skewbench.fitting.process_state import confined
 from skewbench.leaderboards.opening import require_other_report
 from skewbench.report.figures.overview import overview_figures
@@ -17,7 +17,6 @@ from skewbench.workflow.execution.bundles import files_in
 from skewbench.workflow.in_memory import ComputedStudy, optional
 from skewbench.workflow.steps.draw import draw
 from skewbench.workflow.steps.render import render
-from skewbench.workflow.steps.sketch import sketching
 
 
 def write_report(made: ComputedStudy, tables: Files, folder: Path) -> None:
@@ -37,14 +36,14 @@ def write_report(made: ComputedStudy, tables: Files, folder: Path) -> None:
 def _sketches(made: ComputedStudy, dataset: str) -> dict[Key, Sketch]:
     if made.study.detail != "full":
         return {}
-    sketch = sketching(made.study, made.folder, made.data[dataset], made.fits[dataset])
+    sketcher = Sketcher(made.study, made.folder, made.data[dataset], made.fits[dataset])
     sketches = {}
     left_out: list[str] = []
     # The libraries' warnings are in the results' log already.
     with confined(made.folder), contextlib.redirect_stderr(io.StringIO()):
         for key in made.fits[dataset]:
             with optional(f"The picture of {' with '.join(key)} on {dataset}", left_out):
-                sketches[key] = sketch(key)
+                sketches[key] = sketcher.sketch(key)
     for sentence in left_out:
         warnings.warn(sentence, stacklevel=2)
     return sketches

@@ -44,9 +44,8 @@ class Report:
     @cached_property
     def cards(self) -> dict[str, Card] | None:
         """None in a report of format version 1."""
-        if CARDS not in self.files:
-            return None
-        return {name: from_json(Card, card) for name, card in json.loads(self.files[CARDS]).items()}
+        stored = self.files.get(CARDS)
+        return None if stored is None else from_json(dict[str, Card], json.loads(stored))
 
 
 def open_report(folder: Path) -> Report:

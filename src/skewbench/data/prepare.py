@@ -21,13 +21,21 @@ from skewbench.data.prepared import Layout, Prepared
 from skewbench.data.readers.load_table import load_table
 from skewbench.data.splits.protocols import Rows
 from skewbench.data.splits.split_rows import split_rows
-from skewbench.errors import UserError
+from skewbench.errors import UserError, located
+from skewbench.plugins.sources import label, require_files
 from skewbench.study.catalogue.datasets import GENERATED, REAL
 from skewbench.study.entries import Dataset
+from skewbench.study.schema import Study
 
 
 class SplitError(UserError):
     """The table was read, but cannot be split as asked."""
+
+
+def prepare_dataset(study: Study, folder: Path, dataset: Dataset) -> Prepared:
+    require_files(dataset, folder)
+    with located(label(dataset)):
+        return prepare(dataset, folder, study.cost_columns)
 
 
 def prepare(
@@ -70,7 +78,7 @@ def prepare_table(
     positions, table.cells = table.positions, table.cells.iloc[:0]
     del reader
     if inspect and not has_no_leak and (findings := find_leaks(table, spec, columns, labels)):
-        raise undecided_columns(table.where, findings)
+        raise undecided_columns(table.where, findings, spec.drop)
 
     features = [column for column in columns if column.kind in FEATURE_KINDS]
     if not features:

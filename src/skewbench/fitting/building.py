@@ -16,8 +16,7 @@ from sklearn.pipeline import Pipeline
 from skewbench.errors import UserError, suggest
 from skewbench.fitting.quirks import has_params, quirks_of
 from skewbench.fitting.records import Note, ignored
-from skewbench.plugins import loading
-from skewbench.plugins.kinds import is_classifier
+from skewbench.plugins.loading import is_classifier, load
 from skewbench.study.catalogue.methods import Method
 from skewbench.study.entries import Estimator, Model
 from skewbench.study.fields import sharing_modules
@@ -32,7 +31,7 @@ def build(entry: Estimator, folder: Path, seed: int) -> Any:
     elif entry.known:
         target = built_in(entry.known)
     else:
-        target = loading.load(entry.use, folder)
+        target = load(entry.use, folder)
         _require_kind(entry, target)
     thing = _make(target, quirks_of(target).missing_arguments() | params, seed)
     has_its_seed = inspect.isclass(target) and _takes_seed(target)

@@ -3,7 +3,7 @@
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Protocol
 
@@ -12,6 +12,7 @@ import numpy as np
 from skewbench.arrays import Array
 from skewbench.data.prepared import Prepared, array_checksum
 from skewbench.data.splits.protocols import InnerFold
+from skewbench.data.splits.thinning import FEWEST_ROWS, Thinning
 from skewbench.errors import UserError
 from skewbench.files import fingerprint
 from skewbench.fitting import failures
@@ -38,7 +39,7 @@ class Cell:
     model: Model | None  # None when the technique brings its own
     fold: int  # its position in `Prepared.folds`
     seed: int
-    step: float | None = None  # of the learning curve, which only a `CurveFitter` heeds
+    step: float | None = None  # of the learning curve; None is all training rows
 
     @property
     def key(self) -> Key:
@@ -64,9 +65,14 @@ class Fitter:
     def __init__(self, study: Study, folder: Path, data: Prepared, store: Store) -> None:
         self.study, self.folder, self.data, self.store = study, folder, data, store
         self._trainings: dict[str, Training] = {}
+        self._thinning = Thinning(data, study.learning_curve.form if study.learning_curve else "")
+        self._refusal = cache(self._thinning.refusal)
+        self._latest_thinned: dict[tuple[int, float, int], Fitter] = {}
 
     def fit(self, cell: Cell) -> Fit:
         """A failure is a result too."""
+        if cell.step is not None:
+            return self._thinned_fit(cell, cell.step)
         if self.data.card.cells > (most := cell_limit(cell.technique, cell.model)):
             said = f"Left out for its cost, as the dataset has more than {most:,} cells."
             return Fit(FitFacts("not_applicable", (Note("left_out", said),)))
@@ -74,6 +80,9 @@ class Fitter:
 
     def inner_fits(self, cell: Cell) -> list[Callable[[], Fit]]:
         """The plain fits that the cell tunes on. Other jobs can put them in the store first."""
+        if (step := cell.step) is not None:
+            plain = replace(cell, step=None)
+            return [] if self._refusal(step) else self._thinned(cell, step).inner_fits(plain)
         technique, model, cells = cell.technique, cell.model, self.data.card.cells
         if not needs_inner_folds(technique, model) or cells > cell_limit(technique, model):
             return []
@@ -93,6 +102,25 @@ class Fitter:
             training = Training(data.X, data.rows, rows, data.layout, self.folder)
         self._trainings[key] = training
         return training
+
+    def _thinned_fit(self, cell: Cell, step: float) -> Fit:
+        if reason := self._refusal(step):
+            return Fit(FitFacts("not_applicable", (Note("not_applicable", reason),)))
+        fitter = self._thinned(cell, step)
+        kept = self.data.y[fitter.data.folds[cell.fold].train]
+        if np.bincount(kept, minlength=self.data.layout.classes).min() < FEWEST_ROWS:
+            return Fit.failed(f"The groups drawn hold fewer than {FEWEST_ROWS} rows of a class.")
+        return fitter.fit(replace(cell, step=None))
+
+    def _thinned(self, cell: Cell, step: float) -> "Fitter":
+        """The latest is kept, so cells of one fold, step and seed share the most in a row."""
+        key = cell.fold, step, cell.seed
+        if key not in self._latest_thinned:
+            folds = list(self.data.folds)
+            folds[cell.fold] = self._thinning.thinned(folds[cell.fold], step, cell.seed)
+            data = replace(self.data, folds=folds, is_thinned=True)
+            self._latest_thinned = {key: Fitter(self.study, self.folder, data, self.store)}
+        return self._latest_thinned[key]
 
     def _tuned_fit(self, cell: Cell) -> Fit:
         data, fold = self.data, self.data.folds[cell.fold]

@@ -26,7 +26,7 @@ from skewbench.fitting.recipe import Recipe
 from skewbench.fitting.records import Note, Seconds, ignored
 from skewbench.fitting.samplers.resampling import Sample, chosen_rows, resample
 from skewbench.fitting.treatments import Setup, Treatment, treatment_of
-from skewbench.plugins.kinds import is_classifier
+from skewbench.plugins.loading import is_classifier
 from skewbench.study.entries import Estimator, Model, Technique
 from skewbench.study.search import settings_to_check
 

@@ -13,7 +13,7 @@ from skewbench.fitting.building import last_step, required_arguments
 from skewbench.fitting.failures import NotApplicable
 from skewbench.fitting.quirks import Quirks, has_params, quirks_of
 from skewbench.fitting.records import Note
-from skewbench.plugins.kinds import is_classifier
+from skewbench.plugins.loading import is_classifier
 
 
 @dataclass

@@ -128,11 +128,11 @@ def weighted_outcomes(
 
 
 def at_every_cut(
-    scores: Array, is_minority: Array, costs: RowCosts | None = None
+    scores: Array, is_minority: Array, costs: RowCosts | None = None, weights: Array | None = None
 ) -> tuple[Array, Outcomes]:
     """Every cut between the scores, highest first, and the outcomes of flagging the rows above."""
     order = np.argsort(-scores, kind="stable")
-    ranked, positive = scores[order], is_minority[order]
+    ranked = scores[order]
     last = np.flatnonzero(np.append(ranked[1:] != ranked[:-1], True))
     levels = ranked[last]
     # Halfway between scores, unless they are so close that halfway rounds onto the lower one.
@@ -140,12 +140,13 @@ def at_every_cut(
     cuts = np.concatenate([[np.inf], between, [-np.inf]])
 
     def above(values: Array) -> Array:
-        return np.append(0, np.cumsum(values)[last])
+        counted = values if weights is None else weights * values
+        return np.append(0, np.cumsum(counted[order])[last])
 
-    tp, fp = above(positive), above(~positive)
+    tp, fp = above(is_minority), above(~is_minority)
     confusion = np.array([[fp[-1] - fp, fp], [tp[-1] - tp, tp]], dtype=float)
     if not costs:
         return cuts, Outcomes(confusion, 1)
-    unflagged = float(costs.unflagged.sum())
-    spent = unflagged + above((costs.flagged - costs.unflagged)[order])
+    unflagged = float(costs.unflagged.sum() if weights is None else weights @ costs.unflagged)
+    spent = unflagged + above(costs.flagged - costs.unflagged)
     return cuts, Outcomes(confusion, 1, spent, unflagged)

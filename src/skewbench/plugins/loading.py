@@ -20,7 +20,6 @@ import numpy as np
 from skewbench.errors import UserError, describe, suggest
 from skewbench.files import fingerprint
 from skewbench.plugins.installed import is_installed
-from skewbench.plugins.kinds import module_of
 from skewbench.plugins.sources import NUMERICAL
 from skewbench.plugins.watch import tracing
 
@@ -53,6 +52,15 @@ def load(use: str, folder: Path) -> Any:
     if inspect.isclass(thing) or inspect.isroutine(thing):
         _refuse_standard(use, module_of(thing))
     return thing
+
+
+def is_classifier(thing: Any) -> bool:
+    return hasattr(thing, "fit") and hasattr(thing, "predict")
+
+
+def module_of(thing: Any) -> str:
+    """Where it was defined, which need not be where it was found."""
+    return str(getattr(thing, "__module__", None) or type(thing).__module__)
 
 
 def _refuse_standard(use: str, module: str) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 from skewbench import limits
 from skewbench.errors import UserError
 from skewbench.files import current_checksum
-from skewbench.plugins.watch.tracing import is_data_file
+from skewbench.plugins.watch.tracing import Trace, is_data_file
 from skewbench.study.entries import Dataset, Entry
 
 STUDY_FILE = "study_file"  # in results/NAME/, it says which file was last run under that name
@@ -22,6 +22,7 @@ NUMERICAL = {
     "imblearn": "imbalanced-learn",
     "xgboost": "xgboost",
 }
+_owners = cache(metadata.packages_distributions)
 
 
 @cache
@@ -32,13 +33,10 @@ def installed(name: str) -> metadata.Distribution | None:
 
 
 @cache
-def _version(name: str) -> str | None:
-    return found.version if (found := installed(name)) else None
-
-
 def versions(*distributions: str) -> dict[str, str]:
     """Of those that are installed."""
-    return {name: version for name in distributions if (version := _version(name))}
+    found = {name: each.version for name in distributions if (each := installed(name))}
+    return {name: version for name, version in found.items() if version}
 
 
 def packages_of(entry: Entry) -> dict[str, str]:
@@ -48,12 +46,7 @@ def packages_of(entry: Entry) -> dict[str, str]:
         return {}
     top = location.partition(".")[0]
     # An editable install may not list its modules.
-    return versions(*([NUMERICAL[top]] if top in NUMERICAL else _owners().get(top, [top])))
-
-
-@cache
-def _owners() -> dict[str, list[str]]:
-    return {module: sorted(names) for module, names in metadata.packages_distributions().items()}
+    return versions(*([NUMERICAL[top]] if top in NUMERICAL else sorted(_owners().get(top, [top]))))
 
 
 def project_of(report: Path) -> Path | None:
@@ -93,17 +86,13 @@ def require_files(entry: Entry, folder: Path) -> None:
             raise UserError(f"{where}: {name} is past the limit of 4 GB. Use a sample of its rows.")
 
 
-def sources_of(entry: Entry, folder: Path) -> dict[str, str]:
-    """Checksums of the files that an entry names, by path from the study's folder."""
+def sources_of(entry: Entry, folder: Path) -> Trace:
+    """The files that an entry names, as if its code had read them."""
     require_files(entry, folder)
     in_params = _texts(entry.params) if entry.is_plugin else []
     names = [*named_files(entry), *(text for text in in_params if is_data_file(folder / text))]
-    return {
-        Path(os.path.relpath(folder / name, folder)).as_posix(): current_checksum(
-            str(folder / name)
-        )
-        for name in names
-    }
+    paths = {Path(os.path.relpath(folder / n, folder)).as_posix(): folder / n for n in names}
+    return {f"file {name}": current_checksum(str(path)) for name, path in paths.items()}
 
 
 def _texts(value: Any) -> list[str]:

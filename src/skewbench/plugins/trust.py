@@ -11,17 +11,17 @@ from contextlib import chdir, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from skewbench.errors import UserError
 from skewbench.plugins import loading
 from skewbench.plugins.installed import is_installed
-from skewbench.plugins.kinds import Kind, is_plainly, module_of
 from skewbench.plugins.sources import NUMERICAL, STUDY_FILE, project_of
 from skewbench.study.added import techniques_to_fit
 from skewbench.study.schema import Study
 
 GIVE_TRUST = "If you trust whoever made the report, give --trust (in Python, trust=True)."
+Kind = Literal["technique", "model", "metric", "dataset"]
 Named = tuple[Kind, str]  # what a study takes something for, and its `use`
 
 
@@ -137,5 +137,25 @@ def _may_be_called(kind: Kind, thing: Any) -> bool:
         return False  # its parameters name further plug-ins, and a folder for them
     while isinstance(thing, partial):
         thing = thing.func
-    file = getattr(sys.modules.get(module_of(thing)), "__file__", None)
-    return bool(file and not is_installed(file)) or is_plainly(kind, thing)
+    file = getattr(sys.modules.get(loading.module_of(thing)), "__file__", None)
+    return bool(file and not is_installed(file)) or _is_plainly(kind, thing)
+
+
+def _is_plainly(kind: Kind, thing: Any) -> bool:
+    """Whether its class or signature shows the kind. A factory's does not: it must be called."""
+    if kind == "dataset":
+        is_sklearns = inspect.isfunction(thing) and thing.__module__.startswith("sklearn.datasets.")
+        return is_sklearns and thing.__name__.startswith(("make_", "load_"))
+    if kind == "metric":
+        return _takes(thing, "y", "score", "decision")
+    made_from = thing if inspect.isclass(thing) else type(thing)
+    if kind == "model":
+        return loading.is_classifier(made_from)
+    is_objective = _takes(thing, "y", "margin")
+    return loading.is_classifier(made_from) or hasattr(made_from, "fit_resample") or is_objective
+
+
+def _takes(thing: Any, *names: str) -> bool:
+    return (
+        inspect.isfunction(thing) and (*inspect.signature(thing).parameters,)[: len(names)] == names
+    )

@@ -9,7 +9,9 @@ from pathlib import Path
 import pandas as pd
 
 from skewbench.data.card import Card
+from skewbench.data.prepare import prepare_dataset
 from skewbench.data.prepared import Prepared
+from skewbench.errors import located
 from skewbench.fitting.failures import reason_for
 from skewbench.fitting.in_turn import Progress, fit_methods
 from skewbench.fitting.inspection.importance import importance_rows
@@ -20,10 +22,9 @@ from skewbench.leaderboards.reproducing import refit_sample
 from skewbench.study.added import methods_to_fit
 from skewbench.study.catalogue.methods import Key
 from skewbench.study.schema import Study
+from skewbench.tables.scoring import dataset_tables
 from skewbench.tables.table_format import JsonRows
 from skewbench.workflow.steps.check import check, entries_to_check
-from skewbench.workflow.steps.prepare import prepare_dataset
-from skewbench.workflow.steps.score import score
 from skewbench.workflow.steps.tabulate import tabulate
 
 
@@ -68,7 +69,9 @@ def run_in_memory(
                     step: fit_methods(study, folder, each, methods, step, progress)
                     for step in study.curve_steps
                 }
-            rows = made.rows[name] = score(study, folder, each, fits, thinned) | {"importance": []}
+            with located(f"datasets[{name}]"):
+                rows = made.rows[name] = dataset_tables(study, folder, each, fits, thinned)
+            rows["importance"] = []
             with optional(f"The importance of the columns of {name}", made.left_out):
                 rows["importance"] = importance_rows(study, folder, each, fits, rows)
         made.tables.update(tabulate(study, list(made.rows.values()), published, sample))

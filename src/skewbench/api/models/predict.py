@@ -1,6 +1,6 @@
 """`skewbench predict`: an exported model on a new data file."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from skewbench.api.models.given_cells import given_cells
 from skewbench.api.models.model_file import Description, open_model
 from skewbench.api.predictions import class_score_names, scored_columns
 from skewbench.api.writing import check_output, write_parts
 from skewbench.arrays import Array
 from skewbench.data.frames import find_columns, read_rows
+from skewbench.data.parsing import numerals
+from skewbench.data.parsing.cells import is_verbatim
 from skewbench.data.parsing.table import FileToScore, Table, name_key
 from skewbench.data.prepared import Layout
 from skewbench.data.readers.formats import read_file
@@ -21,6 +22,7 @@ from skewbench.errors import UserError, suggest
 from skewbench.study.load import check_study
 
 _KEYS = ("sheet", "header", "separator", "encoding", "decimal", "day_first", "missing")
+_PLAIN_NUMBER = r"(-?(0|[1-9]\d{0,14})(\.\d+)?)?"  # not 007, nor a card's 16 digits
 
 
 def predict_file(
@@ -40,7 +42,7 @@ def predict_file(
     notes += [f"The file's own column {old!r} is kept as {new!r}." for old, new in renamed.items()]
     read = zip(find_columns(inputs, layout, table.where), layout.readings, rows.T, strict=True)
     quantities = {name: values for name, reading, values in read if reading.kind == "numeric"}
-    given = given_cells(table, quantities, typed=output.suffix.lower() == ".parquet")
+    given = _given_cells(table, quantities, typed=output.suffix.lower() == ".parquet")
     write_parts([given.rename(columns=renamed).assign(**added)], output)
     flagged = int((predictions.classes == layout.minority).sum())
     return [
@@ -98,3 +100,39 @@ def _without_earlier_scores(cells: pd.DataFrame, about: Description) -> pd.DataF
         earlier = [each for each in cells if each == name or each.startswith(f"{name} (input")]
         cells = cells.drop(columns=[each for each in earlier if name_key(each) not in studied])
     return cells
+
+
+def _given_cells(table: Table, quantities: Mapping[str, Array], typed: bool) -> pd.DataFrame:
+    """The file's own. The model read the `quantities` as numbers. Parquet is `typed`."""
+    written = table.cells if table.written is None else table.written
+    columns = {}
+    for (name, cells), (_, column) in zip(table.cells.items(), written.items(), strict=True):
+        is_text = column.dtype == "str"
+        if typed and is_text and column.str.fullmatch(_PLAIN_NUMBER).all():
+            numbers = pd.to_numeric(column.mask(column == ""), dtype_backend="numpy_nullable")
+            if _says_the_same(numbers, column, cells, quantities.get(name)):
+                column = numbers
+        elif not (typed or is_text or column.dtype.kind in "iuf"):
+            # Arrow writes no lists to CSV, and formulas are stopped in plain text only.
+            column = cells.astype("str") if is_verbatim(cells) else cells
+        columns[name] = column.array
+    return pd.DataFrame(columns)
+
+
+def _says_the_same(
+    numbers: pd.Series, texts: pd.Series, cells: pd.Series, quantities: Array | None
+) -> bool:
+    """The code 250.10 is not the number 250.1, and 13.292 may be thirteen thousand."""
+    if numbers.dtype.kind != "f":
+        return True
+    floats = numbers.to_numpy(float, na_value=np.nan)
+    if quantities is not None:
+        return bool((np.isnan(quantities) | np.isclose(floats, quantities, 1e-12, 0)).all())
+    if np.nanmax(np.abs(floats), initial=0) >= 1e13:  # a float would not hold the cents
+        return False
+    if numerals.has_either_mark(cells).any() and numerals.proven_marks(cells) != {"."}:
+        return False
+    distinct = [text for text in texts.unique() if text]
+    spelled = [np.format_float_positional(float(text), trim="0") for text in distinct]
+    comes_back = all(a in (b, f"{b}.0") for a, b in zip(spelled, distinct, strict=True))
+    return comes_back and len(set(spelled)) == len(distinct)

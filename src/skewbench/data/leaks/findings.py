@@ -40,22 +40,13 @@ class Finding:
 class UndecidedColumnsError(UserError):
     """The one message for every column that the study has yet to decide."""
 
-    def __init__(self, message: str, findings: tuple[Finding, ...] = ()) -> None:
-        super().__init__(message)
-        self.findings = findings
-
-    @property
-    def safe_keys(self) -> dict[str, Any]:
-        """What to add to the dataset's keys. One time column settles them all."""
-        keys: dict[str, Any] = {}
-        for finding in self.findings:
-            keys.setdefault(finding.key, finding.column)
-        if "drop" in keys:
-            keys["drop"] = [finding.column for finding in self.findings if finding.key == "drop"]
-        return keys
+    findings: tuple[Finding, ...]
+    safe_keys: dict[str, Any]  # to set in the dataset's entry; one time column settles them all
 
 
-def undecided_columns(where: str, findings: list[Finding]) -> UndecidedColumnsError:
+def undecided_columns(
+    where: str, findings: list[Finding], dropped: list[int | str]
+) -> UndecidedColumnsError:
     lines = [
         f"{where}: these columns could inflate the scores. Decide each in the dataset's entry."
     ]
@@ -67,7 +58,12 @@ def undecided_columns(where: str, findings: list[Finding]) -> UndecidedColumnsEr
         if more := [quoted(f.column) for f in findings[MOST_EXPLAINED:] if f.key == key]:
             lines.append(f"  Likewise, to settle with {key} or keep: {', '.join(more)}")
     lines.append("`skewbench init` writes a study with the first choice for each.")
-    return UndecidedColumnsError("\n".join(lines), tuple(findings))
+    error = UndecidedColumnsError("\n".join(lines))
+    error.findings, error.safe_keys = tuple(findings), {}
+    to_drop = [*dropped, *(finding.column for finding in findings if finding.key == "drop")]
+    for each in findings:
+        error.safe_keys.setdefault(each.key, to_drop if each.key == "drop" else each.column)
+    return error
 
 
 def quoted(name: str) -> str:

@@ -3,6 +3,7 @@
 The fit of the first fold and seed is done again for these, so that no stored fit depends on them.
 """
 
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
@@ -11,13 +12,14 @@ from sklearn.decomposition import PCA
 
 from skewbench.arrays import Array
 from skewbench.data.prepared import Prepared
-from skewbench.fitting.fitter import Cell
 from skewbench.fitting.predicting import predict
 from skewbench.fitting.recipe import Recipe
-from skewbench.fitting.records import Fit
+from skewbench.fitting.records import Fit, Fits
 from skewbench.fitting.samplers.resampling import Sample
 from skewbench.fitting.training import Training
+from skewbench.study.catalogue.methods import Key
 from skewbench.study.pairing import UNTREATED
+from skewbench.study.schema import Study
 
 Sketch = dict[str, Array]  # its size does not grow with the rows
 _GRID = 160  # points along each axis of a decision boundary
@@ -28,22 +30,25 @@ _MOST_ROWS = 50_000  # past this, doing a fit again would cost more than its pic
 
 
 class Sketcher:
-    def __init__(self, data: Prepared, folder: Path) -> None:
-        self.data, train = data, data.folds[0].train
-        self.training = Training(data.X, data.rows, train, data.layout, folder)
+    def __init__(
+        self, study: Study, folder: Path, data: Prepared, fits: Mapping[Key, Fits]
+    ) -> None:
+        self.study, self.data, self.fits = study, data, fits
+        self.training = Training(data.X, data.rows, data.folds[0].train, data.layout, folder)
 
-    def sketch(self, cell: Cell, scored: Fit) -> Sketch:
+    def sketch(self, key: Key) -> Sketch:
         """Empty where there is nothing to draw, or the fit does not come out as it was scored."""
+        scored = self.fits[key][0][0]
         if scored.predictions is None or len(self.training.y) > _MOST_ROWS:
             return {}
-        recipe = Recipe.of(cell.technique, cell.model, scored.facts.choice, cell.seed)
+        recipe = Recipe.of(*self.study.method(*key), scored.facts.choice, self.study.seeds[0])
         encoder, before = self.training.encoder, self.training.encoded
         sample = self.training.sample(recipe)
         if tuple(np.bincount(sample.y)) != scored.facts.class_rows:
             return {}
         is_flat = before.X.shape[1] == len(encoder.numeric_) == 2
         found = self._boundary(recipe, scored) if is_flat else {}
-        if before.X.shape[1] >= 2 and (cell.technique.name == UNTREATED or sample is not before):
+        if before.X.shape[1] >= 2 and (key[0] == UNTREATED or sample is not before):
             found |= _points(before, sample, _ROWS_DRAWN if is_flat else _ROWS_PROJECTED)
             if not is_flat:
                 rows = before.X[:: len(before.y) // _ROWS_FOR_PCA + 1]

@@ -10,7 +10,6 @@ from sklearn.linear_model import LogisticRegression
 from skewbench.arrays import Array
 from skewbench.fitting.failures import NotApplicable
 from skewbench.metrics import decisions
-from skewbench.metrics.costs import RowCosts
 from skewbench.metrics.scorer import Predictions, Scorer, Scoring
 from skewbench.metrics.weights import Weights
 from skewbench.study.catalogue.metrics import METRICS
@@ -85,10 +84,8 @@ class Threshold:
         assert held_out.scores is not None
         minority, shares = scoring.minority, _shares(y, weights).tolist()
         if scoring.classes == 2:
-            scores = held_out.scores[:, minority]
-            candidates, outcomes = decisions.at_every_cut(scores, y == minority, scoring.costs)
-            if weights is not None:
-                outcomes = _reweighted(outcomes, scores, y == minority, scoring.costs, weights)
+            scores, costs = held_out.scores[:, minority], scoring.costs
+            candidates, outcomes = decisions.at_every_cut(scores, y == minority, costs, weights)
             with np.errstate(divide="ignore", invalid="ignore"):  # the ends flag all or nothing
                 merit, flagged = getattr(decisions, metric)(outcomes), decisions.flagged(outcomes)
         else:
@@ -140,22 +137,3 @@ def measured(
 def _shares(y: Array, weights: Array | None) -> Array:
     totals = np.bincount(y, weights)
     return np.asarray(totals / totals.sum())
-
-
-def _reweighted(
-    counted: decisions.Outcomes,
-    scores: Array,
-    is_minority: Array,
-    costs: RowCosts | None,
-    weights: Array,
-) -> decisions.Outcomes:
-    """The outcomes at the same cuts, each of which flags so many of the top rows."""
-    order, flagged = np.argsort(-scores), counted.confusion[:, 1].sum(axis=0).astype(int)
-
-    def above(values: Array) -> Array:
-        return np.append(0, np.cumsum((weights * values)[order]))[flagged]
-
-    tp, fp = above(is_minority), above(~is_minority)
-    unflagged = weights @ costs.unflagged if costs else np.nan
-    spent = unflagged + above(costs.flagged - costs.unflagged) if costs else np.nan
-    return decisions.Outcomes(np.array([[fp[-1] - fp, fp], [tp[-1] - tp, tp]]), 1, spent, unflagged)

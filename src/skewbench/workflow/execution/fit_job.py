@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import product
 
 from skewbench.data.prepared import Prepared
 from skewbench.errors import UserError
-from skewbench.fitting.fitter import Cell
+from skewbench.files import read_json
+from skewbench.fitting.fitter import Cell, Fitter
 from skewbench.fitting.records import Fit
-from skewbench.fitting.thinned import CurveFitter, at_step
-from skewbench.workflow.execution.check_job import Checked
 from skewbench.workflow.execution.isolation import Lost
 from skewbench.workflow.execution.running import Run
 from skewbench.workflow.freshness.store import Busy, DiskStore
@@ -16,12 +16,13 @@ from skewbench.workflow.planning.job_parts import HEAD_STARTS, Batch, batches, p
 
 
 class FitJob:
-    def __init__(self, run: Run, data: Prepared, checked: Checked) -> None:
+    def __init__(self, run: Run, data: Prepared) -> None:
         self.run, self.store = run, DiskStore(run.plan)
-        self.fitter = CurveFitter(run.study, run.folder, data, self.store)
-        for trace in checked.traces.values():
+        self.fitter = Fitter(run.study, run.folder, data, self.store)
+        checked = read_json(run.plan.checked)
+        for trace in checked["traces"].values():
             run.trace |= trace  # the job's share depends on what kind each plug-in is
-        every = list(batches(run.study, data.name, len(data.folds), set(checked.own), data.card))
+        every = list(batches(run.study, data.name, len(data.folds), set(checked["own"]), data.card))
         costs = [batch.cost(data.card.cells) for batch in every]
         self.batches = part_of(every, costs, run.job.part)
         self.lost_to_the_machine = ""
@@ -78,8 +79,5 @@ class FitJob:
 
 
 def _cells(batch: Batch) -> list[Cell]:
-    return [
-        at_step(Cell(batch.technique, m, batch.fold, seed), batch.step)
-        for seed in batch.seeds
-        for m in batch.models
-    ]
+    pairs = product(batch.seeds, batch.models)
+    return [Cell(batch.technique, model, batch.fold, seed, batch.step) for seed, model in pairs]

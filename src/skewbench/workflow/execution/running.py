@@ -55,9 +55,6 @@ class Run:
         (path,) = self.inputs[name]
         return path
 
-    def add_sources(self, checksums: dict[str, str]) -> None:
-        self.trace |= {f"file {name}": found for name, found in checksums.items()}
-
     @contextmanager
     def watching(self) -> Iterator[None]:
         """Around the user's code, so that the job runs again when what it read changes."""

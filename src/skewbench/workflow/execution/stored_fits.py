@@ -13,7 +13,6 @@ from skewbench.arrays import add_arrays
 from skewbench.files import replacing
 from skewbench.fitting.fitter import Cell
 from skewbench.fitting.records import Fit, FitFacts, Fits
-from skewbench.fitting.thinned import step_of
 from skewbench.json_records import from_json, to_json
 from skewbench.study.catalogue.methods import Key
 from skewbench.workflow.freshness.store import arrays_of, fit_from
@@ -28,8 +27,8 @@ def save_predictions(path: Path, fits: Iterable[tuple[Cell, Fit]]) -> None:
             names = {kind: f"{len(listed)}.{kind}" for kind in arrays}
             add_arrays(bundle, {names[kind]: array for kind, array in arrays.items()})
             where = {"method": cell.key, "fold": cell.fold, "seed": cell.seed}
-            if (step := step_of(cell)) is not None:
-                where["step"] = step
+            if cell.step is not None:
+                where["step"] = cell.step
             listed.append(where | {"facts": to_json(fit.facts), "arrays": names})
         bundle.writestr("facts.json", json.dumps(listed))
 

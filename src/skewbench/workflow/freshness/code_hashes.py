@@ -19,7 +19,7 @@ _QUIRKS = PACKAGE / "fitting" / "quirks.py"  # it imports the methods' modules b
 # tests/test_fit_code.py checks this against real fits.
 _AROUND_A_FIT = (
     *("data/card", "data/parsing/readings", "study/catalogue/", "study/schema"),
-    *("fitting/tuning/", "metrics/"),
+    *("data/splits/thinning", "fitting/tuning/", "metrics/"),
 )
 
 

@@ -8,6 +8,7 @@ import os
 import time
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
+from functools import cache
 from pathlib import Path
 
 from skewbench.archive.manifest import altered_outputs, read_manifest
@@ -57,15 +58,10 @@ class Freshness:
         self.plan, self.retries_lost = plan, retries_lost
         self.receipts = {job: read_receipt(receipt_file(plan, job)) for job in plan.jobs()}
         self._makers = {found.output: job for job, found in self.receipts.items() if found}
-        self._reasons: dict[Job, str] = {}
-
-    def reason(self, job: Job) -> str:
-        """Why the job must run; empty if it need not."""
-        if job not in self._reasons:
-            self._reasons[job] = self._find_reason(job)
-        return self._reasons[job]
+        self.reason = cache(self._find_reason)
 
     def _find_reason(self, job: Job) -> str:
+        """Why the job must run; empty if it need not."""
         plan, receipt = self.plan, self.receipts[job]
         if receipt is None:
             return "it has not run"
