@@ -53,7 +53,7 @@ def kept_columns(frame: pd.DataFrame, keep: Any, roles: Collection[str]) -> list
 
 
 def infer_layout(
-    frame: pd.DataFrame, y: pd.Series, costs: Collection[str], kept: Collection[str]
+    frame: pd.DataFrame, y: pd.Series, costs: Collection[str] = (), kept: Collection[str] = ()
 ) -> Layout:
     table = from_frame(frame, "X")
     columns = screen(ColumnReader(table, _DEFAULTS).read_all(list(table.cells)), len(frame), kept)
