@@ -25,7 +25,11 @@ def _defined_tables() -> list[Table[Any]]:
     return [each for m in modules for each in vars(m).values() if isinstance(each, Table)]
 
 
-TABLES = {t.name: t for t in sorted([IMPORTANCE, *_defined_tables()], key=lambda t: t.name)}
+_FOUND = {table.name: table for table in (IMPORTANCE, *_defined_tables())}
+# The others follow from the first four, so `verify` lists differences in those first.
+TABLES = {
+    name: _FOUND[name] for name in ("datasets", "columns", "runs", "summary", *sorted(_FOUND))
+}
 
 
 def read_tables(files: Mapping[str, bytes]) -> dict[str, pd.DataFrame]:
