@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 
 import skewbench
-from skewbench.fitting.ranges import FarValuesWarning
+from skewbench.data.seen_values import FarValuesWarning
 
-pytestmark = pytest.mark.filterwarnings("error::skewbench.fitting.ranges.FarValuesWarning")
+pytestmark = pytest.mark.filterwarnings("error::skewbench.data.seen_values.FarValuesWarning")
 
 
 def patients(seed, rows=400):

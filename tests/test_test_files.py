@@ -58,3 +58,12 @@ def test_another_currency_or_unit_is_refused_by_name(tmp_path):
         read_rows(frame.assign(steps="£950"), layout)
     with pytest.raises(UserError, match="'185 lb' has another unit than the column's 'kg'"):
         read_rows(frame.assign(weight="185 lb"), layout)
+
+
+@pytest.mark.parametrize(("factor", "is_told"), [(1, False), (88.4, True)])
+def test_a_column_in_other_units_is_named(tmp_path, factor, is_told):
+    save(visits(0), tmp_path / "a.csv", "English")
+    save(visits(1).assign(level=visits(1).level * factor), tmp_path / "b.csv", "English")
+    notes = read(tmp_path / "a.csv", target="y", test_path="b.csv").card.notes
+    told = [note.split(":")[1] for note in notes if "far outside" in note]
+    assert told == [" Column 'level'"] * is_told

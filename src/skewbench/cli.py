@@ -158,7 +158,7 @@ def _predict(options: argparse.Namespace) -> None:
     from skewbench.api.init import setting
     from skewbench.api.models.predict import predict_file
     from skewbench.api.writing import check_output, own_table
-    from skewbench.fitting.ranges import FarValuesWarning
+    from skewbench.data.seen_values import FarValuesWarning
 
     keys = dict(map(setting, options.set))
     check_output(options.output, options.model, options.file)

@@ -19,6 +19,7 @@ from skewbench.data.parsing.roles import MOST_UNDATED, assign_roles
 from skewbench.data.parsing.table import Table
 from skewbench.data.prepared import Layout, Prepared
 from skewbench.data.readers.load_table import load_table
+from skewbench.data.seen_values import far_values, ranges_of
 from skewbench.data.splits.protocols import Rows
 from skewbench.data.splits.split_rows import split_rows
 from skewbench.errors import UserError, located
@@ -102,7 +103,11 @@ def prepare_table(
     layout = layout_of(features, labels.names, labels.minority, spec, inspect)
     X = np.column_stack(values)
     X += 0.0  # makes -0.0 the same bytes as 0.0
-    card = make_card(X, layout, columns, splitting, table.notes + labels.notes, unlabelled)
+    notes = table.notes + labels.notes
+    if spec.test_path:
+        seen = ranges_of(X, numbers[:training_rows], layout, None)
+        notes += [f"{spec.test_path}: {far}" for far in far_values(X[training_rows:], layout, seen)]
+    card = make_card(X, layout, columns, splitting, notes, unlabelled)
     if not 0 < card.encoded_columns <= limits.ENCODED_COLUMNS:
         raise UserError(
             f"{table.where}: {card.encoded_columns:,} columns after encoding; there must be from 1 "

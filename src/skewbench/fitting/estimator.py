@@ -19,12 +19,12 @@ from sklearn.utils.validation import check_is_fitted
 from skewbench.arrays import Array
 from skewbench.data import frames
 from skewbench.data.prepared import Layout, Prepared
+from skewbench.data.seen_values import FarValuesWarning, far_values, ranges_of
 from skewbench.data.splits.protocols import Fold, InnerFold, Rows, inner_folds
 from skewbench.data.splits.units import group_codes
 from skewbench.errors import UserError, located
 from skewbench.fitting.predicting import predict
 from skewbench.fitting.process_state import confined
-from skewbench.fitting.ranges import FarValuesWarning, far_values, ranges_of
 from skewbench.fitting.recipe import Recipe
 from skewbench.fitting.training import Training, brings_its_model
 from skewbench.fitting.tuning.tuner import Tuner

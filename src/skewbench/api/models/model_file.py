@@ -19,13 +19,13 @@ from skewbench.api.models.stored_method import StoredMethod, parameters_of
 from skewbench.arrays import Array
 from skewbench.data.frames import typed_labels
 from skewbench.data.prepared import MOST_LEVELS, Layout, Prepared
+from skewbench.data.seen_values import SeenValues
 from skewbench.errors import UserError, describe, located
 from skewbench.files import json_bytes, replacing
 from skewbench.fitting.encoding import Encoder
 from skewbench.fitting.estimator import ImbalancedClassifier
 from skewbench.fitting.labelling import Reversed
 from skewbench.fitting.quirks import quirks_of
-from skewbench.fitting.ranges import SeenValues
 from skewbench.fitting.raw_columns import NamedColumns
 from skewbench.fitting.tuning.choices import Choice
 from skewbench.json_records import from_json, to_json
