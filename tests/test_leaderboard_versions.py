@@ -7,8 +7,10 @@ from dataclasses import replace
 import pytest
 from helpers import ROOT
 
+from skewbench import compare
 from skewbench.archive.manifest import read_manifest
 from skewbench.errors import UserError
+from skewbench.leaderboards import published_tables
 from skewbench.leaderboards.opening import SHIPPED, Version, published_manifest, scores_fingerprint
 from skewbench.study.added import methods_to_fit
 from skewbench.study.catalogue.methods import TECHNIQUES
@@ -82,3 +84,9 @@ def test_a_new_built_in_technique_joins_without_a_new_full_study(monkeypatch):
     study = joining("full", **FEW, techniques=["newer"])
     assert published_manifest(study, ROOT)
     assert methods_to_fit(study, "glass4", ()) == {("newer", "knn"), ("none", "knn")}
+
+
+def test_a_lead_metric_that_the_leaderboard_lacks_is_refused(monkeypatch):
+    monkeypatch.setattr(published_tables, "redefined_metrics", lambda manifest: ["brier"])
+    with pytest.raises(UserError, match="full has no brier"):
+        compare(extends="full", metric="brier", **FEW)

@@ -1,12 +1,14 @@
 """A section is written once, and each format shows the blocks that are meant for it."""
 
 import html
+import runpy
+import sys
 
 import pytest
 from given_scores import given
 
 from reports import pages_of
-from skewbench.report import outline
+from skewbench.report import outline, sections
 from skewbench.report.blocks import PaperTable, Part, Tabular, To, paragraph
 from skewbench.report.formats.html import answer_html
 from skewbench.report.formats.terminal import answer_lines
@@ -59,3 +61,13 @@ def test_a_section_whose_tables_have_no_rows_is_left_out(made, monkeypatch):
     monkeypatch.setattr(outline, "OUTLINE", [*outline.OUTLINE, Trial])
     monkeypatch.setattr(Trial, "tables", (TIMINGS,))
     assert pages_of(*made) == without
+
+
+def test_a_section_that_is_not_listed_is_found(tmp_path, monkeypatch):
+    (tmp_path / "added.py").write_text("from test_outline import Trial")
+    monkeypatch.setattr(sections, "__path__", [*sections.__path__, str(tmp_path)])
+    found = runpy.run_path(outline.__file__)["OUTLINE"]
+    del sys.modules[f"{sections.__name__}.added"]
+    listed = [section.__name__ for section in outline.OUTLINE]
+    listed.insert(listed.index("Timings"), "Trial")
+    assert [section.__name__ for section in found] == listed

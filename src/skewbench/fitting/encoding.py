@@ -76,6 +76,8 @@ class Encoder(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # t
         return self._finish(numbers, X)
 
     def transform(self, X: Array) -> Array:
+        if hasattr(X, "columns"):
+            raise TypeError("This step takes level codes. Give a table to the estimator's encode.")
         numbers = np.take(X, self.numeric_, axis=1)
         if self.imputer_ and np.isnan(numbers).any():
             numbers = self.imputer_.transform(numbers)

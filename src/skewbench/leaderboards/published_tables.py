@@ -8,6 +8,7 @@ import pandas as pd
 
 from skewbench.archive.manifest import redefined_metrics
 from skewbench.archive.reports import open_report
+from skewbench.errors import UserError
 from skewbench.leaderboards.opening import JOINED_TABLES, published_manifest, report_folder
 from skewbench.plugins.sources import NUMERICAL, versions
 from skewbench.study.catalogue.methods import OWN_MODEL
@@ -38,6 +39,8 @@ def read_published(study: Study, folder: Path) -> Published | None:
     tables = read_tables({path: files[path] for path in wanted & files.keys()})
     redefined = redefined_metrics(manifest)
     tables = {name: TABLES[name].without(redefined, tables[name]) for name in JOINED_TABLES}
+    if study.metric not in set(tables["summary"].metric):
+        raise UserError(f"metric: {taken.report} has no {study.metric} as it is defined today.")
     was, now = manifest["versions"], versions(*NUMERICAL.values())
     differing = [name for name in now if was.get(name, now[name]) != now[name]]
     return Published(

@@ -1,5 +1,12 @@
-"""The sections of a report, in their order. Every format shows this one outline."""
+"""The sections of a report, in their order. Every format shows this one outline.
 
+A section that names its tables and is not listed here comes after the others of its kind.
+"""
+
+from inspect import isabstract
+
+from skewbench.discovery import defined_in
+from skewbench.report import sections
 from skewbench.report.blocks import Block, Blocks, Packed, Page, To, shown_in
 from skewbench.report.context import Context
 from skewbench.report.findings import Answer
@@ -49,8 +56,8 @@ class EachDataset(Section):
         yield from self._of(DATASET_ANSWER, answer)
         yield Packed(self._of(DATASET_EVIDENCE, answer), is_bulky and not report.is_brief)
 
-    def _of(self, sections: list[type[DatasetSection]], answer: Answer) -> Blocks:
-        for section in sections:
+    def _of(self, kinds: list[type[DatasetSection]], answer: Answer) -> Blocks:
+        for section in kinds:
             if section.is_in(answer):
                 yield from section(self.report, answer).blocks()
 
@@ -73,7 +80,15 @@ OUTLINE: list[type[Section]] = [
     Citing,
 ]
 
+for _found in defined_in(sections):
+    _is_finished = isinstance(_found, type) and "tables" in vars(_found) and not isabstract(_found)
+    if _is_finished and _found not in (*OUTLINE, *DATASET_ANSWER, *DATASET_EVIDENCE):
+        if issubclass(_found, Section):
+            OUTLINE.insert(OUTLINE.index(Timings), _found)
+        elif issubclass(_found, DatasetSection):
+            DATASET_EVIDENCE.append(_found)
+
 
 def blocks_for(to: To, report: Context) -> list[Block]:
-    sections = (section(report) for section in OUTLINE if section.is_in(report))
-    return shown_in(to, (block for section in sections for block in section.blocks()))
+    shown = (section(report) for section in OUTLINE if section.is_in(report))
+    return shown_in(to, (block for section in shown for block in section.blocks()))

@@ -77,7 +77,7 @@ def _imports(path: Path) -> set[Path]:
         parts = (package or module).split(".")[1:]
         for name in ["", *re.findall(r"\w+", names)]:
             found.update(_modules(*parts, name) if name else _modules(*parts))
-    if path == PACKAGE / "tables" / "all_tables.py":  # it imports every module in its subfolders
+    if PACKAGE / "discovery.py" in found:  # with that, it imports the modules in its subfolders
         found.update(path.parent.glob("*/**/[!.]*.py"))
     if path.is_relative_to(PACKAGE):
         beside = _data_files(path.parent)
