@@ -5,7 +5,7 @@ regression, and an average of random grids, which gives ties and exact zeros as 
 Their blend has the product's weights.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import groupby
@@ -174,6 +174,8 @@ def fit(key: Key, data: Sample, rows: Array, rng: np.random.Generator) -> Model:
         )
         rows = np.concatenate(list(kept))
     weights = counts.mean() / counts if key[0] == "class_weight" else np.ones(len(counts))
+    if key[0] == "tuned_weight":  # chosen at random, as by a search that finds no difference
+        weights[MINORITY] = 30 ** rng.random()
     return LEARNERS[key[1]](data.X[rows], data.y[rows], weights[data.y[rows]], rng)
 
 
@@ -205,7 +207,7 @@ def true_scores(cell: Cell, models: list[Model], metrics: list[str], noise: floa
     )
 
 
-def run_trial(cell: Cell, rng: np.random.Generator) -> Trial:
+def run_trial(cell: Cell, rng: np.random.Generator, methods: Sequence[Key] = METHODS) -> Trial:
     data, units = draw_dataset(cell, rng)
     time = np.arange(len(units)) if cell.in_time else None
     rows = Rows(data.y, units, time, data.site if cell.split.by else None)
@@ -214,7 +216,7 @@ def run_trial(cell: Cell, rng: np.random.Generator) -> Trial:
     )
     folds = protocol.folds(rows)
     if any(len(np.unique(data.y[fold.train])) < cell.classes for fold in folds):
-        return run_trial(cell, rng)
+        return run_trial(cell, rng, methods)
     repeats = [list(each) for _, each in groupby(folds, lambda fold: fold.repeat)]
     design = Design(
         data.X,
@@ -241,7 +243,7 @@ def run_trial(cell: Cell, rng: np.random.Generator) -> Trial:
         return [model for by_seed in models.values() for model in by_seed]
 
     metrics, runs, truth = metrics_for(cell.classes, has_costs=True), {}, {}
-    for key in METHODS:
+    for key in methods:
         models = fitted(key, cell.seeds)
         runs[key] = tested(models, data.X)
         if not cell.has_signal:
