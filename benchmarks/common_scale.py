@@ -27,8 +27,10 @@ def rescaled(trial: Trial, model: str) -> Runs:
     [[own]], [[untreated]] = trial.runs["tuned_weight", model], trial.runs["none", model]
     assert own
     assert untreated
+    assert own.scores is not None
+    assert untreated.scores is not None
     edges = np.cumsum([len(rows) for rows in trial.design.folds[0][:-1]])
-    by_class = zip(np.transpose(own.scores), np.transpose(untreated.scores), strict=True)
+    by_class = zip(own.scores.T, untreated.scores.T, strict=True)
     places = [
         pooled_places(np.split(ours, edges), np.split(theirs, edges)) for ours, theirs in by_class
     ]
